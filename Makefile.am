@@ -1,0 +1,31 @@
+# One non-recursive build: each folder's build.am adds to the lists that start here.
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(UV_CFLAGS) $(NETTLE_CFLAGS) $(EGL_CFLAGS) \
+	$(GLES_CFLAGS) $(PNG_CFLAGS) $(ISAL_CFLAGS) $(JPEG_CFLAGS) $(WEBP_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread -fno-math-errno -Wall -Wextra -Wshadow $(WERROR) $(SANITIZE)
+AM_CXXFLAGS = -std=c++17 -pthread -Wall -Wextra $(WERROR) $(SANITIZE)
+AM_LDFLAGS = -pthread -Wl,--as-needed $(SANITIZE)
+ARFLAGS = cr
+
+bin_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES = libprotocol.a librenderer.a
+libprotocol_a_SOURCES =
+librenderer_a_SOURCES =
+nodist_librenderer_a_SOURCES =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = LICENSE
+TESTS = $(check_PROGRAMS)
+
+PROTOCOL_LIBS = $(CJSON_LIBS) $(NETTLE_LIBS) -lm
+RENDERER_LIBS = $(EGL_LIBS) $(GLES_LIBS) $(PNG_LIBS) $(ZLIB_LIBS) $(ISAL_LIBS) $(JPEG_LIBS) \
+	$(WEBP_LIBS) -lmeshoptimizer -ldraco -lstdc++ -ldl $(PROTOCOL_LIBS)
+UNIT_TEST_LIBS = librenderer.a libprotocol.a $(RENDERER_LIBS) $(CMOCKA_LIBS)
+
+include protocol/build.am
+include renderer/build.am
+include renderer/assets/build.am
+include renderer/models/build.am
+include renderer/encode/build.am
+include server/build.am
+include clients/deferctl/build.am

@@ -1,0 +1,53 @@
+AC_INIT([deferd], [0.1.0])
+AC_CONFIG_SRCDIR([protocol/job.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_AWK
+AM_PROG_AR
+AC_PROG_RANLIB
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the package pkg-config])])
+PKG_PROG_PKG_CONFIG
+
+dnl NEED_MODULE(PREFIX, pkg-config module, Debian package)
+AC_DEFUN([NEED_MODULE], [PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing $3"])])
+dnl NEED_HEADER(header, Debian package)
+AC_DEFUN([NEED_HEADER], [AC_CHECK_HEADER([$1], [], [missing="$missing $2"])])
+
+missing=
+NEED_MODULE([UV], [libuv], [libuv1-dev])
+NEED_MODULE([CJSON], [libcjson], [libcjson-dev])
+NEED_MODULE([NETTLE], [nettle], [nettle-dev])
+NEED_MODULE([EGL], [egl], [libegl-dev])
+NEED_MODULE([GLES], [glesv2], [libgles-dev])
+NEED_MODULE([PNG], [libpng], [libpng-dev])
+NEED_MODULE([ZLIB], [zlib], [zlib1g-dev])
+NEED_MODULE([ISAL], [libisal], [libisal-dev])
+NEED_MODULE([JPEG], [libjpeg], [libjpeg-dev])
+NEED_MODULE([WEBP], [libwebp], [libwebp-dev])
+NEED_MODULE([ASSIMP], [assimp], [libassimp-dev])
+NEED_HEADER([stb/stb_image.h], [libstb-dev])
+NEED_HEADER([meshoptimizer.h], [libmeshoptimizer-dev])
+AC_LANG_PUSH([C++])
+NEED_HEADER([draco/compression/decode.h], [libdraco-dev])
+AC_LANG_POP([C++])
+AS_IF([test -n "$missing"],
+      [AC_MSG_ERROR([libraries are missing. On Debian or Ubuntu: apt-get install$missing])])
+
+PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
+                  [AC_MSG_WARN([the unit tests need the package libcmocka-dev])])
+AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [AC_SUBST([SANITIZE], ["-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer"])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

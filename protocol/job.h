@@ -1,0 +1,358 @@
+/* A job as plain structs, and its parser. docs/job.md gives each field's meaning.
+ *
+ * After job_parse every default is filled in, every number is finite and in range, colours are
+ * linear RGBA, and named materials are resolved. A `given` flag, or a NULL pointer, tells whether
+ * the job said something, wherever that matters; `value` then holds the default if there is one.
+ * A parsed job never changes, so any thread may read it. */
+#pragma once
+
+#include "protocol/arena.h"
+#include "protocol/buffer.h"
+#include "protocol/error.h"
+#include "protocol/limits.h"
+#include "protocol/string_set.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct optional_number {
+    bool given;
+    double value;
+};
+
+/* A whole number, or a value of the enum that the field's comment names. */
+struct optional_int {
+    bool given;
+    int value;
+};
+
+struct optional_bool {
+    bool given;
+    bool value;
+};
+
+/* Two to four numbers. A single number given for a scale is repeated. */
+struct optional_vector {
+    bool given;
+    double value[4];
+};
+
+struct optional_matrix {
+    bool given;
+    double rows[4][4]; /* affine: the last row is 0, 0, 0, 1 */
+};
+
+/* One of a model's cameras, animations or variants: by name, or else by index. */
+struct selector {
+    bool given;
+    const char *name;
+    int index;
+};
+
+/* Materials */
+
+enum alpha_mode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
+enum mapping { MAPPING_FLAT, MAPPING_NORMAL, MAPPING_PARALLAX, MAPPING_POM, MAPPING_POM_SHADOW };
+
+struct job_material {
+    const char *path; /* where the job has it, for errors */
+    struct optional_vector color, emission, uv_scale;
+    struct optional_number metallic, roughness, alpha_cutoff, height_scale;
+    struct optional_bool unlit, double_sided;
+    struct optional_int alpha_mode; /* enum alpha_mode */
+    struct optional_int mapping;    /* enum mapping; the renderer checks that its maps exist */
+    const char *color_map, *normal_map, *metallic_roughness_map, *occlusion_map, *emission_map;
+    const char *height_map, *depth_map; /* at most one of the two */
+};
+
+/* Every field at its default, and none given. */
+const struct job_material *job_default_material(void);
+
+/* Replaces the fields of `material` that `changes` gives. */
+void job_material_merge(struct job_material *material, const struct job_material *changes);
+
+/* Objects */
+
+enum shape { SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_CONE, SHAPE_TORUS, SHAPE_PLANE };
+enum up_axis { UP_AXIS_Y, UP_AXIS_Z };
+
+/* One list of an inline mesh: the name of a .npy file, or numbers, or neither if not given. */
+struct job_array {
+    const char *file;
+    const double *values;
+    size_t count;   /* of numbers */
+    int row_length; /* of a nested list; 0 for a flat one */
+};
+
+struct job_mesh {
+    const char *path;
+    struct job_array positions, indices, normals, uvs, colors;
+};
+
+struct job_part {
+    const char *path;
+    const char *node;
+    struct optional_int id, label;
+    struct optional_bool visible;
+    const struct job_material *material;
+};
+
+struct job_object {
+    const char *path; /* "scene.objects[3]", or the frame's entry that changed it */
+    const char *name; /* NULL if it has none */
+
+    /* Exactly one of these three. */
+    const char *model;
+    struct optional_int shape; /* enum shape */
+    const struct job_mesh *mesh;
+
+    struct optional_vector position, scale;
+    struct optional_vector rotation; /* a unit quaternion, xyzw, also if angles were given */
+    struct optional_matrix matrix;   /* never together with the three above */
+
+    struct optional_int id, label, segments;
+    struct optional_bool visible, shadow_catcher;
+    const struct job_material *material; /* NULL if it has none */
+
+    struct optional_int up_axis; /* enum up_axis */
+    struct optional_bool normalize, lights;
+    struct selector animation, variant;
+    const struct job_part *parts;
+    size_t part_count;
+};
+
+/* Light */
+
+enum light_type { LIGHT_DIRECTIONAL, LIGHT_POINT, LIGHT_SPOT };
+
+struct job_light {
+    enum light_type type;
+    double color[4], intensity;
+    double position[3];
+    double direction[3];             /* of length 1 */
+    double range;                    /* 0: unlimited */
+    double inner_angle, outer_angle; /* degrees */
+    bool shadows;
+};
+
+struct job_ambient {
+    bool given;
+    double sky[4], ground[4]; /* equal for a plain colour; black if not given */
+};
+
+enum environment_kind { ENVIRONMENT_NONE, ENVIRONMENT_STUDIO, ENVIRONMENT_FILE };
+
+struct job_environment {
+    bool given;
+    const char *path;
+    enum environment_kind kind;
+    const char *file;
+    double intensity;
+    double rotation; /* degrees about +Y */
+    bool visible;
+};
+
+struct job_scene {
+    const struct job_object *objects;
+    size_t object_count;
+    bool lights_given;
+    const struct job_light *lights;
+    size_t light_count;
+    struct job_ambient ambient;
+    struct job_environment environment;
+    struct optional_vector background; /* "transparent" is all zeros */
+    struct optional_number time;
+};
+
+/* Camera */
+
+enum camera_axes { AXES_OPENGL, AXES_OPENCV };
+
+struct job_camera {
+    const char *path; /* "camera" or "frames[2].camera" */
+
+    /* At most one of these four ways to place it. */
+    struct optional_vector position, look_at, up; /* `up` also goes with an orbit */
+    struct optional_matrix pose;                  /* invertible */
+    struct {
+        bool given;
+        struct optional_number azimuth, elevation, distance;
+        struct optional_vector target;
+    } orbit;
+    struct selector from_model;
+    enum camera_axes axes;
+
+    /* At most one of these three lenses. */
+    struct optional_number fov;
+    struct {
+        bool given;
+        double fx, fy;
+        struct optional_number cx, cy; /* if not given, the middle of the image */
+    } intrinsics;
+    struct optional_number ortho_height;
+
+    struct optional_number near, far;
+    const size_t *fit; /* places in scene.objects; none means all but shadow catchers */
+    size_t fit_count;
+    double margin; /* room around the fitted objects, as a fraction of their size */
+};
+
+/* Settings, effects and outputs */
+
+enum gbuffer_layout {
+    LAYOUT_OCTAHEDRAL64,
+    LAYOUT_SPHERICAL64,
+    LAYOUT_XYZ96,
+    LAYOUT_PRECISE96,
+    LAYOUT_COUNT
+};
+enum reconstruction { RECONSTRUCT_INVERSE_PROJECTION, RECONSTRUCT_FRUSTUM };
+enum lighting_method { LIGHTING_AUTO, LIGHTING_TILED, LIGHTING_VOLUMES };
+enum tone_map { TONE_MAP_NEUTRAL, TONE_MAP_ACES, TONE_MAP_NONE };
+enum compression { COMPRESSION_FAST, COMPRESSION_SMALL };
+
+struct job_settings {
+    enum gbuffer_layout gbuffer;
+    enum reconstruction reconstruct;
+    enum lighting_method lighting;
+    int samples;
+    enum tone_map tone_map;
+    double exposure;
+    struct {
+        bool enabled;
+        int samples;
+        struct optional_number radius;
+        bool blur;
+    } ssao;
+    double alpha_threshold;
+    enum compression compression;
+};
+
+enum effect {
+    EFFECT_BLUR,
+    EFFECT_BLOOM,
+    EFFECT_DOF,
+    EFFECT_MOTION_BLUR,
+    EFFECT_FXAA,
+    EFFECT_COUNT
+};
+
+struct job_effect {
+    enum effect effect;
+    double radius;                          /* blur */
+    double threshold, strength;             /* bloom */
+    struct optional_number focus, aperture; /* dof */
+    double shutter;                         /* motion_blur */
+};
+
+enum channel {
+    CHANNEL_COLOR,
+    CHANNEL_RADIANCE,
+    CHANNEL_ALBEDO,
+    CHANNEL_EMISSION,
+    CHANNEL_METALLIC,
+    CHANNEL_ROUGHNESS,
+    CHANNEL_OCCLUSION,
+    CHANNEL_SSAO,
+    CHANNEL_NORMAL,
+    CHANNEL_DEPTH,
+    CHANNEL_DISTANCE,
+    CHANNEL_POSITION,
+    CHANNEL_ID,
+    CHANNEL_LABEL,
+    CHANNEL_UV,
+    CHANNEL_LIGHT_COUNT,
+    CHANNEL_TARGET0,
+    CHANNEL_TARGET1,
+    CHANNEL_TARGET2,
+    CHANNEL_RAW_DEPTH,
+    CHANNEL_NORMAL_ERROR,
+    CHANNEL_POSITION_ERROR,
+    CHANNEL_COUNT
+};
+enum format { FORMAT_PNG, FORMAT_PNG16, FORMAT_NPY, FORMAT_COUNT };
+enum space { SPACE_VIEW, SPACE_WORLD };
+
+/* The names that jobs and replies use. Each list ends with NULL. */
+extern const char *const channel_names[], *const format_names[], *const layout_names[];
+
+struct job_output {
+    const char *name;
+    enum channel channel;
+    enum format format;           /* one that applies to the channel */
+    enum space space;             /* of a normal or a position */
+    struct optional_vector range; /* black point, white point: distinct, in either order */
+};
+
+/* Frames */
+
+enum sequence { SEQUENCE_SINGLE, SEQUENCE_TURNTABLE, SEQUENCE_ANIMATE, SEQUENCE_LIST };
+
+struct job_object_change {
+    size_t place;             /* in scene.objects */
+    struct job_object fields; /* only those that the frame gives */
+};
+
+/* One entry of a frame list. */
+struct job_frame {
+    const struct job_camera *camera; /* NULL: the job's */
+    struct job_scene scene;          /* only what the frame gives, and no objects */
+    const struct job_object_change *changes;
+    size_t change_count;
+};
+
+struct job_frames {
+    enum sequence sequence;
+    size_t count; /* 0 for SEQUENCE_ANIMATE, where the models decide */
+    const struct job_frame *list;
+    struct {
+        double fps, start;
+        struct optional_number end;
+    } animate;
+};
+
+/* The job */
+
+struct job {
+    int width, height;
+    struct job_scene scene;
+    struct job_camera camera;
+    struct job_settings settings;
+    const struct job_effect *post;
+    size_t post_count;
+    const struct job_output *outputs;
+    size_t output_count;
+    struct job_frames frames;
+    struct optional_number test_tolerance;
+
+    struct string_set file_names;   /* the keys of `files` */
+    const char *const *file_hashes; /* for each: 64 lower-case hex digits, or NULL for null */
+    struct string_set named_files;  /* every file that the job itself names */
+    struct string_set warnings;     /* about fields that are valid but have no effect */
+
+    struct arena arena;
+};
+
+struct cJSON;
+
+/* Checks a job and copies it out of `json`. Fails with invalid_job, unsupported or limit, and the
+ * path of the field. Release the job whether or not this succeeds. */
+bool job_parse(struct job *job, const struct cJSON *json, const struct limits *limits,
+               struct error *err);
+
+/* The same from text, which need not end in a NUL. A syntax error names its line and column. */
+bool job_parse_text(struct job *job, struct bytes text, const struct limits *limits,
+                    struct error *err);
+
+void job_release(struct job *job);
+
+/* The scene of frame `index`: the job's, with that frame's changes, its time if the job animates,
+ * and the default environment decided. If the frame changes objects, `objects` lives in `arena`;
+ * otherwise it is the job's own array. */
+struct job_scene job_frame_scene(const struct job *job, size_t index, struct arena *arena);
+
+/* `object` with a frame's changes merged in. A merged material lives in `arena`. */
+struct job_object job_object_changed(const struct job_object *object,
+                                     const struct job_object *changes, struct arena *arena);
+
+const struct job_camera *job_frame_camera(const struct job *job, size_t index);
