@@ -7,8 +7,16 @@
 /* The name that `reference` has in a job's `files` map: the folder of `model_name` joined with
  * it, with forward slashes, and "." and ".." resolved. An absolute reference, POSIX or Windows,
  * is joined as if it were relative, so that path_open_repaired can look for its tail.
- * The caller has decoded percent-escapes if the format has them. Free the result. */
+ * The caller has decoded percent-escapes if the format has them. A reference that is not UTF-8 is
+ * taken as Latin-1. Free the result. */
 char *path_join_reference(const char *model_name, const char *reference);
+
+/* `name` up to its last slash; "" if it has none. Free the result. */
+char *path_folder(const char *name);
+
+/* `name` without empty components, "." and "..", except for each ".." that leads out of a
+ * relative name. Free the result. */
+char *path_normalize(const char *name);
 
 /* Decodes %XX in place. A malformed escape, or %00, stays as it is. */
 void path_decode_percent(char *text);
@@ -24,3 +32,13 @@ int path_open_beneath(int root, const char *relative);
  * another computer's path under `model_folder` (relative to `root`; "" for the root itself).
  * If several files fit equally well, fails with ENOTUNIQ. */
 int path_open_repaired(int root, const char *relative, const char *model_folder);
+
+/* The name under `root` of the file that path_open_repaired opens, or NULL with the same errno.
+ * Free the result. */
+char *path_repair(int root, const char *relative, const char *model_folder);
+
+/* The same as path_open_beneath for a folder, which "" is too. */
+int path_open_folder_beneath(int root, const char *relative);
+
+/* A copy of `text` if it is UTF-8, and otherwise its reading as Latin-1. Free the result. */
+char *path_to_utf8(const char *text);

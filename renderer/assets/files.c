@@ -1,0 +1,370 @@
+#include "renderer/assets/files.h"
+
+#include "protocol/memory.h"
+#include "protocol/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/* The answer to one lookup. `file` is first, so that a file leads back to its entry. */
+struct entry {
+    struct file file;
+    const struct file_set *set;
+    const char *location; /* an upload's hash, or the name under --assets */
+    enum file_lookup lookup;
+    enum error_code code; /* with `message`, unless it was found */
+    const char *message;
+};
+
+struct file_set {
+    const struct job *job;
+    const struct file_locations *locations;
+    const struct limits *limits;
+    int assets; /* opened for each job, since the folder itself may be replaced; or -1 */
+    struct string_set questions, wanted;
+    struct entry **entries; /* one for each question */
+    size_t capacity;
+    struct arena arena;
+};
+
+struct file_set *files_create(const struct job *job, const struct file_locations *locations,
+                              const struct limits *limits)
+{
+    struct file_set *files = memory_zeroed(1, sizeof *files);
+    *files = (struct file_set){.job = job, .locations = locations, .limits = limits, .assets = -1};
+    return files;
+}
+
+void files_destroy(struct file_set *files)
+{
+    if (!files)
+        return;
+    if (files->assets >= 0)
+        close(files->assets);
+    string_set_release(&files->questions);
+    string_set_release(&files->wanted);
+    arena_release(&files->arena);
+    free(files->entries);
+    free(files);
+}
+
+static void refuse(struct file_set *files, struct entry *entry, enum file_lookup lookup,
+                   enum error_code code, const char *cause)
+{
+    entry->lookup = lookup;
+    entry->code = code;
+    entry->message = arena_strdup(&files->arena, cause);
+}
+
+static void want(struct file_set *files, struct entry *entry)
+{
+    string_set_add(&files->wanted, entry->file.name);
+    refuse(files, entry, FILE_WANTED, ERROR_MISSING_FILES, "the server does not have this file");
+}
+
+static void note_absent(struct file_set *files, struct entry *entry, const char *cause)
+{
+    refuse(files, entry, FILE_ABSENT, ERROR_BAD_ASSET, cause);
+}
+
+/* File times move in steps (a kernel tick, or up to 2 s where they have no fraction), so a file
+ * written within the present step can change again and keep them. */
+static bool may_change_unseen(struct timespec changed, struct timespec now)
+{
+    double age =
+        difftime(now.tv_sec, changed.tv_sec) + (double)(now.tv_nsec - changed.tv_nsec) / 1e9;
+    return age >= 0 && age < (changed.tv_nsec ? 0.011 : 2);
+}
+
+static struct content_key asset_key(const struct stat *status)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    if (!may_change_unseen(status->st_ctim, now))
+        now = (struct timespec){0};
+    const uint64_t identity[] = {
+        status->st_dev,
+        status->st_ino,
+        status->st_size,
+        status->st_mtim.tv_sec,
+        status->st_mtim.tv_nsec,
+        status->st_ctim.tv_sec,
+        status->st_ctim.tv_nsec,
+        now.tv_sec,
+        now.tv_nsec,
+    };
+    return content_key_of(identity, sizeof identity);
+}
+
+static int open_entry(const struct entry *entry)
+{
+    const struct file_locations *locations = entry->set->locations;
+    if (!entry->file.uploaded)
+        return path_open_beneath(entry->set->assets, entry->location);
+    return locations->open_upload ? locations->open_upload(locations->context, entry->location)
+                                  : -1;
+}
+
+static bool measure(const struct entry *entry, int descriptor, struct stat *status,
+                    struct error *err)
+{
+    uint64_t limit = entry->set->limits->file_bytes;
+    if (fstat(descriptor, status) != 0)
+        return FAIL(err, ERROR_BAD_ASSET, "cannot be read: %m");
+    if ((uint64_t)status->st_size > limit)
+        return FAIL(err, ERROR_LIMIT, "has %" PRIu64 " bytes; the limit file_bytes is %" PRIu64,
+                    (uint64_t)status->st_size, limit);
+    return true;
+}
+
+/* Settles the entry if there is a file at `location`. Otherwise returns false, with errno. */
+static bool locate(struct file_set *files, struct entry *entry, const char *location, bool uploaded)
+{
+    entry->location = arena_strdup(&files->arena, location);
+    entry->file.uploaded = uploaded;
+    int descriptor = open_entry(entry);
+    if (descriptor < 0)
+        return false;
+    struct stat status;
+    struct error err;
+    if (measure(entry, descriptor, &status, &err)) {
+        entry->lookup = FILE_FOUND;
+        entry->file.size = (size_t)status.st_size;
+        entry->file.key =
+            uploaded ? content_key_of(location, strlen(location)) : asset_key(&status);
+    } else {
+        refuse(files, entry, FILE_FAILED, err.code, err.message);
+    }
+    close(descriptor);
+    return true;
+}
+
+/* Settles the entry if the job's `files` gives its name a hash. */
+static bool locate_upload(struct file_set *files, struct entry *entry, bool *listed)
+{
+    size_t place = 0;
+    *listed = string_set_find(&files->job->file_names, entry->file.name, &place);
+    const char *hash = *listed ? files->job->file_hashes[place] : NULL;
+    if (hash && !locate(files, entry, hash, true))
+        want(files, entry);
+    return hash != NULL;
+}
+
+static void explain_asset_failure(struct file_set *files, struct entry *entry, int error)
+{
+    if (error == ENOENT) {
+        note_absent(files, entry, "no such file");
+    } else if (error == EXDEV) {
+        note_absent(files, entry, "is hidden or lies outside the --assets folder");
+    } else if (error == ENOTUNIQ) {
+        note_absent(files, entry,
+                    "no such file, and several differ from it only in letter case or spelling");
+    } else {
+        char *cause = memory_printf("cannot be opened: %s", strerror(error));
+        refuse(files, entry, FILE_FAILED, ERROR_BAD_ASSET, cause);
+        free(cause);
+    }
+}
+
+/* What follows the absolute `folder` in `name`, or NULL. */
+static const char *after_folder(const char *name, const char *folder)
+{
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(name, folder, length) == 0 && name[length] == '/' ? name + length + 1 : NULL;
+}
+
+/* An absolute name may spell the folder as --assets does, or by its real path. */
+static const char *relative_to_assets(const char *name, const char *assets)
+{
+    if (name[0] != '/')
+        return name;
+    char *given = path_normalize(assets), *real = realpath(assets, NULL);
+    const char *rest = given[0] == '/' ? after_folder(name, given) : NULL;
+    if (!rest && real)
+        rest = after_folder(name, real);
+    free(real);
+    free(given);
+    return rest ? rest : name;
+}
+
+/* Returns 0 if that settled the entry, or else why not, as an errno. */
+static int locate_asset(struct file_set *files, struct entry *entry)
+{
+    const char *assets = files->locations->assets;
+    if (!assets)
+        return ENOENT;
+    if (files->assets < 0)
+        files->assets = open(assets, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (files->assets < 0)
+        return errno;
+    char *name = path_normalize(entry->file.name);
+    int error = locate(files, entry, relative_to_assets(name, assets), false) ? 0 : errno;
+    free(name);
+    return error;
+}
+
+/* A scheme has two letters or more, which tells it from a drive. "file:" is only a path. */
+static bool is_url(const char *name)
+{
+    size_t length =
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-");
+    return length > 1 && strncmp(name + length, "://", 3) == 0 &&
+           strncasecmp(name, "file:", 5) != 0;
+}
+
+static const char url_refusal[] = "is a URL, and the server never fetches one";
+
+static void look_up_name(struct file_set *files, struct entry *entry)
+{
+    bool listed = false;
+    if (locate_upload(files, entry, &listed))
+        return;
+    int error = locate_asset(files, entry);
+    if (!error)
+        return;
+    if (!listed && (error == ENOENT || error == EXDEV))
+        want(files, entry);
+    else if (is_url(entry->file.name))
+        note_absent(files, entry, url_refusal);
+    else
+        explain_asset_failure(files, entry, error);
+}
+
+static void look_up_uploaded_reference(struct file_set *files, struct entry *entry)
+{
+    bool listed = false;
+    if (locate_upload(files, entry, &listed))
+        return;
+    if (listed)
+        note_absent(files, entry, "no such file");
+    else
+        want(files, entry);
+}
+
+static void look_up_asset_reference(struct file_set *files, struct entry *entry,
+                                    const struct entry *model, const char *reference)
+{
+    char *folder = path_folder(model->location);
+    /* An absolute name that lies inside --assets means just that file. */
+    const char *inside = relative_to_assets(reference, files->locations->assets);
+    if (inside == reference || !locate(files, entry, inside, false)) {
+        char *written = path_join_reference(model->location, reference);
+        char *repaired = path_repair(files->assets, written, folder);
+        if (!repaired || !locate(files, entry, repaired, false))
+            explain_asset_failure(files, entry, errno);
+        free(repaired);
+        free(written);
+    }
+    free(folder);
+}
+
+/* Takes over `question`, and tells in `*is_new` whether its entry is still to be settled. */
+static struct entry *entry_for(struct file_set *files, char *question, const char *name,
+                               bool *is_new)
+{
+    size_t known = files->questions.count, place = string_set_add(&files->questions, question);
+    free(question);
+    *is_new = place == known;
+    if (*is_new) {
+        struct entry *entry = ARENA_NEW(&files->arena, struct entry, 1);
+        *entry = (struct entry){.file.name = arena_strdup(&files->arena, name), .set = files};
+        files->entries =
+            memory_reserve(files->entries, &files->capacity, place + 1, sizeof(struct entry *));
+        files->entries[place] = entry;
+    }
+    return files->entries[place];
+}
+
+static enum file_lookup answer(const struct entry *entry, const struct file **file,
+                               struct error *err)
+{
+    *file = entry->lookup == FILE_FOUND ? &entry->file : NULL;
+    if (!*file)
+        error_set(err, entry->code, "%.400s: %s", entry->file.name, entry->message);
+    return entry->lookup;
+}
+
+enum file_lookup files_find(struct file_set *files, const char *name, const struct file **file,
+                            struct error *err)
+{
+    bool is_new = false;
+    struct entry *entry = entry_for(files, memory_printf("job %s", name), name, &is_new);
+    if (is_new)
+        look_up_name(files, entry);
+    return answer(entry, file, err);
+}
+
+enum file_lookup files_find_reference(struct file_set *files, const struct file *model,
+                                      const char *reference, const struct file **file,
+                                      struct error *err)
+{
+    if (is_url(reference)) {
+        *file = NULL;
+        error_set(err, ERROR_BAD_ASSET, "%.400s: %s", reference, url_refusal);
+        return FILE_ABSENT;
+    }
+    char *name = path_join_reference(model->name, reference);
+    char *question = model->uploaded ? memory_printf("upload %s", name)
+                                     : memory_printf("asset %p %s", (const void *)model, reference);
+    bool is_new = false;
+    struct entry *entry = entry_for(files, question, name, &is_new);
+    free(name);
+    if (is_new && model->uploaded)
+        look_up_uploaded_reference(files, entry);
+    else if (is_new)
+        look_up_asset_reference(files, entry, (const struct entry *)model, reference);
+    return answer(entry, file, err);
+}
+
+bool files_check_complete(const struct file_set *files, struct string_set *missing,
+                          struct error *err)
+{
+    const struct string_set *wanted = &files->wanted;
+    for (size_t i = 0; missing && i < wanted->count; i++)
+        string_set_add(missing, wanted->items[i]);
+    if (wanted->count == 0)
+        return true;
+    if (wanted->count == 1)
+        return FAIL(err, ERROR_MISSING_FILES, "the server does not have %s", wanted->items[0]);
+    return FAIL(err, ERROR_MISSING_FILES, "the server does not have %.400s and %zu more",
+                wanted->items[0], wanted->count - 1);
+}
+
+static bool read_all(int descriptor, uint8_t *data, size_t size, struct error *err)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = TEMP_FAILURE_RETRY(pread(descriptor, data + done, size - done, (off_t)done));
+        if (got < 0)
+            return FAIL(err, ERROR_BAD_ASSET, "cannot be read: %m");
+        if (got == 0)
+            return FAIL(err, ERROR_BAD_ASSET, "was cut short while it was being read");
+        done += (size_t)got;
+    }
+    return true;
+}
+
+/* An asset that was replaced since the lookup is read as it is now. Its old key never comes back,
+ * so no later job gets this content by mistake. */
+bool file_read(const struct file *file, struct buffer *content, struct error *err)
+{
+    const struct entry *entry = (const struct entry *)file;
+    int descriptor = open_entry(entry);
+    if (descriptor < 0)
+        return FAIL(err, ERROR_BAD_ASSET, "%s: went away while the job was loading", file->name);
+    struct stat status;
+    bool ok = measure(entry, descriptor, &status, err) &&
+              read_all(descriptor, buffer_extend(content, (size_t)status.st_size),
+                       (size_t)status.st_size, err);
+    close(descriptor);
+    if (!ok) {
+        buffer_release(content);
+        error_prefix(err, "%s", file->name);
+    }
+    return ok;
+}
