@@ -29,3 +29,4 @@ include renderer/models/build.am
 include renderer/encode/build.am
 include server/build.am
 include clients/deferctl/build.am
+include tools/build.am
