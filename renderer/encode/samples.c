@@ -1,0 +1,348 @@
+#include "renderer/encode/samples.h"
+
+#include "renderer/base/linalg.h"
+#include "renderer/base/simd.h"
+#include "renderer/base/srgb.h"
+
+#include <float.h>
+
+/* How a channel is shown in the format png. */
+enum look {
+    LOOK_BYTES,       /* as they are */
+    LOOK_LIGHT,       /* sRGB-encoded */
+    LOOK_FRACTION,    /* 0 to 1 */
+    LOOK_DIRECTION,   /* -1 to 1 */
+    LOOK_REPEATING,   /* 0 to 1, again and again */
+    LOOK_LOW_BRIGHT,  /* ranged over the surfaces */
+    LOOK_HIGH_BRIGHT, /* the same, the other way round */
+    LOOK_FALSE_COLOR,
+    LOOK_RAMP,
+};
+
+static const struct {
+    enum raster_type raster;
+    int components;
+    enum look look;
+} channels[CHANNEL_COUNT] = {
+    [CHANNEL_COLOR] = {RASTER_BYTES, 4, LOOK_BYTES},
+    [CHANNEL_RADIANCE] = {RASTER_VECTOR, 3, LOOK_LIGHT},
+    [CHANNEL_ALBEDO] = {RASTER_VECTOR, 3, LOOK_LIGHT},
+    [CHANNEL_EMISSION] = {RASTER_VECTOR, 3, LOOK_LIGHT},
+    [CHANNEL_METALLIC] = {RASTER_SCALAR, 1, LOOK_FRACTION},
+    [CHANNEL_ROUGHNESS] = {RASTER_SCALAR, 1, LOOK_FRACTION},
+    [CHANNEL_OCCLUSION] = {RASTER_SCALAR, 1, LOOK_FRACTION},
+    [CHANNEL_SSAO] = {RASTER_SCALAR, 1, LOOK_FRACTION},
+    [CHANNEL_NORMAL] = {RASTER_VECTOR, 3, LOOK_DIRECTION},
+    [CHANNEL_DEPTH] = {RASTER_SCALAR, 1, LOOK_LOW_BRIGHT},
+    [CHANNEL_DISTANCE] = {RASTER_SCALAR, 1, LOOK_LOW_BRIGHT},
+    [CHANNEL_POSITION] = {RASTER_VECTOR, 3, LOOK_HIGH_BRIGHT},
+    [CHANNEL_ID] = {RASTER_WHOLE, 1, LOOK_FALSE_COLOR},
+    [CHANNEL_LABEL] = {RASTER_WHOLE, 1, LOOK_FALSE_COLOR},
+    [CHANNEL_UV] = {RASTER_VECTOR, 2, LOOK_REPEATING},
+    [CHANNEL_LIGHT_COUNT] = {RASTER_WHOLE, 1, LOOK_RAMP},
+    [CHANNEL_TARGET0] = {RASTER_BYTES, 4, LOOK_BYTES},
+    [CHANNEL_TARGET1] = {RASTER_BYTES, 4, LOOK_BYTES},
+    [CHANNEL_TARGET2] = {RASTER_BYTES, 4, LOOK_BYTES},
+    [CHANNEL_RAW_DEPTH] = {RASTER_SCALAR, 1, LOOK_HIGH_BRIGHT},
+    [CHANNEL_NORMAL_ERROR] = {RASTER_SCALAR, 1, LOOK_HIGH_BRIGHT},
+    [CHANNEL_POSITION_ERROR] = {RASTER_SCALAR, 1, LOOK_HIGH_BRIGHT},
+};
+
+/* The darkest surface of a ranged picture, which still stands out from the black background. */
+static const double dimmest = 40 / 255.0;
+
+enum raster_type channel_raster_type(enum channel channel)
+{
+    return channels[channel].raster;
+}
+
+size_t raster_pixel_bytes(enum raster_type type)
+{
+    return type == RASTER_VECTOR ? 16 : 4;
+}
+
+struct sample_layout samples_layout(const struct encode_request *request)
+{
+    enum channel channel = request->output.channel;
+    enum raster_type raster = channels[channel].raster;
+    if (raster == RASTER_BYTES)
+        return (struct sample_layout){channel == CHANNEL_COLOR && !request->keep_alpha ? 3 : 4, 1};
+    if (request->output.format == FORMAT_NPY)
+        return (struct sample_layout){channels[channel].components, raster == RASTER_WHOLE ? 2 : 4};
+    if (request->output.format == FORMAT_PNG16)
+        return (struct sample_layout){1, 2};
+    return (struct sample_layout){raster == RASTER_SCALAR ? 1 : 3, 1};
+}
+
+const void *samples_source_row(const struct encode_request *request, int row)
+{
+    size_t pixel_bytes = raster_pixel_bytes(channel_raster_type(request->output.channel));
+    return (const uint8_t *)request->pixels + (size_t)row * request->width * pixel_bytes;
+}
+
+bool samples_are_bytes(const struct encode_request *request)
+{
+    return channel_raster_type(request->output.channel) == RASTER_BYTES;
+}
+
+/* Ranging */
+
+bool samples_need_span(const struct encode_request *request)
+{
+    enum look look = channels[request->output.channel].look;
+    return request->output.format == FORMAT_PNG && !request->output.range.given &&
+           (look == LOOK_LOW_BRIGHT || look == LOOK_HIGH_BRIGHT || look == LOOK_RAMP);
+}
+
+static void span_include(struct value_span *span, int component, float value)
+{
+    if (value < span->low[component] && value >= -FLT_MAX)
+        span->low[component] = value;
+    if (value > span->high[component] && value <= FLT_MAX)
+        span->high[component] = value;
+}
+
+struct value_span samples_measure(const struct encode_request *request, int first_row, int rows)
+{
+    struct value_span span = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    enum raster_type raster = channel_raster_type(request->output.channel);
+    const void *source = samples_source_row(request, first_row);
+    const float *numbers = source;
+    size_t count = (size_t)rows * request->width;
+    for (size_t i = 0; i < count; i++) {
+        if (raster == RASTER_WHOLE)
+            span_include(&span, 0, ((const uint16_t *)source)[2 * i]);
+        else if (raster == RASTER_SCALAR && numbers[i] != 0)
+            span_include(&span, 0, numbers[i]);
+        else if (raster == RASTER_VECTOR && numbers[4 * i + 3] != 0)
+            for (int c = 0; c < 3; c++)
+                span_include(&span, c, numbers[4 * i + c]);
+    }
+    return span;
+}
+
+struct value_span value_span_union(struct value_span a, struct value_span b)
+{
+    for (int c = 0; c < 3; c++) {
+        span_include(&a, c, b.low[c]);
+        span_include(&a, c, b.high[c]);
+    }
+    return a;
+}
+
+/* A position's axes share one gain, and a span no wider than rounding counts as flat: otherwise a
+ * floor's height or a wall's depth would come out as noise. */
+static struct levels levels_of_span(struct value_span span, bool low_is_bright)
+{
+    struct levels levels = {.lift = 1};
+    double width = 0, magnitude = 0;
+    for (int c = 0; c < 3 && span.low[c] <= span.high[c]; c++) {
+        levels.origin[c] = low_is_bright ? span.high[c] : span.low[c];
+        width = fmax(width, (double)span.high[c] - span.low[c]);
+        magnitude = fmax(magnitude, fmaxf(fabsf(span.low[c]), fabsf(span.high[c])));
+    }
+    if (width > 16 * FLT_EPSILON * magnitude) {
+        levels.lift = dimmest;
+        levels.gain = (1 - dimmest) / (low_is_bright ? -width : width);
+    }
+    return levels;
+}
+
+struct levels samples_levels(const struct encode_request *request, struct value_span span)
+{
+    enum look look = channels[request->output.channel].look;
+    double black = look == LOOK_DIRECTION ? -1 : 0, white = 1;
+    if (request->output.range.given) {
+        black = request->output.range.value[0];
+        white = request->output.range.value[1];
+    } else if (look == LOOK_RAMP) {
+        white = fmaxf(span.high[0], 1);
+    } else if (samples_need_span(request)) {
+        return levels_of_span(span, look == LOOK_LOW_BRIGHT);
+    }
+    return (struct levels){.origin = {black, black, black}, .gain = 1 / (white - black)};
+}
+
+/* Pictures for people */
+
+/* clamp() also turns NaN into its lower bound. */
+static double level_of(struct levels levels, int component, double value)
+{
+    return clamp((value - levels.origin[component]) * levels.gain + levels.lift, levels.lift, 1);
+}
+
+static uint8_t byte_of(double level)
+{
+    return (uint8_t)(level * 255 + 0.5);
+}
+
+static void show_scalars(const float *in, int width, struct levels levels, bool zero_is_a_value,
+                         uint8_t *out)
+{
+    for (int x = 0; x < width; x++)
+        out[x] = in[x] != 0 || zero_is_a_value ? byte_of(level_of(levels, 0, in[x])) : 0;
+}
+
+static void show_vectors(const float *in, int width, struct levels levels, uint8_t *out)
+{
+    for (int x = 0; x < width; x++, in += 4, out += 3)
+        for (int c = 0; c < 3; c++)
+            out[c] = in[3] != 0 ? byte_of(level_of(levels, c, in[c])) : 0;
+}
+
+static void show_light(const float *in, int width, struct levels levels, bool everywhere,
+                       uint8_t *out)
+{
+    const uint8_t *encode = srgb_tables()->from_linear;
+    for (int x = 0; x < width; x++, in += 4, out += 3)
+        for (int c = 0; c < 3; c++) {
+            double level = everywhere || in[3] != 0 ? level_of(levels, c, in[c]) : 0;
+            out[c] = encode[(int)(level * SRGB_LINEAR_MAX + 0.5)];
+        }
+}
+
+static void show_uvs(const float *in, int width, struct levels levels, bool repeat, uint8_t *out)
+{
+    for (int x = 0; x < width; x++, in += 4, out += 3) {
+        for (int c = 0; c < 2; c++) {
+            float value = repeat && (in[c] < 0 || in[c] > 1) ? in[c] - floorf(in[c]) : in[c];
+            out[c] = in[3] != 0 ? byte_of(level_of(levels, c, value)) : 0;
+        }
+        out[2] = 0;
+    }
+}
+
+/* Steps through the RGB cube by Roberts's low-discrepancy sequence R3, whose first n points are
+ * far apart for every n: no two of the 65,535 numbers share a colour. */
+static void show_false_colors(const uint16_t *in, int width, uint8_t *out)
+{
+    static const uint32_t steps[3] = {3518319155U, 2882110345U, 2360945575U}; /* of 2^32 */
+    for (int x = 0; x < width; x++, in += 2, out += 3)
+        for (int c = 0; c < 3; c++) {
+            uint32_t phase = *in * steps[c] + ((uint32_t)c << 30);
+            out[c] = *in ? (uint8_t)(48 + ((phase >> 16) * 208 >> 16)) : 0;
+        }
+}
+
+/* Black, blue, red, yellow, white: ever brighter. */
+static void show_ramp(const uint16_t *in, int width, struct levels levels, uint8_t *out)
+{
+    static const double stops[][3] = {
+        {0, 0, 0}, {0.15, 0.1, 0.75}, {0.9, 0.15, 0.25}, {1, 0.8, 0}, {1, 1, 1}};
+    for (int x = 0; x < width; x++, in += 2, out += 3) {
+        double place = *in ? 4 * level_of(levels, 0, *in) : 0;
+        int stop = place < 3 ? (int)place : 3;
+        for (int c = 0; c < 3; c++)
+            out[c] =
+                byte_of(stops[stop][c] + (stops[stop + 1][c] - stops[stop][c]) * (place - stop));
+    }
+}
+
+static void show_row(const struct encode_request *request, const void *in, struct levels levels,
+                     uint8_t *out)
+{
+    enum channel channel = request->output.channel;
+    enum look look = channels[channel].look;
+    int width = request->width;
+    if (look == LOOK_FALSE_COLOR)
+        show_false_colors((const uint16_t *)in + (channel == CHANNEL_LABEL), width, out);
+    else if (look == LOOK_RAMP)
+        show_ramp(in, width, levels, out);
+    else if (look == LOOK_LIGHT)
+        show_light(in, width, levels, channel == CHANNEL_RADIANCE, out);
+    else if (look == LOOK_REPEATING)
+        show_uvs(in, width, levels, !request->output.range.given, out);
+    else if (channels[channel].raster == RASTER_VECTOR)
+        show_vectors(in, width, levels, out);
+    else
+        show_scalars(in, width, levels, look == LOOK_FRACTION, out);
+}
+
+/* Values for programs */
+
+/* Four at a time; `in` holds that many. PNG's 16-bit samples are big-endian. */
+static inline u8x16 four_millimetres(const float *in, i32x4 *too_far)
+{
+    f32x4 metres = (f32x4)u8x16_load(in), rounded = metres * 1000 + 0.5F;
+    i32x4 beyond = rounded >= 65536, within = (rounded >= 1) & ~beyond;
+    i32x4 surface = (metres > 0) | (metres < 0);
+    i32x4 whole = __builtin_convertvector((f32x4)((i32x4)rounded & within), i32x4);
+    whole |= (beyond & 65535) | (surface & ~within & 1);
+    *too_far |= beyond;
+    return __builtin_shufflevector((u8x16)whole, (u8x16)whole, 1, 0, 5, 4, 9, 8, 13, 12, 0, 0, 0, 0,
+                                   0, 0, 0, 0);
+}
+
+VECTORIZED static bool write_millimetres(const float *in, size_t width, uint8_t *out)
+{
+    i32x4 too_far = {0};
+    size_t x = 0;
+    for (; x + 4 <= width; x += 4) {
+        u8x16 samples = four_millimetres(in + x, &too_far);
+        memcpy(out + 2 * x, &samples, 8);
+    }
+    float rest[4] = {0};
+    memcpy(rest, in + x, (width - x) * sizeof(float));
+    u8x16 samples = four_millimetres(rest, &too_far);
+    memcpy(out + 2 * x, &samples, (width - x) * 2);
+    return !(too_far[0] | too_far[1] | too_far[2] | too_far[3]);
+}
+
+/* Takes two bytes from each pixel of four, in the order given. */
+VECTORIZED static void write_wholes(const uint8_t *in, size_t width, int first, int second,
+                                    uint8_t *out)
+{
+    size_t x = 0;
+    for (; x + 4 <= width; x += 4) {
+        i32x4 pixels = (i32x4)u8x16_load(in + 4 * x);
+        u8x16 pairs = (u8x16)((pixels >> 8 * first & 255) | (pixels >> 8 * second & 255) << 8);
+        pairs =
+            __builtin_shufflevector(pairs, pairs, 0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0);
+        memcpy(out + 2 * x, &pairs, 8);
+    }
+    for (; x < width; x++) {
+        out[2 * x] = in[4 * x + first];
+        out[2 * x + 1] = in[4 * x + second];
+    }
+}
+
+/* Inlined for each pair of sizes, so that the copies become plain moves. */
+static inline void keep_start_of_pixels(const uint8_t *in, size_t width, size_t pixel_bytes,
+                                        size_t kept, uint8_t *out)
+{
+    for (size_t x = 0; x < width; x++)
+        memcpy(out + x * kept, in + x * pixel_bytes, kept);
+}
+
+static void copy_row(const uint8_t *in, size_t width, size_t pixel_bytes, size_t kept, uint8_t *out)
+{
+    if (kept == pixel_bytes)
+        memcpy(out, in, width * kept);
+    else if (kept == 3)
+        keep_start_of_pixels(in, width, 4, 3, out);
+    else if (kept == 8)
+        keep_start_of_pixels(in, width, 16, 8, out);
+    else
+        keep_start_of_pixels(in, width, 16, 12, out);
+}
+
+bool samples_convert_row(const struct encode_request *request, const struct levels *levels, int row,
+                         uint8_t *out)
+{
+    const void *in = samples_source_row(request, row);
+    enum raster_type raster = channel_raster_type(request->output.channel);
+    enum format format = request->output.format;
+    struct sample_layout layout = samples_layout(request);
+    if (format == FORMAT_PNG && raster != RASTER_BYTES) {
+        show_row(request, in, *levels, out);
+    } else if (raster == RASTER_WHOLE) {
+        int low = request->output.channel == CHANNEL_LABEL ? 2 : 0, swap = format == FORMAT_PNG16;
+        write_wholes(in, request->width, low + swap, low + !swap, out);
+    } else if (format == FORMAT_PNG16 && raster == RASTER_SCALAR) {
+        return write_millimetres(in, request->width, out);
+    } else {
+        copy_row(in, request->width, raster_pixel_bytes(raster), layout.components * layout.bytes,
+                 out);
+    }
+    return true;
+}
