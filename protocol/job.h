@@ -153,6 +153,7 @@ struct job_environment {
 };
 
 struct job_scene {
+    const struct job_material *materials; /* the named ones, which objects point to */
     const struct job_object *objects;
     size_t object_count;
     bool lights_given;
@@ -168,27 +169,31 @@ struct job_scene {
 
 enum camera_axes { AXES_OPENGL, AXES_OPENCV };
 
+struct job_orbit {
+    bool given;
+    struct optional_number azimuth, elevation, distance;
+    struct optional_vector target;
+};
+
+struct job_intrinsics {
+    bool given;
+    double fx, fy;
+    struct optional_number cx, cy; /* if not given, the middle of the image */
+};
+
 struct job_camera {
     const char *path; /* "camera" or "frames[2].camera" */
 
     /* At most one of these four ways to place it. */
     struct optional_vector position, look_at, up; /* `up` also goes with an orbit */
     struct optional_matrix pose;                  /* invertible */
-    struct {
-        bool given;
-        struct optional_number azimuth, elevation, distance;
-        struct optional_vector target;
-    } orbit;
+    struct job_orbit orbit;
     struct selector from_model;
     enum camera_axes axes;
 
     /* At most one of these three lenses. */
     struct optional_number fov;
-    struct {
-        bool given;
-        double fx, fy;
-        struct optional_number cx, cy; /* if not given, the middle of the image */
-    } intrinsics;
+    struct job_intrinsics intrinsics;
     struct optional_number ortho_height;
 
     struct optional_number near, far;
@@ -211,6 +216,13 @@ enum lighting_method { LIGHTING_AUTO, LIGHTING_TILED, LIGHTING_VOLUMES };
 enum tone_map { TONE_MAP_NEUTRAL, TONE_MAP_ACES, TONE_MAP_NONE };
 enum compression { COMPRESSION_FAST, COMPRESSION_SMALL };
 
+struct job_ssao {
+    bool enabled;
+    int samples;
+    struct optional_number radius;
+    bool blur;
+};
+
 struct job_settings {
     enum gbuffer_layout gbuffer;
     enum reconstruction reconstruct;
@@ -218,12 +230,7 @@ struct job_settings {
     int samples;
     enum tone_map tone_map;
     double exposure;
-    struct {
-        bool enabled;
-        int samples;
-        struct optional_number radius;
-        bool blur;
-    } ssao;
+    struct job_ssao ssao;
     double alpha_threshold;
     enum compression compression;
 };
@@ -295,23 +302,28 @@ struct job_object_change {
 
 /* One entry of a frame list. */
 struct job_frame {
-    const struct job_camera *camera; /* NULL: the job's */
     struct job_scene scene;          /* only what the frame gives, and no objects */
+    const struct job_camera *camera; /* NULL: the job's */
     const struct job_object_change *changes;
     size_t change_count;
+};
+
+struct job_animate {
+    double fps, start;
+    struct optional_number end;
 };
 
 struct job_frames {
     enum sequence sequence;
     size_t count; /* 0 for SEQUENCE_ANIMATE, where the models decide */
     const struct job_frame *list;
-    struct {
-        double fps, start;
-        struct optional_number end;
-    } animate;
+    int turntable; /* `count` as the job gave it */
+    struct job_animate animate;
 };
 
 /* The job */
+
+enum { JOB_VERSION = 1 };
 
 struct job {
     int width, height;

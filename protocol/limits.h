@@ -9,6 +9,7 @@
 /* name, default, what it bounds */
 #define LIMITS(X)                                                                \
     X(job_bytes, 16 * MIB, "a job's JSON")                                       \
+    X(parsed_job_bytes, 512 * MIB, "a job once it is parsed")                    \
     X(job_nesting, 64, "nesting of a job's JSON")                                \
     X(image_side, 8192, "an image's width and height")                           \
     X(file_bytes, 1024 * MIB, "one file")                                        \

@@ -1,0 +1,182 @@
+/* Tables that describe JSON, and the walker that reads JSON into structs by them. The same tables
+ * give the defaults, the errors, the JSON Schema and the reference. Any thread. */
+#pragma once
+
+#include "protocol/arena.h"
+#include "protocol/error.h"
+#include "protocol/limits.h"
+#include "protocol/string_set.h"
+
+#include <cjson/cJSON.h>
+
+/* The squares of both are still normal floats. */
+#define LARGEST_NUMBER 1e18
+#define SMALLEST_POSITIVE 1e-18
+
+/* Each with what it is stored as. */
+enum field_kind {
+    FIELD_BOOL,     /* bool */
+    FIELD_INT,      /* int */
+    FIELD_NUMBER,   /* double */
+    FIELD_ENUM,     /* int: the place in `names` */
+    FIELD_TEXT,     /* const char *, never empty */
+    FIELD_FILE,     /* the same, and noted in the reader's `files` */
+    FIELD_VECTOR,   /* double[length] */
+    FIELD_ROTATION, /* double[4]: a unit quaternion */
+    FIELD_COLOR,    /* double[4]: linear RGBA */
+    FIELD_MATRIX,   /* double[4][4]: affine */
+    FIELD_NUMBERS,  /* struct job_array */
+    FIELD_RECORD,   /* the record's struct, or a pointer to it if `boxed` */
+    FIELD_LIST,     /* a pointer to the items, and their count */
+    FIELD_MAP,      /* the same, from an object whose keys the user chose */
+};
+
+struct field_reader;
+
+/* `target` is described where the hook is declared. For a member of a map, json->string is its
+ * key. Errors and warnings are relative to `json`. */
+typedef bool field_hook(struct field_reader *reader, const cJSON *json, void *target);
+
+/* A member that only some structs have. */
+struct field_slot {
+    bool present;
+    size_t offset;
+};
+
+struct field {
+    const char *key, *doc;
+    enum field_kind kind;
+    const struct field *otherwise; /* another form, for another JSON type */
+
+    size_t offset, size;            /* of the value; with a size of 0 it is only checked */
+    struct field_slot given, count; /* a bool; a size_t */
+
+    double initial[4];  /* the default, for the kinds up to FIELD_COLOR */
+    const char *absent; /* the default in words, where `initial` does not say it */
+
+    bool required, nullable;
+    bool bounded; /* by min and max, beyond LARGEST_NUMBER */
+    bool boxed;
+    bool repeats;  /* one number may stand for a whole vector */
+    bool nonempty; /* a list */
+    int length;    /* of a vector */
+    double min, max;
+    const int *allowed;       /* the only whole numbers, ending with 0 */
+    const char *const *names; /* of an enum, or of the colour that is all zeros; ends with NULL */
+    const char *pattern;      /* for the schema: what `check` demands of text */
+    const char *noun;         /* what text stands for, such as "a material's name" */
+    const char *limit;        /* the member of struct limits that caps a number or a list */
+    size_t limit_offset;
+    const struct record *record;
+    const struct field *item; /* of a list or map */
+    size_t item_size;
+
+    /* Fields in one group, on different sides, exclude each other. Group 0 is no group. */
+    int group, side;
+    /* If not 0, a bit for each value of the record's first field, an enum, that this field has an
+     * effect with. With another value it is an error if `strict`, and else a warning. */
+    unsigned only_for;
+    bool strict;
+
+    field_hook *read;  /* replaces the kind's own; `target` is the value */
+    field_hook *check; /* afterwards; `target` is the struct that holds the value */
+};
+
+enum { MOST_FIELDS = 32 };
+
+/* An object with fixed keys. Its fields are read in the table's order. */
+struct record {
+    const char *name, *title;
+    const struct field *fields;
+    size_t field_count, size;
+    struct field_slot path; /* a const char * that gets the object's JSON path */
+    int required_group;     /* one field of this group must be given */
+    int shorthand;          /* text may stand for this many first fields, joined by colons */
+    field_hook *check;      /* `target` is the record's struct */
+};
+
+struct field_step {
+    const char *key; /* NULL in a list */
+    size_t index;
+};
+
+struct field_reader {
+    struct arena *arena;
+    const struct limits *limits;
+    struct string_set *files, *warnings;
+    struct error *err;
+    void *context; /* for the hooks */
+
+    struct field_step steps[16]; /* the tables are not recursive, and nest less deep than this */
+    int depth;
+    int shorthand_depth; /* if not 0, the steps after it are not in the user's text */
+};
+
+/* field.c: the walker. `holder` is the struct that the field's offsets are counted from. */
+
+bool field_read(struct field_reader *reader, const struct field *field, const cJSON *json,
+                void *holder);
+
+/* Sets every default. `target` must be zeroed. */
+void record_init(const struct record *record, void *target);
+
+/* Copies the fields that `changes` gives, and resets those that they exclude. Each field of the
+ * record has a `given` flag or is a pointer. */
+void record_merge(const struct record *record, void *target, const void *changes);
+
+static inline bool fields_exclude(const struct field *a, const struct field *b)
+{
+    return a->group && a->group == b->group && a->side != b->side;
+}
+
+/* field_values.c: the kinds before FIELD_RECORD. */
+
+bool field_read_value(struct field_reader *reader, const struct field *field, const cJSON *json,
+                      void *value);
+
+/* Fails with ERROR_LIMIT if the field has a limit and `amount` is past it. */
+bool field_check_limit(struct field_reader *reader, const struct field *field, double amount);
+
+/* Fails with ERROR_LIMIT unless the arena may grow by `bytes`. */
+bool field_check_room(struct field_reader *reader, size_t bytes);
+
+/* field_messages.c: paths and words. Where `key` is not NULL, it is a step below the value being
+ * read. */
+
+struct phrase {
+    char text[512];
+};
+
+__attribute__((format(printf, 2, 3))) void phrase_add(struct phrase *phrase, const char *format,
+                                                      ...);
+/* Adds item `index` of `count` to a phrase such as "a, b or c". */
+void phrase_add_choice(struct phrase *phrase, size_t index, size_t count, const char *text);
+
+void field_enter(struct field_reader *reader, const char *key, size_t index);
+void field_leave(struct field_reader *reader);
+struct phrase field_path(const struct field_reader *reader, const char *key);
+
+__attribute__((format(printf, 4, 5))) void field_error(struct field_reader *reader,
+                                                       enum error_code code, const char *key,
+                                                       const char *format, ...);
+#define REFUSE(reader, ...) (field_error(reader, ERROR_INVALID_JOB, __VA_ARGS__), false)
+#define REFUSE_LIMIT(reader, ...) (field_error(reader, ERROR_LIMIT, __VA_ARGS__), false)
+
+/* Warns that the field "has no effect", followed by `circumstance`. */
+void field_warn_unused(struct field_reader *reader, const char *key, const char *circumstance);
+
+/* What the field takes, in all its forms, such as "a whole number from 1 to 9". */
+struct phrase field_describe(const struct field *field);
+
+/* The values of the record's first field that `field` is only for. */
+struct phrase field_describe_only_for(const struct record *record, const struct field *field);
+
+/* These three set the reader's error and return false. */
+bool field_refuse_type(struct field_reader *reader, const struct field *field, const cJSON *json);
+bool field_refuse_key(struct field_reader *reader, const struct record *record, const char *key);
+/* `what` is a noun, such as "material". */
+bool field_refuse_name(struct field_reader *reader, const char *what, const char *name,
+                       const char *const *names, size_t count);
+
+/* Of a list that ends with NULL. */
+size_t names_count(const char *const *names);

@@ -1,0 +1,154 @@
+#include "protocol/job.h"
+
+#include "protocol/job_fields.h"
+#include "protocol/json.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Before anything else, since another version may have fields that this one lacks. */
+static bool check_version(const cJSON *json, struct error *err)
+{
+    const cJSON *version = cJSON_IsObject(json) ? cJSON_GetObjectItem(json, "version") : NULL;
+    if (!version || !cJSON_IsNumber(version) || version->valuedouble == JOB_VERSION)
+        return true;
+    error_set(err, ERROR_UNSUPPORTED, "this deferd reads jobs of version %d, not %g", JOB_VERSION,
+              version->valuedouble);
+    error_set_path(err, "%s", version->string);
+    return false;
+}
+
+bool job_parse(struct job *job, const cJSON *json, const struct limits *limits, struct error *err)
+{
+    *job = (struct job){
+        .camera.path = "camera",
+        .scene.environment.path = "scene.environment",
+        .frames.count = 1,
+    };
+    if (!cJSON_IsObject(json))
+        return FAIL(err, ERROR_INVALID_JOB, "a job is a JSON object, such as {\"scene\": {...}}");
+    record_init(job_field.record, job);
+    struct job_names names = {.job = job};
+    struct field_reader reader = {
+        .arena = &job->arena,
+        .limits = limits,
+        .files = &job->named_files,
+        .warnings = &job->warnings,
+        .err = err,
+        .context = &names,
+    };
+    bool ok = check_version(json, err) && field_read(&reader, &job_field, json, job);
+    string_set_release(&names.materials);
+    string_set_release(&names.objects);
+    free(names.object_places);
+    free(names.frame_giving_id);
+    return ok;
+}
+
+bool job_parse_text(struct job *job, struct bytes text, const struct limits *limits,
+                    struct error *err)
+{
+    *job = (struct job){0};
+    if (text.size > limits->job_bytes)
+        return FAIL(err, ERROR_LIMIT,
+                    "the job has %zu bytes, past the limit of %" PRIu64
+                    " (job_bytes); large meshes can go in .npy files",
+                    text.size, limits->job_bytes);
+    cJSON *json = json_parse(text, (unsigned)limits->job_nesting, ERROR_INVALID_JOB, err);
+    bool ok = json && job_parse(job, json, limits, err);
+    cJSON_Delete(json);
+    return ok;
+}
+
+void job_release(struct job *job)
+{
+    string_set_release(&job->file_names);
+    string_set_release(&job->named_files);
+    string_set_release(&job->warnings);
+    arena_release(&job->arena);
+    *job = (struct job){0};
+}
+
+static struct job_material default_material = {.path = ""};
+
+static void init_default_material(void)
+{
+    record_init(&material_record, &default_material);
+}
+
+const struct job_material *job_default_material(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, init_default_material);
+    return &default_material;
+}
+
+void job_material_merge(struct job_material *material, const struct job_material *changes)
+{
+    record_merge(&material_record, material, changes);
+    material->path = changes->path;
+}
+
+struct job_object job_object_changed(const struct job_object *object,
+                                     const struct job_object *changes, struct arena *arena)
+{
+    struct job_object changed = *object;
+    record_merge(&object_change_record, &changed, changes);
+    changed.path = changes->path;
+    if (object->material && changes->material) {
+        struct job_material *merged = ARENA_NEW(arena, struct job_material, 1);
+        *merged = *object->material;
+        job_material_merge(merged, changes->material);
+        changed.material = merged;
+    }
+    return changed;
+}
+
+static void apply_frame(struct job_scene *scene, const struct job_frame *frame, struct arena *arena)
+{
+    const struct job_scene *given = &frame->scene;
+    if (given->lights_given) {
+        scene->lights_given = true;
+        scene->lights = given->lights;
+        scene->light_count = given->light_count;
+    }
+    if (given->ambient.given)
+        scene->ambient = given->ambient;
+    if (given->environment.given)
+        scene->environment = given->environment;
+    if (given->background.given)
+        scene->background = given->background;
+    if (given->time.given)
+        scene->time = given->time;
+    if (!frame->change_count)
+        return;
+    struct job_object *objects = ARENA_NEW(arena, struct job_object, scene->object_count);
+    memcpy(objects, scene->objects, scene->object_count * sizeof *objects);
+    for (size_t i = 0; i < frame->change_count; i++) {
+        struct job_object *object = &objects[frame->changes[i].place];
+        *object = job_object_changed(object, &frame->changes[i].fields, arena);
+    }
+    scene->objects = objects;
+}
+
+struct job_scene job_frame_scene(const struct job *job, size_t index, struct arena *arena)
+{
+    struct job_scene scene = job->scene;
+    const struct job_frames *frames = &job->frames;
+    if (frames->sequence == SEQUENCE_LIST)
+        apply_frame(&scene, &frames->list[index], arena);
+    if (frames->sequence == SEQUENCE_ANIMATE)
+        scene.time = (struct optional_number){true, frames->animate.start +
+                                                        (double)index / frames->animate.fps};
+    if (!scene.environment.given && !scene.lights_given && !scene.ambient.given)
+        scene.environment.kind = ENVIRONMENT_STUDIO;
+    return scene;
+}
+
+const struct job_camera *job_frame_camera(const struct job *job, size_t index)
+{
+    bool replaced = job->frames.sequence == SEQUENCE_LIST && job->frames.list[index].camera;
+    return replaced ? job->frames.list[index].camera : &job->camera;
+}

@@ -1,0 +1,487 @@
+/* The rules of a job that span several fields, and the warnings about fields with no effect. */
+#include "protocol/job_fields.h"
+#include "protocol/memory.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+enum { LARGEST_ID = 65535, LONGEST_OUTPUT_NAME = 200, HASH_DIGITS = 64 };
+
+static struct job_names *names_of(const struct field_reader *reader)
+{
+    return reader->context;
+}
+
+/* The key as the user spelt it, or as it is here if the object lacks it. */
+static const char *spelt(const cJSON *json, const char *key)
+{
+    const cJSON *child = cJSON_GetObjectItem(json, key);
+    return child ? child->string : key;
+}
+
+static void warn_if_given(struct field_reader *reader, const cJSON *json, const char *key,
+                          const char *circumstance)
+{
+    if (cJSON_HasObjectItem(json, key))
+        field_warn_unused(reader, spelt(json, key), circumstance);
+}
+
+static double length_of(double x, double y, double z)
+{
+    return hypot(hypot(x, y), z);
+}
+
+static bool find_name(struct field_reader *reader, const struct string_set *set, const char *what,
+                      const char *name, size_t *place)
+{
+    return string_set_find(set, name, place) ||
+           field_refuse_name(reader, what, name, (const char *const *)set->items, set->count);
+}
+
+static void add_keys(struct string_set *set, const cJSON *map)
+{
+    const cJSON *child;
+    cJSON_ArrayForEach (child, map)
+        string_set_add(set, child->string);
+}
+
+/* Materials */
+
+bool check_material(struct field_reader *reader, const cJSON *json, void *target)
+{
+    const struct job_material *material = target;
+    if (material->alpha_mode.given && material->alpha_mode.value != ALPHA_MASK)
+        warn_if_given(reader, json, "alpha_cutoff", "unless \"alpha_mode\" is \"mask\"");
+    return true;
+}
+
+bool check_materials(struct field_reader *reader, const cJSON *json, void *target)
+{
+    (void)target;
+    add_keys(&names_of(reader)->materials, json);
+    return true;
+}
+
+bool read_material_name(struct field_reader *reader, const cJSON *json, void *target)
+{
+    const struct job_names *names = names_of(reader);
+    size_t place = 0;
+    if (!find_name(reader, &names->materials, "material", json->valuestring, &place))
+        return false;
+    *(const struct job_material **)target = &names->job->scene.materials[place];
+    return true;
+}
+
+/* Objects */
+
+bool check_part(struct field_reader *reader, const cJSON *json, void *target)
+{
+    ((struct job_part *)target)->node = arena_strdup(reader->arena, json->string);
+    return true;
+}
+
+/* `source` is the object that says what is drawn: the one in `json`, or the one that it changes. */
+static void warn_about_source(struct field_reader *reader, const cJSON *json,
+                              const struct job_object *source)
+{
+    static const char *const model_keys[] = {"up_axis", "normalize", "parts",
+                                             "lights",  "animation", "variant"};
+    for (size_t i = 0; !source->model && i < COUNT_OF(model_keys); i++)
+        warn_if_given(reader, json, model_keys[i], "on a shape or a mesh; it is for a model");
+    if (!source->shape.given || source->shape.value == SHAPE_BOX ||
+        source->shape.value == SHAPE_PLANE)
+        warn_if_given(reader, json, "segments", "here; it is for round shapes");
+}
+
+bool check_object(struct field_reader *reader, const cJSON *json, void *target)
+{
+    warn_about_source(reader, json, target);
+    return true;
+}
+
+/* Refuses the id that the object at `asker` gives at `path` if another has it by default. */
+static bool check_id_is_free(struct field_reader *reader, struct optional_int id, size_t asker,
+                             const char *path)
+{
+    const struct job_names *names = names_of(reader);
+    const struct job_scene *scene = &names->job->scene;
+    size_t owner = (size_t)id.value - 1;
+    if (!id.given || owner == asker || owner >= scene->object_count ||
+        scene->objects[owner].id.given ||
+        (names->frames_read && names->frame_giving_id[owner] == names->frames_read))
+        return true;
+    error_set(reader->err, ERROR_INVALID_JOB,
+              "id %d is also the default id of %s, its place in the list; give that object an "
+              "\"id\" too",
+              id.value, scene->objects[owner].path);
+    error_set_path(reader->err, "%s.id", path);
+    return false;
+}
+
+static bool check_ids(struct field_reader *reader, const struct job_object *object, size_t place)
+{
+    for (size_t i = 0; i < object->part_count; i++)
+        if (!check_id_is_free(reader, object->parts[i].id, place, object->parts[i].path))
+            return false;
+    return check_id_is_free(reader, object->id, place, object->path);
+}
+
+static bool add_object_name(struct field_reader *reader, const cJSON *json,
+                            const struct job_object *objects, size_t place)
+{
+    struct job_names *names = names_of(reader);
+    size_t count = names->objects.count;
+    size_t index = string_set_add(&names->objects, objects[place].name);
+    if (index < count)
+        return REFUSE(reader, spelt(json, "name"), "duplicate name: %s is also called \"%.160s\"",
+                      objects[names->object_places[index]].path, objects[place].name);
+    names->object_places[index] = place;
+    return true;
+}
+
+bool check_objects(struct field_reader *reader, const cJSON *json, void *target)
+{
+    const struct job_scene *scene = target;
+    struct job_object *objects = (struct job_object *)scene->objects;
+    names_of(reader)->object_places = memory_zeroed(scene->object_count, sizeof(size_t));
+    names_of(reader)->frame_giving_id = memory_zeroed(scene->object_count, sizeof(size_t));
+    const cJSON *child = json->child;
+    for (size_t place = 0; child; place++, child = child->next) {
+        field_enter(reader, NULL, place);
+        if (!objects[place].id.given) {
+            if (place >= LARGEST_ID)
+                return REFUSE(reader, "id", "is required after the first %d objects", LARGEST_ID);
+            objects[place].id.value = (int)place + 1;
+        }
+        if ((objects[place].name && !add_object_name(reader, child, objects, place)) ||
+            !check_ids(reader, &objects[place], place))
+            return false;
+        field_leave(reader);
+    }
+    return true;
+}
+
+static bool find_object(struct field_reader *reader, const char *name, size_t *place)
+{
+    size_t index = 0;
+    if (!find_name(reader, &names_of(reader)->objects, "object", name, &index))
+        return false;
+    *place = names_of(reader)->object_places[index];
+    return true;
+}
+
+bool read_object_name(struct field_reader *reader, const cJSON *json, void *target)
+{
+    return find_object(reader, json->valuestring, target);
+}
+
+/* Light */
+
+bool check_light(struct field_reader *reader, const cJSON *json, void *target)
+{
+    struct job_light *light = target;
+    if (light->type == LIGHT_POINT)
+        memcpy(light->direction, (double[]){0, 0, -1}, sizeof light->direction);
+    if (light->type == LIGHT_DIRECTIONAL)
+        light->range = 0;
+    double length = length_of(light->direction[0], light->direction[1], light->direction[2]);
+    if (length < SMALLEST_POSITIVE)
+        return REFUSE(reader, spelt(json, "direction"), "the direction is zero");
+    for (int i = 0; i < 3; i++)
+        light->direction[i] /= length;
+    return light->inner_angle <= light->outer_angle ||
+           REFUSE(reader, spelt(json, "inner_angle"), "%g is greater than \"outer_angle\", %g",
+                  light->inner_angle, light->outer_angle);
+}
+
+bool check_lights(struct field_reader *reader, const cJSON *json, void *target)
+{
+    const struct job_scene *scene = target;
+    uint64_t shadowed = 0, limit = reader->limits->shadowed_lights;
+    const cJSON *child = json->child;
+    for (size_t i = 0; child; i++, child = child->next) {
+        if (scene->lights[i].shadows && ++shadowed > limit) {
+            field_enter(reader, NULL, i);
+            return REFUSE_LIMIT(
+                reader, spelt(child, "shadows"),
+                "more lights cast shadows than the limit of %" PRIu64 " (shadowed_lights)", limit);
+        }
+    }
+    return true;
+}
+
+bool check_ambient_color(struct field_reader *reader, const cJSON *json, void *target)
+{
+    (void)reader, (void)json;
+    struct job_ambient *ambient = &((struct job_scene *)target)->ambient;
+    memcpy(ambient->ground, ambient->sky, sizeof ambient->ground);
+    return true;
+}
+
+bool check_environment(struct field_reader *reader, const cJSON *json, void *target)
+{
+    struct job_environment *environment = target;
+    const char *map = environment->file;
+    environment->kind = !map || strcasecmp(map, "studio") == 0 ? ENVIRONMENT_STUDIO
+                        : strcasecmp(map, "none") == 0         ? ENVIRONMENT_NONE
+                                                               : ENVIRONMENT_FILE;
+    if (environment->kind == ENVIRONMENT_FILE)
+        string_set_add(reader->files, map);
+    else
+        environment->file = NULL;
+    static const char *const keys[] = {"intensity", "rotation", "visible"};
+    for (size_t i = 0; environment->kind == ENVIRONMENT_NONE && i < COUNT_OF(keys); i++)
+        warn_if_given(reader, json, keys[i], "when \"map\" is \"none\"");
+    return true;
+}
+
+bool check_scene(struct field_reader *reader, const cJSON *json, void *target)
+{
+    const struct job_environment *environment = &((struct job_scene *)target)->environment;
+    if (environment->visible && environment->kind != ENVIRONMENT_NONE)
+        warn_if_given(reader, json, "background", "behind a visible environment");
+    return true;
+}
+
+/* Camera */
+
+/* Whether the axes fail to span space, whatever their lengths. */
+static bool is_singular(const double rows[4][4])
+{
+    double determinant = 0, volume = 1;
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3, k = (i + 2) % 3;
+        double length = length_of(rows[0][i], rows[1][i], rows[2][i]);
+        if (length < SMALLEST_POSITIVE)
+            return true;
+        volume *= length;
+        determinant += rows[0][i] * (rows[1][j] * rows[2][k] - rows[1][k] * rows[2][j]);
+    }
+    return fabs(determinant) < 1e-6 * volume;
+}
+
+static bool check_placement(struct field_reader *reader, const cJSON *json,
+                            const struct job_camera *camera)
+{
+    const double *eye = camera->position.value, *aim = camera->look_at.value,
+                 *up = camera->up.value;
+    if (camera->position.given && camera->look_at.given &&
+        length_of(eye[0] - aim[0], eye[1] - aim[1], eye[2] - aim[2]) < SMALLEST_POSITIVE)
+        return REFUSE(reader, spelt(json, "look_at"),
+                      "\"look_at\" equals \"position\", so the camera has no direction");
+    if (length_of(up[0], up[1], up[2]) < SMALLEST_POSITIVE)
+        return REFUSE(reader, spelt(json, "up"), "the direction is zero");
+    if (camera->pose.given && is_singular(camera->pose.rows))
+        return REFUSE(
+            reader, spelt(json, "pose"),
+            "the matrix is singular: an axis has zero scale, or lies in the others' plane");
+    return true;
+}
+
+static bool check_clip_planes(struct field_reader *reader, const cJSON *json,
+                              const struct job_camera *camera)
+{
+    const struct optional_number planes[] = {camera->near, camera->far};
+    for (int i = 0; i < 2; i++)
+        if (planes[i].given && planes[i].value < SMALLEST_POSITIVE && !camera->ortho_height.given)
+            return REFUSE(
+                reader, spelt(json, i ? "far" : "near"),
+                "expected a number above 0, not %g; only with \"ortho_height\" may it be less",
+                planes[i].value);
+    if (camera->near.given && camera->far.given && camera->near.value >= camera->far.value)
+        return REFUSE(reader, spelt(json, "near"), "\"near\" (%g) must be less than \"far\" (%g)",
+                      camera->near.value, camera->far.value);
+    return true;
+}
+
+static void warn_about_camera(struct field_reader *reader, const cJSON *json,
+                              const struct job_camera *camera)
+{
+    bool posed = camera->pose.given || camera->from_model.given;
+    bool turns = names_of(reader)->job->frames.sequence == SEQUENCE_TURNTABLE;
+    bool has_distance = posed || camera->position.given || camera->orbit.distance.given;
+    bool has_target = (posed && !turns) || camera->look_at.given || camera->orbit.target.given;
+    if (!camera->pose.given)
+        warn_if_given(reader, json, "axes", "without \"pose\"");
+    if (posed)
+        warn_if_given(reader, json, "up", "with \"pose\" or \"from_model\"");
+    if (has_distance)
+        warn_if_given(reader, json, "margin", "when the camera's distance is given");
+    if (has_distance && has_target)
+        warn_if_given(reader, json, "fit", "when the camera is fully placed");
+}
+
+bool check_camera(struct field_reader *reader, const cJSON *json, void *target)
+{
+    warn_about_camera(reader, json, target);
+    return check_placement(reader, json, target) && check_clip_planes(reader, json, target);
+}
+
+/* Outputs */
+
+static bool is_file_name(const char *name)
+{
+    for (const char *at = name; *at; at++)
+        if (iscntrl((unsigned char)*at) || *at == '/' || *at == '\\')
+            return false;
+    return name[0] != '.' && strlen(name) <= LONGEST_OUTPUT_NAME;
+}
+
+bool check_output(struct field_reader *reader, const cJSON *json, void *target)
+{
+    struct job_output *output = target;
+    enum channel channel = output->channel;
+    bool is_mask = channel == CHANNEL_ID || channel == CHANNEL_LABEL;
+    if (!output->name)
+        output->name = channel_names[channel];
+    if (channel == CHANNEL_POSITION && !cJSON_HasObjectItem(json, "space"))
+        output->space = SPACE_WORLD;
+    if (!is_file_name(output->name))
+        return REFUSE(reader, spelt(json, "name"),
+                      "an output's name becomes a file name: it cannot start with a dot, hold a "
+                      "slash or a control character, or be longer than %d bytes",
+                      LONGEST_OUTPUT_NAME);
+    if (output->format == FORMAT_PNG16 && !is_mask && channel != CHANNEL_DEPTH &&
+        channel != CHANNEL_DISTANCE)
+        return REFUSE(reader, spelt(json, "format"),
+                      "png16 is for depth, distance, id and label; for %s, use png or npy",
+                      channel_names[channel]);
+    if (output->range.given && output->range.value[0] == output->range.value[1])
+        return REFUSE(reader, spelt(json, "range"), "the black and white points are equal");
+    if (output->format != FORMAT_PNG)
+        warn_if_given(reader, json, "range", "unless the format is png");
+    else if (is_mask || channel == CHANNEL_COLOR)
+        warn_if_given(reader, json, "range", "on color, id or label");
+    return true;
+}
+
+bool check_outputs(struct field_reader *reader, const cJSON *json, void *target)
+{
+    const struct job *job = target;
+    struct string_set names = {0};
+    size_t place = 0;
+    const cJSON *child = json->child;
+    while (child && string_set_add(&names, job->outputs[place].name) == place) {
+        place++;
+        child = child->next;
+    }
+    string_set_release(&names);
+    if (!child)
+        return true;
+    const struct job_output *output = &job->outputs[place];
+    field_enter(reader, NULL, place);
+    if (cJSON_HasObjectItem(child, "name"))
+        return REFUSE(reader, spelt(child, "name"),
+                      "duplicate name: another output is also called \"%s\"", output->name);
+    return REFUSE(reader, NULL,
+                  "duplicate name: two outputs are called \"%s\"; give one a name of its own, as "
+                  "in {\"channel\": \"%s\", \"format\": \"%s\", \"name\": \"%s2\"}",
+                  output->name, output->name, format_names[output->format], output->name);
+}
+
+/* Frames */
+
+bool check_object_change(struct field_reader *reader, const cJSON *json, void *target)
+{
+    struct job_object_change *change = target;
+    if (!find_object(reader, json->string, &change->place))
+        return false;
+    const struct job_object *fields = &change->fields;
+    bool replaces = fields->model || fields->shape.given || fields->mesh;
+    warn_about_source(reader, json,
+                      replaces ? fields : &names_of(reader)->job->scene.objects[change->place]);
+    return true;
+}
+
+bool check_frame(struct field_reader *reader, const cJSON *json, void *target)
+{
+    struct job_frame *frame = target;
+    struct job_names *names = names_of(reader);
+    names->frames_read++;
+    for (size_t i = 0; i < frame->change_count; i++)
+        if (frame->changes[i].fields.id.given)
+            names->frame_giving_id[frame->changes[i].place] = names->frames_read;
+    for (size_t i = 0; i < frame->change_count; i++)
+        if (!check_ids(reader, &frame->changes[i].fields, frame->changes[i].place))
+            return false;
+    return check_scene(reader, json, &frame->scene);
+}
+
+bool check_frame_list(struct field_reader *reader, const cJSON *json, void *target)
+{
+    (void)reader, (void)json;
+    ((struct job *)target)->frames.sequence = SEQUENCE_LIST;
+    return true;
+}
+
+bool check_sequence(struct field_reader *reader, const cJSON *json, void *target)
+{
+    struct job_frames *frames = target;
+    frames->sequence = frames->turntable ? SEQUENCE_TURNTABLE : SEQUENCE_ANIMATE;
+    frames->count = (size_t)frames->turntable;
+    if (!frames->animate.end.given)
+        return true;
+    const cJSON *animate = cJSON_GetObjectItem(json, "animate");
+    double seconds = frames->animate.end.value - frames->animate.start;
+    double count = ceil(seconds * frames->animate.fps - 1e-6);
+    field_enter(reader, animate->string, 0);
+    if (seconds <= 0)
+        return REFUSE(reader, spelt(animate, "end"), "\"end\" (%g) must be after \"start\" (%g)",
+                      frames->animate.end.value, frames->animate.start);
+    if (count > (double)reader->limits->frames)
+        return REFUSE_LIMIT(reader, NULL, "%.15g frames are past the limit of %" PRIu64 " (frames)",
+                            count, reader->limits->frames);
+    field_leave(reader);
+    return true;
+}
+
+/* The job */
+
+bool check_file_hash(struct field_reader *reader, const cJSON *json, void *target)
+{
+    char *hash = *(char **)target;
+    if (strspn(hash, "0123456789abcdefABCDEF") != HASH_DIGITS || hash[HASH_DIGITS])
+        return REFUSE(reader, NULL, "expected a SHA-256 as 64 hexadecimal digits, not \"%.80s\"",
+                      json->valuestring);
+    for (char *at = hash; *at; at++)
+        *at = (char)tolower(*at);
+    return true;
+}
+
+bool check_files(struct field_reader *reader, const cJSON *json, void *target)
+{
+    (void)reader;
+    add_keys(&((struct job *)target)->file_names, json);
+    return true;
+}
+
+static bool check_frame_bytes(struct field_reader *reader, const cJSON *json, const struct job *job)
+{
+    const unsigned vector_channels = 1U << CHANNEL_RADIANCE | 1U << CHANNEL_ALBEDO |
+                                     1U << CHANNEL_EMISSION | 1U << CHANNEL_NORMAL |
+                                     1U << CHANNEL_POSITION | 1U << CHANNEL_UV;
+    double bytes = 0;
+    for (size_t i = 0; i < job->output_count; i++)
+        bytes += (vector_channels >> job->outputs[i].channel & 1 ? 16.0 : 4.0) * job->width *
+                 job->height;
+    return bytes <= (double)reader->limits->frame_bytes ||
+           REFUSE_LIMIT(reader, spelt(json, "outputs"),
+                        "a frame's outputs take %.0f bytes, past the limit of %" PRIu64
+                        " (frame_bytes); ask for fewer or smaller ones",
+                        bytes, reader->limits->frame_bytes);
+}
+
+bool check_job(struct field_reader *reader, const cJSON *json, void *target)
+{
+    struct job *job = target;
+    if (!job->outputs) {
+        static const struct job_output color = {.name = "color", .channel = CHANNEL_COLOR};
+        job->outputs = &color;
+        job->output_count = 1;
+    }
+    job_warn_about_unused(job);
+    return check_frame_bytes(reader, json, job);
+}

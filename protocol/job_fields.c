@@ -1,0 +1,474 @@
+/* Every field of a job. After a change here, `make update-job-docs` rewrites the schema and the
+ * tables of docs/job.md. */
+#include "protocol/job_fields.h"
+
+#include "protocol/memory.h"
+
+/* HOLDER is the struct that the table at hand fills. */
+#define MEMBER(member) (((HOLDER *)0)->member)
+#define SLOT(member)                   \
+    {                                  \
+        true, offsetof(HOLDER, member) \
+    }
+#define AT(member) .offset = offsetof(HOLDER, member), .size = sizeof(__typeof__(MEMBER(member)))
+#define GIVEN(member) .given = SLOT(member)
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot stand in parentheses. */
+#define OPTIONAL(member) AT(member.value), GIVEN(member.given)
+/* NOLINTEND(bugprone-macro-parentheses) */
+#define ITEMS(member, ...) \
+    AT(member), .item_size = sizeof *MEMBER(member), .item = FORM(__VA_ARGS__)
+#define FORM(...) (&(const struct field){__VA_ARGS__})
+#define RECORD_ITEM(table) .kind = FIELD_RECORD, .size = 1, .record = &(table)
+
+#define RANGE(low, high) .bounded = true, .min = (low), .max = (high)
+#define AT_LEAST(low) RANGE(low, LARGEST_NUMBER)
+#define POSITIVE AT_LEAST(SMALLEST_POSITIVE)
+#define LIMIT(name) .limit = #name, .limit_offset = offsetof(struct limits, name)
+#define NAMES(...)                 \
+    .names = (const char *const[]) \
+    {                              \
+        __VA_ARGS__, NULL          \
+    }
+#define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table), .size = sizeof(HOLDER)
+#define ONLY_FOR(value) .only_for = 1U << (value), .strict = true
+
+enum { SOURCE = 1, PLACEMENT, LENS, RELIEF, SEQUENCE }; /* groups of exclusive fields */
+
+const char *const channel_names[CHANNEL_COUNT + 1] = {
+    "color",     "radiance",  "albedo",       "emission",      "metallic", "roughness",
+    "occlusion", "ssao",      "normal",       "depth",         "distance", "position",
+    "id",        "label",     "uv",           "light_count",   "target0",  "target1",
+    "target2",   "raw_depth", "normal_error", "position_error"};
+const char *const format_names[FORMAT_COUNT + 1] = {"png", "png16", "npy"};
+const char *const layout_names[LAYOUT_COUNT + 1] = {"octahedral64", "spherical64", "xyz96",
+                                                    "precise96"};
+
+/* Materials */
+
+#define HOLDER struct job_material
+static const struct field material_fields[] = {
+    {"color", "Base colour, with alpha", FIELD_COLOR, OPTIONAL(color), RANGE(0, 1),
+     .initial = {1, 1, 1, 1}, .absent = "white"},
+    {"metallic", "0 is a dielectric and 1 a metal", FIELD_NUMBER, OPTIONAL(metallic), RANGE(0, 1)},
+    {"roughness", "0 is a mirror and 1 is matt", FIELD_NUMBER, OPTIONAL(roughness), RANGE(0, 1),
+     .initial = {0.5}},
+    {"emission", "Radiance that the surface gives off; may exceed 1", FIELD_COLOR,
+     OPTIONAL(emission), AT_LEAST(0), .initial = {0, 0, 0, 1}, .absent = "black"},
+    {"unlit", "Show the base colour as it is, with no light or tone map", FIELD_BOOL,
+     OPTIONAL(unlit)},
+    {"double_sided", "Draw back faces too", FIELD_BOOL, OPTIONAL(double_sided)},
+    {"alpha_mode", "Whether alpha is ignored, cuts the surface out, or blends it", FIELD_ENUM,
+     OPTIONAL(alpha_mode), NAMES("opaque", "mask", "blend")},
+    {"alpha_cutoff", "A mask keeps the surface from this alpha up", FIELD_NUMBER,
+     OPTIONAL(alpha_cutoff), RANGE(0, 1), .initial = {0.5}},
+    {"uv_scale", "How often the maps repeat along u and v", FIELD_VECTOR, OPTIONAL(uv_scale),
+     .length = 2, .repeats = true, .initial = {1, 1}},
+    {"color_map", "Base colour (sRGB) and alpha", FIELD_FILE, AT(color_map)},
+    {"normal_map", "Tangent-space normals, with green up as in glTF", FIELD_FILE, AT(normal_map)},
+    {"metallic_roughness_map", "Roughness in green and metallic in blue", FIELD_FILE,
+     AT(metallic_roughness_map)},
+    {"occlusion_map", "Ambient occlusion in red", FIELD_FILE, AT(occlusion_map)},
+    {"emission_map", "Emitted colour (sRGB)", FIELD_FILE, AT(emission_map)},
+    {"height_map", "Relief in which white is high", FIELD_FILE, AT(height_map), .group = RELIEF},
+    {"depth_map", "Relief in which white is deep", FIELD_FILE, AT(depth_map), .group = RELIEF,
+     .side = 1},
+    {"height_scale", "Depth of the relief below the surface, in UV units", FIELD_NUMBER,
+     OPTIONAL(height_scale), AT_LEAST(0), .initial = {0.05}},
+    {"mapping", "How the normal map and the relief are drawn", FIELD_ENUM, OPTIONAL(mapping),
+     NAMES("flat", "normal", "parallax", "pom", "pom_shadow"),
+     .absent = "the richest up to \"pom\" that the maps allow"},
+};
+const struct record material_record = {"material", "Material", FIELDS(material_fields),
+                                       .path = SLOT(path), .check = check_material};
+#undef HOLDER
+
+#define MATERIAL                                                                     \
+    .kind = FIELD_RECORD, AT(material), .record = &material_record, .boxed = true,   \
+    .otherwise = FORM(.kind = FIELD_TEXT, AT(material), .noun = "a material's name", \
+                      .read = read_material_name)
+
+/* Objects */
+
+#define HOLDER struct job_mesh
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define ARRAY(member)                  \
+    .kind = FIELD_NUMBERS, AT(member), \
+    .otherwise = FORM(.kind = FIELD_FILE, AT(member.file), .noun = "a .npy file's name")
+/* NOLINTEND(bugprone-macro-parentheses) */
+static const struct field mesh_fields[] = {
+    {"positions", "x, y, z of each vertex", ARRAY(positions), .required = true},
+    {"indices", "Three vertices for each triangle, from 0, counter-clockwise", ARRAY(indices),
+     .absent = "the vertices in order"},
+    {"normals", "x, y, z for each vertex", ARRAY(normals), .absent = "flat shading"},
+    {"uvs", "u, v for each vertex, with v = 0 at an image's top row", ARRAY(uvs)},
+    {"colors", "RGB or RGBA for each vertex", ARRAY(colors)},
+};
+static const struct record mesh_record = {"mesh", "Mesh", FIELDS(mesh_fields), .path = SLOT(path)};
+#undef HOLDER
+
+#define HOLDER struct job_part
+static const struct field part_fields[] = {
+    {"id", "Its value in the id channel", FIELD_INT, OPTIONAL(id), RANGE(1, 65535),
+     .absent = "the object's"},
+    {"label", "Its value in the label channel", FIELD_INT, OPTIONAL(label), RANGE(0, 65535),
+     .absent = "the object's"},
+    {"material", "Replaces the material fields that it gives", MATERIAL},
+    {"visible", "Whether it is drawn", FIELD_BOOL, OPTIONAL(visible), .initial = {true}},
+};
+static const struct record part_record = {"part", "Part", FIELDS(part_fields), .path = SLOT(path),
+                                          .check = check_part};
+#undef HOLDER
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define SELECTOR(member)                                                        \
+    .kind = FIELD_TEXT, AT(member.name), GIVEN(member.given), .noun = "a name", \
+    .otherwise = FORM(.kind = FIELD_INT, AT(member.index), GIVEN(member.given), AT_LEAST(0))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define HOLDER struct job_object
+static const struct field object_fields[] = {
+    {"name", "Unique; cameras, frames and replies refer to it", FIELD_TEXT, AT(name)},
+    {"model", "A model file", FIELD_FILE, AT(model), .group = SOURCE},
+    {"shape", "A built-in shape", FIELD_ENUM, OPTIONAL(shape),
+     NAMES("box", "sphere", "cylinder", "cone", "torus", "plane"), .group = SOURCE, .side = 1},
+    {"mesh", "Triangles given in the job", FIELD_RECORD, AT(mesh), .record = &mesh_record,
+     .boxed = true, .group = SOURCE, .side = 2},
+    {"position", "Where its origin goes", FIELD_VECTOR, OPTIONAL(position), .length = 3,
+     .group = PLACEMENT},
+    {"rotation", "Angles turn it about the fixed X, then Y, then Z axis", FIELD_ROTATION,
+     OPTIONAL(rotation), .initial = {0, 0, 0, 1}, .group = PLACEMENT},
+    {"scale", "Applied before the rotation; may be zero or negative", FIELD_VECTOR, OPTIONAL(scale),
+     .length = 3, .repeats = true, .initial = {1, 1, 1}, .group = PLACEMENT},
+    {"matrix", "Object to world", FIELD_MATRIX, AT(matrix.rows), GIVEN(matrix.given),
+     .group = PLACEMENT, .side = 1},
+    {"id", "Its value in the id channel", FIELD_INT, OPTIONAL(id), RANGE(1, 65535),
+     .absent = "its place in the list, from 1"},
+    {"label", "Its value in the label channel", FIELD_INT, OPTIONAL(label), RANGE(0, 65535)},
+    {"visible", "Whether it is drawn", FIELD_BOOL, OPTIONAL(visible), .initial = {true}},
+    {"material", "On a model, it replaces only the fields that it gives", MATERIAL},
+    {"shadow_catcher", "Show nothing but the shadows on it, as alpha", FIELD_BOOL,
+     OPTIONAL(shadow_catcher)},
+    {"segments", "Round shapes: faces around the axis", FIELD_INT, OPTIONAL(segments),
+     RANGE(3, 1024), .initial = {32}},
+    {"up_axis", "Models: the axis that is up in the file", FIELD_ENUM, OPTIONAL(up_axis),
+     NAMES("y", "z")},
+    {"normalize", "Models: centre it and fit it in a unit cube, before placing it", FIELD_BOOL,
+     OPTIONAL(normalize)},
+    {"parts", "Models: changes to nodes, by the node's name", FIELD_MAP,
+     ITEMS(parts, RECORD_ITEM(part_record)), .count = SLOT(part_count)},
+    {"lights", "Models: keep the file's own lights", FIELD_BOOL, OPTIONAL(lights),
+     .initial = {true}},
+    {"animation", "Models: the animation that the time steps through", SELECTOR(animation),
+     .absent = "the first"},
+    {"variant", "Models: a material variant", SELECTOR(variant)},
+};
+static const struct record object_record = {"object",
+                                            "Object",
+                                            FIELDS(object_fields),
+                                            .path = SLOT(path),
+                                            .required_group = SOURCE,
+                                            .check = check_object};
+/* All but the name. */
+const struct record object_change_record = {"object_change",   NULL,
+                                            object_fields + 1, COUNT_OF(object_fields) - 1,
+                                            sizeof(HOLDER),    .path = SLOT(path)};
+#undef HOLDER
+
+/* Light */
+
+#define HOLDER struct job_light
+enum { DIRECTIONAL = 1 << LIGHT_DIRECTIONAL, POINT = 1 << LIGHT_POINT, SPOT = 1 << LIGHT_SPOT };
+static const struct field light_fields[] = {
+    {"type", "The kind of light", FIELD_ENUM, AT(type), NAMES("directional", "point", "spot"),
+     .required = true},
+    {"color", "Multiplies the intensity", FIELD_COLOR, AT(color), AT_LEAST(0),
+     .initial = {1, 1, 1, 1}, .absent = "white"},
+    {"intensity", "Lux for a directional light, and otherwise candela", FIELD_NUMBER, AT(intensity),
+     AT_LEAST(0), .initial = {1}},
+    {"position", "Where it is", FIELD_VECTOR, AT(position), .length = 3, .only_for = POINT | SPOT},
+    {"direction", "The way the light travels", FIELD_VECTOR, AT(direction), .length = 3,
+     .initial = {0, 0, -1}, .only_for = DIRECTIONAL | SPOT},
+    {"range", "Where it has faded to nothing", FIELD_NUMBER, AT(range), POSITIVE,
+     .absent = "unlimited", .only_for = POINT | SPOT},
+    {"inner_angle", "Degrees from the axis at which it starts to fade", FIELD_NUMBER,
+     AT(inner_angle), RANGE(0, 90), .only_for = SPOT},
+    {"outer_angle", "Degrees from the axis at which it ends", FIELD_NUMBER, AT(outer_angle),
+     RANGE(SMALLEST_POSITIVE, 90), .initial = {45}, .only_for = SPOT},
+    {"shadows", "Whether it casts shadows", FIELD_BOOL, AT(shadows)},
+};
+static const struct record light_record = {"light", "Light", FIELDS(light_fields),
+                                           .check = check_light};
+#undef HOLDER
+
+#define HOLDER struct job_ambient
+static const struct field ambient_fields[] = {
+    {"sky", "Radiance from above", FIELD_COLOR, AT(sky), AT_LEAST(0), .absent = "black"},
+    {"ground", "Radiance from below", FIELD_COLOR, AT(ground), AT_LEAST(0), .absent = "black"},
+};
+static const struct record ambient_record = {"ambient", "Ambient", FIELDS(ambient_fields)};
+#undef HOLDER
+
+#define HOLDER struct job_environment
+static const struct field environment_fields[] = {
+    {"map", "An image is equirectangular, with +X in the middle and +Y at the top", FIELD_TEXT,
+     AT(file), .noun = "\"studio\", \"none\" or a file name", .absent = "\"studio\""},
+    {"intensity", "Multiplies its radiance", FIELD_NUMBER, AT(intensity), AT_LEAST(0),
+     .initial = {1}},
+    {"rotation", "Degrees about +Y", FIELD_NUMBER, AT(rotation)},
+    {"visible", "Show it behind the objects", FIELD_BOOL, AT(visible)},
+};
+static const struct record environment_record = {
+    "environment",      "Environment",  FIELDS(environment_fields),
+    .path = SLOT(path), .shorthand = 1, .check = check_environment};
+#undef HOLDER
+
+/* Camera */
+
+#define HOLDER struct job_orbit
+static const struct field orbit_fields[] = {
+    {"azimuth", "Degrees from +Z towards +X", FIELD_NUMBER, OPTIONAL(azimuth)},
+    {"elevation", "Degrees above the horizon", FIELD_NUMBER, OPTIONAL(elevation), RANGE(-90, 90)},
+    {"distance", "From the target", FIELD_NUMBER, OPTIONAL(distance), POSITIVE, .absent = "fitted"},
+    {"target", "The point in the middle of the view", FIELD_VECTOR, OPTIONAL(target), .length = 3,
+     .absent = "fitted"},
+};
+static const struct record orbit_record = {"orbit", "Orbit", FIELDS(orbit_fields)};
+#undef HOLDER
+
+#define HOLDER struct job_intrinsics
+static const struct field intrinsics_fields[] = {
+    {"fx", "Horizontal focal length in pixels", FIELD_NUMBER, AT(fx), POSITIVE, .required = true},
+    {"fy", "Vertical focal length in pixels", FIELD_NUMBER, AT(fy), POSITIVE, .required = true},
+    {"cx", "Column of the principal point", FIELD_NUMBER, OPTIONAL(cx),
+     .absent = "(width - 1) / 2"},
+    {"cy", "Row of the principal point", FIELD_NUMBER, OPTIONAL(cy), .absent = "(height - 1) / 2"},
+};
+static const struct record intrinsics_record = {"intrinsics", "Intrinsics",
+                                                FIELDS(intrinsics_fields)};
+#undef HOLDER
+
+#define HOLDER struct job_camera
+static const struct field camera_fields[] = {
+    {"position", "Where the eye is", FIELD_VECTOR, OPTIONAL(position), .length = 3,
+     .absent = "fitted", .group = PLACEMENT},
+    {"look_at", "The point in the middle of the view", FIELD_VECTOR, OPTIONAL(look_at), .length = 3,
+     .absent = "fitted", .group = PLACEMENT},
+    {"up", "The direction that is up in the image; also for an orbit", FIELD_VECTOR, OPTIONAL(up),
+     .length = 3, .initial = {0, 1, 0}},
+    {"pose", "Camera to world", FIELD_MATRIX, AT(pose.rows), GIVEN(pose.given), .group = PLACEMENT,
+     .side = 1},
+    {"axes", "Of the pose: OpenGL looks down -Z with +Y up, OpenCV down +Z with +Y down",
+     FIELD_ENUM, AT(axes), NAMES("opengl", "opencv")},
+    {"orbit", "A place on a sphere around a target", FIELD_RECORD, AT(orbit), GIVEN(orbit.given),
+     .record = &orbit_record, .group = PLACEMENT, .side = 2},
+    {"from_model", "One of the models' own cameras", SELECTOR(from_model), .group = PLACEMENT,
+     .side = 3},
+    {"fov", "Vertical field of view in degrees", FIELD_NUMBER, OPTIONAL(fov), RANGE(0.001, 179.9),
+     .initial = {45}, .group = LENS},
+    {"intrinsics", "A pinhole lens as OpenCV gives it", FIELD_RECORD, AT(intrinsics),
+     GIVEN(intrinsics.given), .record = &intrinsics_record, .group = LENS, .side = 1},
+    {"ortho_height", "An orthographic lens that sees this many metres from top to bottom",
+     FIELD_NUMBER, OPTIONAL(ortho_height), POSITIVE, .group = LENS, .side = 2},
+    {"near", "Nothing nearer is drawn; above 0 unless the lens is orthographic", FIELD_NUMBER,
+     OPTIONAL(near), .absent = "fitted"},
+    {"far", "Nothing further is drawn", FIELD_NUMBER, OPTIONAL(far), .absent = "fitted"},
+    {"fit", "The objects to frame", FIELD_LIST,
+     ITEMS(fit, .kind = FIELD_TEXT, .size = 1, .noun = "an object's name",
+           .read = read_object_name),
+     .count = SLOT(fit_count), .nonempty = true, .noun = "a list of names",
+     .absent = "all but shadow catchers"},
+    {"margin", "Room around the framed objects, as a fraction of their size", FIELD_NUMBER,
+     AT(margin), AT_LEAST(0), .initial = {0.1}},
+};
+static const struct record camera_record = {"camera", "Camera", FIELDS(camera_fields),
+                                            .path = SLOT(path), .check = check_camera};
+#undef HOLDER
+
+/* The scene and a frame share the fields in the middle of this table. */
+
+_Static_assert(offsetof(struct job_frame, scene) == 0, "a frame's offsets serve for a scene");
+enum { SCENE_ONLY = 2, FRAME_ONLY = 2 };
+
+#define HOLDER struct job_frame
+static const struct field scene_and_frame_fields[] = {
+    {"materials", "Materials that objects refer to by name", FIELD_MAP,
+     ITEMS(scene.materials, RECORD_ITEM(material_record)), .check = check_materials},
+    {"objects", "What is drawn", FIELD_LIST, ITEMS(scene.objects, RECORD_ITEM(object_record)),
+     .count = SLOT(scene.object_count), LIMIT(objects), .check = check_objects},
+
+    {"lights", "Directional, point and spot lights", FIELD_LIST,
+     ITEMS(scene.lights, RECORD_ITEM(light_record)), .count = SLOT(scene.light_count),
+     GIVEN(scene.lights_given), LIMIT(lights), .check = check_lights},
+    {"ambient", "Radiance from every direction", FIELD_RECORD, AT(scene.ambient),
+     GIVEN(scene.ambient.given), .record = &ambient_record,
+     .otherwise = FORM(.kind = FIELD_COLOR, AT(scene.ambient.sky), GIVEN(scene.ambient.given),
+                       AT_LEAST(0), .check = check_ambient_color)},
+    {"environment", "Image-based light; text stands for its map", FIELD_RECORD,
+     AT(scene.environment), GIVEN(scene.environment.given), .record = &environment_record,
+     .absent = "\"studio\" if there is neither lights nor ambient, else \"none\""},
+    {"background", "What shows where there is no surface", FIELD_COLOR, OPTIONAL(scene.background),
+     RANGE(0, 1), NAMES("transparent"), .absent = "\"transparent\""},
+    {"time", "Seconds into the models' animations", FIELD_NUMBER, OPTIONAL(scene.time),
+     .absent = "the rest pose"},
+
+    {"camera", "Replaces the job's whole camera", FIELD_RECORD, AT(camera),
+     .record = &camera_record, .boxed = true},
+    {"objects", "Changes to objects, by the object's name: any of their fields but the name",
+     FIELD_MAP,
+     ITEMS(changes, RECORD_ITEM(object_change_record),
+           .offset = offsetof(struct job_object_change, fields), .check = check_object_change),
+     .count = SLOT(change_count)},
+};
+static const struct record scene_record = {"scene",
+                                           "Scene",
+                                           scene_and_frame_fields,
+                                           COUNT_OF(scene_and_frame_fields) - FRAME_ONLY,
+                                           sizeof(struct job_scene),
+                                           .check = check_scene};
+static const struct record frame_record = {"frame",
+                                           "Frame",
+                                           scene_and_frame_fields + SCENE_ONLY,
+                                           COUNT_OF(scene_and_frame_fields) - SCENE_ONLY,
+                                           sizeof(HOLDER),
+                                           .check = check_frame};
+#undef HOLDER
+
+#define HOLDER struct job_animate
+static const struct field animate_fields[] = {
+    {"fps", "Frames a second", FIELD_NUMBER, AT(fps), POSITIVE, .initial = {30}},
+    {"start", "The first frame's time in seconds", FIELD_NUMBER, AT(start)},
+    {"end", "The time before which it stops", FIELD_NUMBER, OPTIONAL(end),
+     .absent = "the end of the animation"},
+};
+static const struct record animate_record = {"animate", "Animate", FIELDS(animate_fields)};
+#undef HOLDER
+
+#define HOLDER struct job_frames
+static const struct field sequence_fields[] = {
+    {"turntable", "Frames in which the camera turns once about +Y through its target", FIELD_INT,
+     AT(turntable), AT_LEAST(1), LIMIT(frames), .group = SEQUENCE},
+    {"animate", "Steps the time", FIELD_RECORD, AT(animate), .record = &animate_record,
+     .group = SEQUENCE, .side = 1},
+};
+static const struct record sequence_record = {"sequence", "Sequence", FIELDS(sequence_fields),
+                                              .required_group = SEQUENCE, .check = check_sequence};
+#undef HOLDER
+
+/* Settings, effects and outputs */
+
+#define HOLDER struct job_ssao
+static const struct field ssao_fields[] = {
+    {"samples", "Samples for each pixel", FIELD_INT, AT(samples), RANGE(1, 256), .initial = {64}},
+    {"radius", "How far a surface shades another, in metres", FIELD_NUMBER, OPTIONAL(radius),
+     POSITIVE, .absent = "suits the scene"},
+    {"blur", "Smooth the noise away", FIELD_BOOL, AT(blur), .initial = {true}},
+};
+static const struct record ssao_record = {"ssao", "SSAO", FIELDS(ssao_fields)};
+#undef HOLDER
+
+#define HOLDER struct job_settings
+static const struct field settings_fields[] = {
+    {"gbuffer", "The G-buffer's layout", FIELD_ENUM, AT(gbuffer), .names = layout_names},
+    {"reconstruct", "How position is rebuilt from depth", FIELD_ENUM, AT(reconstruct),
+     NAMES("inverse-projection", "frustum")},
+    {"lighting", "How lights find their pixels", FIELD_ENUM, AT(lighting),
+     NAMES("auto", "tiled", "volumes")},
+    {"samples", "Anti-aliasing quality of color and radiance", FIELD_INT, AT(samples),
+     .allowed = (const int[]){1, 4, 9, 16, 0}, .initial = {4}},
+    {"tone_map", "Khronos PBR Neutral, ACES or none; unlit surfaces and the background skip it",
+     FIELD_ENUM, AT(tone_map), NAMES("neutral", "aces", "none")},
+    {"exposure", "Multiplies the light before the tone map", FIELD_NUMBER, AT(exposure),
+     AT_LEAST(0), .initial = {1}},
+    {"ssao", "Screen-space ambient occlusion", FIELD_RECORD, AT(ssao), GIVEN(ssao.enabled),
+     .record = &ssao_record, .otherwise = FORM(.kind = FIELD_BOOL, AT(ssao.enabled)),
+     .absent = "false"},
+    {"alpha_threshold", "A blended surface counts in the data channels from this alpha up",
+     FIELD_NUMBER, AT(alpha_threshold), RANGE(0, 1), .initial = {0.5}},
+    {"compression", "Whether PNGs are quick to write or small", FIELD_ENUM, AT(compression),
+     NAMES("fast", "small")},
+};
+static const struct record settings_record = {"settings", "Settings", FIELDS(settings_fields)};
+#undef HOLDER
+
+#define HOLDER struct job_effect
+static const struct field effect_fields[] = {
+    {"effect", "Which effect", FIELD_ENUM, AT(effect),
+     NAMES("blur", "bloom", "dof", "motion_blur", "fxaa"), .required = true},
+    {"radius", "Of the box, in pixels", FIELD_NUMBER, AT(radius), RANGE(0, 4096), .initial = {4},
+     ONLY_FOR(EFFECT_BLUR)},
+    {"threshold", "The radiance above which a pixel glows", FIELD_NUMBER, AT(threshold),
+     AT_LEAST(0), .initial = {1}, ONLY_FOR(EFFECT_BLOOM)},
+    {"strength", "How much of the glow is added", FIELD_NUMBER, AT(strength), AT_LEAST(0),
+     .initial = {0.5}, ONLY_FOR(EFFECT_BLOOM)},
+    {"focus", "The depth that is sharp, in metres", FIELD_NUMBER, OPTIONAL(focus), POSITIVE,
+     .absent = "the distance to the camera's target", ONLY_FOR(EFFECT_DOF)},
+    {"aperture", "The lens's diameter in metres", FIELD_NUMBER, OPTIONAL(aperture), AT_LEAST(0),
+     .absent = "focus / 25", ONLY_FOR(EFFECT_DOF)},
+    {"shutter", "How long the shutter is open, in frames", FIELD_NUMBER, AT(shutter), RANGE(0, 4),
+     .initial = {0.5}, ONLY_FOR(EFFECT_MOTION_BLUR)},
+};
+static const struct record effect_record = {"effect", "Effect", FIELDS(effect_fields),
+                                            .shorthand = 1};
+#undef HOLDER
+
+#define HOLDER struct job_output
+static const struct field output_fields[] = {
+    {"channel", "What the image holds", FIELD_ENUM, AT(channel), .names = channel_names,
+     .required = true},
+    {"format", "A picture, 16-bit values (depth, distance, id and label), or a NumPy array",
+     FIELD_ENUM, AT(format), .names = format_names},
+    {"space", "The axes of the vectors", FIELD_ENUM, AT(space), NAMES("view", "world"),
+     .absent = "\"view\" for normal, \"world\" for position",
+     .only_for = 1U << CHANNEL_NORMAL | 1U << CHANNEL_POSITION, .strict = true},
+    {"range", "The values that a png shows as black and as white", FIELD_VECTOR, OPTIONAL(range),
+     .length = 2, .absent = "suits the channel"},
+    {"name", "Unique; clients name files after it", FIELD_TEXT, AT(name),
+     .pattern = "^[^./\\\\\\x00-\\x1f\\x7f][^/\\\\\\x00-\\x1f\\x7f]*$", .absent = "the channel"},
+};
+static const struct record output_record = {"output", "Output", FIELDS(output_fields),
+                                            .shorthand = 2, .check = check_output};
+#undef HOLDER
+
+/* The job */
+
+#define HOLDER struct optional_number
+static const struct field test_fields[] = {
+    {"tolerance", "How far a picture may differ from its baseline", FIELD_NUMBER, AT(value),
+     GIVEN(given), AT_LEAST(0), .absent = "that of deferctl test"},
+};
+static const struct record test_record = {"test", "Test", FIELDS(test_fields)};
+#undef HOLDER
+
+#define HOLDER struct job
+static const struct field job_fields[] = {
+    {"version", "Of the job format", FIELD_INT, .allowed = (const int[]){JOB_VERSION, 0},
+     .initial = {1}},
+    {"width", "Pixels", FIELD_INT, AT(width), AT_LEAST(1), LIMIT(image_side), .initial = {1280}},
+    {"height", "Pixels", FIELD_INT, AT(height), AT_LEAST(1), LIMIT(image_side), .initial = {720}},
+    {"scene", "Objects and light", FIELD_RECORD, AT(scene), .record = &scene_record},
+    {"frames", "A sequence, or one entry for each frame", FIELD_RECORD, AT(frames),
+     .record = &sequence_record, .absent = "one frame",
+     .otherwise = FORM(.kind = FIELD_LIST, ITEMS(frames.list, RECORD_ITEM(frame_record)),
+                       .count = SLOT(frames.count), .nonempty = true, LIMIT(frames),
+                       .check = check_frame_list)},
+    {"camera", "Where it is seen from", FIELD_RECORD, AT(camera), .record = &camera_record,
+     .absent = "frames the scene"},
+    {"settings", "How it is rendered", FIELD_RECORD, AT(settings), .record = &settings_record},
+    {"post",
+     "Applied in order to color, after the tone map; text stands for an effect with its defaults",
+     FIELD_LIST, ITEMS(post, RECORD_ITEM(effect_record)), .count = SLOT(post_count),
+     LIMIT(post_effects)},
+    {"outputs", "The images of each frame; text is \"CHANNEL\" or \"CHANNEL:FORMAT\"", FIELD_LIST,
+     ITEMS(outputs, RECORD_ITEM(output_record)), .count = SLOT(output_count), .nonempty = true,
+     LIMIT(outputs), .check = check_outputs, .absent = "[\"color\"]"},
+    {"test", "For deferctl test", FIELD_RECORD, AT(test_tolerance), .record = &test_record},
+    {"files", "Each uploaded file's SHA-256, or null if there is no such file; clients fill it in",
+     FIELD_MAP,
+     ITEMS(file_hashes, .kind = FIELD_TEXT, .size = sizeof(char *), .nullable = true,
+           .noun = "a SHA-256", .pattern = "^[0-9a-fA-F]{64}$", .check = check_file_hash),
+     .check = check_files},
+};
+static const struct record job_record = {"job", "Job", FIELDS(job_fields), .check = check_job};
+#undef HOLDER
+
+const struct field job_field = {RECORD_ITEM(job_record)};

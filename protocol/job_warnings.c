@@ -1,0 +1,67 @@
+/* Fields that only the whole job shows to have no effect. */
+#include "protocol/job_fields.h"
+
+static void warn_about_post(struct job *job)
+{
+    bool has_color = false;
+    for (size_t i = 0; i < job->output_count; i++)
+        has_color |= job->outputs[i].channel == CHANNEL_COLOR;
+    if (job->post_count && !has_color)
+        warnings_add(&job->warnings, "post has no effect without a color output");
+    for (size_t i = 0; i < job->post_count; i++)
+        if (job->post[i].effect == EFFECT_MOTION_BLUR && job->frames.count == 1)
+            warnings_add(&job->warnings,
+                         "post[%zu] has no effect: motion_blur needs several frames", i);
+}
+
+static void warn_about_time(struct job *job)
+{
+    bool animates = job->frames.sequence == SEQUENCE_ANIMATE;
+    if (animates && job->scene.time.given)
+        warnings_add(&job->warnings,
+                     "scene.time has no effect with frames.animate; use its \"start\"");
+    bool timed = animates || job->scene.time.given;
+    for (size_t i = 0; job->frames.list && i < job->frames.count; i++)
+        timed |= job->frames.list[i].scene.time.given;
+    for (size_t i = 0; !timed && i < job->scene.object_count; i++)
+        if (job->scene.objects[i].model && job->scene.objects[i].animation.given)
+            warnings_add(&job->warnings,
+                         "%s.animation has no effect without scene.time or frames.animate",
+                         job->scene.objects[i].path);
+}
+
+static void warn_about_whole_material(struct job *job, const struct job_material *material)
+{
+    if (material->alpha_cutoff.given && !material->alpha_mode.given)
+        warnings_add(&job->warnings,
+                     "%s.alpha_cutoff has no effect unless \"alpha_mode\" is \"mask\"",
+                     material->path);
+    if (material->color.value[3] < 1 && !material->alpha_mode.given)
+        warnings_add(
+            &job->warnings,
+            "the alpha of %s.color has no effect unless \"alpha_mode\" is \"blend\" or \"mask\"",
+            material->path);
+    if (material->height_scale.given && !material->height_map && !material->depth_map)
+        warnings_add(&job->warnings,
+                     "%s.height_scale has no effect without \"height_map\" or \"depth_map\"",
+                     material->path);
+}
+
+/* A model's material, or one that a frame merges into, may get the missing field from there. */
+static void warn_about_materials(struct job *job)
+{
+    for (size_t i = 0; job->frames.list && i < job->frames.count; i++)
+        for (size_t j = 0; j < job->frames.list[i].change_count; j++)
+            if (job->frames.list[i].changes[j].fields.material)
+                return;
+    for (size_t i = 0; i < job->scene.object_count; i++)
+        if (!job->scene.objects[i].model && job->scene.objects[i].material)
+            warn_about_whole_material(job, job->scene.objects[i].material);
+}
+
+void job_warn_about_unused(struct job *job)
+{
+    warn_about_post(job);
+    warn_about_time(job);
+    warn_about_materials(job);
+}
