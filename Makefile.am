@@ -19,7 +19,7 @@ TESTS = $(check_PROGRAMS)
 
 PROTOCOL_LIBS = $(CJSON_LIBS) $(NETTLE_LIBS) -lunistring -lm
 RENDERER_LIBS = $(EGL_LIBS) $(GLES_LIBS) $(PNG_LIBS) $(ZLIB_LIBS) $(ISAL_LIBS) $(JPEG_LIBS) \
-	$(WEBP_LIBS) -lmeshoptimizer -ldraco -lstdc++ -ldl $(PROTOCOL_LIBS)
+	$(WEBP_LIBS) -lmeshoptimizer -l:libdraco.a -lstdc++ -ldl $(PROTOCOL_LIBS)
 UNIT_TEST_LIBS = librenderer.a libprotocol.a $(RENDERER_LIBS) $(CMOCKA_LIBS)
 
 include protocol/build.am
