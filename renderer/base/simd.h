@@ -17,8 +17,19 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "pixels are taken as l
 
 typedef uint8_t u8x16 __attribute__((vector_size(16)));
 typedef uint16_t u16x8 __attribute__((vector_size(16)));
+typedef int16_t i16x8 __attribute__((vector_size(16)));
 typedef int32_t i32x4 __attribute__((vector_size(16)));
 typedef float f32x4 __attribute__((vector_size(16)));
+
+/* Never pass these by value: how that is done depends on AVX. */
+typedef int32_t i32x8 __attribute__((vector_size(32)));
+typedef float f32x8 __attribute__((vector_size(32)));
+
+/* `mask` is the result of a comparison. */
+static inline i16x8 i16x8_select(i16x8 mask, i16x8 yes, i16x8 no)
+{
+    return (yes & mask) | (no & ~mask);
+}
 
 /* These need no alignment. */
 static inline u8x16 u8x16_load(const void *from)
@@ -31,4 +42,17 @@ static inline u8x16 u8x16_load(const void *from)
 static inline void u8x16_store(void *to, u8x16 value)
 {
     memcpy(to, &value, sizeof value);
+}
+
+/* The first eight bytes, each in 16 bits; and back. */
+static inline i16x8 u8x16_widen(u8x16 bytes)
+{
+    return (i16x8)__builtin_shufflevector(bytes, (u8x16){0}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5,
+                                          21, 6, 22, 7, 23);
+}
+
+static inline u8x16 i16x8_narrow(i16x8 lanes)
+{
+    return __builtin_shufflevector((u8x16)lanes, (u8x16)lanes, 0, 2, 4, 6, 8, 10, 12, 14, 0, 2, 4,
+                                   6, 8, 10, 12, 14);
 }

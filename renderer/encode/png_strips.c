@@ -1,7 +1,7 @@
 #include "renderer/encode/png_strips.h"
 
 #include "protocol/memory.h"
-#include "renderer/base/simd.h"
+#include "renderer/base/png_filter.h"
 
 #include <endian.h>
 #include <isa-l/crc.h>
@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-enum filter { FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_AVERAGE, FILTER_PAETH, FILTER_COUNT };
 enum {
     CHUNK_OVERHEAD = 12, /* length, type and CRC */
     MARGIN = 16,         /* around rows: a vector may overshoot, and a filter looks left */
@@ -83,35 +82,41 @@ VECTORIZED static void filter_up_without_alpha(const uint8_t *row, const uint8_t
         filter_up(row + 4 * x, above + 4 * x, 3, out + 3 * x);
 }
 
-static inline int predict(enum filter filter, int left, int up, int corner)
+/* Eight filtered bytes from `at` on, each from -128 to 127. */
+__attribute__((always_inline)) static inline i16x8 residuals(enum png_filter filter,
+                                                             const uint8_t *row,
+                                                             const uint8_t *above, size_t at,
+                                                             int pixel_bytes)
 {
-    if (filter != FILTER_PAETH)
-        return (const int[]){0, left, up, (left + up) / 2}[filter];
-    int from_left = abs(up - corner), from_up = abs(left - corner);
-    int from_corner = abs(left + up - 2 * corner);
-    if (from_left <= from_up && from_left <= from_corner)
-        return left;
-    return from_up <= from_corner ? up : corner;
+    i16x8 guess = png_predict(filter, u8x16_widen(u8x16_load(row + at - pixel_bytes)),
+                              u8x16_widen(u8x16_load(above + at)),
+                              u8x16_widen(u8x16_load(above + at - pixel_bytes)));
+    return ((u8x16_widen(u8x16_load(row + at)) - guess + 128) & 255) - 128;
 }
 
 /* The filter with the least sum of magnitudes, as the PNG specification suggests. Both rows have
- * zeros to their left. */
-static enum filter filter_adaptively(const uint8_t *row, const uint8_t *above, ptrdiff_t size,
-                                     int pixel_bytes, uint8_t *out)
+ * zeros to either side. Overshoots `out` by up to 15 bytes. */
+VECTORIZED static enum png_filter filter_adaptively(const uint8_t *row, const uint8_t *above,
+                                                    size_t size, int pixel_bytes, uint8_t *out)
 {
-    const uint8_t *left = row - pixel_bytes, *corner = above - pixel_bytes;
-    size_t costs[FILTER_COUNT] = {0};
-    for (ptrdiff_t i = 0; i < size; i++) {
+    enum png_filter best = FILTER_NONE;
+    uint64_t least = UINT64_MAX;
 #pragma GCC unroll 5
-        for (int filter = 0; filter < FILTER_COUNT; filter++)
-            costs[filter] += abs((int8_t)(row[i] - predict(filter, left[i], above[i], corner[i])));
-    }
-    enum filter best = FILTER_NONE;
-    for (int filter = 0; filter < FILTER_COUNT; filter++)
-        if (costs[filter] < costs[best])
+    for (int filter = 0; filter < FILTER_COUNT; filter++) {
+        i32x4 sums = {0};
+        for (size_t at = 0; at < size; at += 8) {
+            i16x8 change = residuals(filter, row, above, at, pixel_bytes);
+            i32x4 pairs = (i32x4)i16x8_select(change < 0, -change, change);
+            sums += (pairs & 0xffff) + (pairs >> 16);
+        }
+        uint64_t cost = (uint64_t)sums[0] + sums[1] + sums[2] + sums[3];
+        if (cost < least) {
+            least = cost;
             best = filter;
-    for (ptrdiff_t i = 0; i < size; i++)
-        out[i] = (uint8_t)(row[i] - predict(best, left[i], above[i], corner[i]));
+        }
+    }
+    for (size_t at = 0; at < size; at += 8)
+        u8x16_store(out + at, i16x8_narrow(residuals(best, row, above, at, pixel_bytes)));
     return best;
 }
 
@@ -143,7 +148,7 @@ static void filter_source_rows(struct strip_rows rows, struct workspace *workspa
 static bool filter_converted_rows(struct strip_rows rows, const struct levels *levels,
                                   struct workspace *workspace, uint8_t *out)
 {
-    size_t stride = MARGIN + rows.row_bytes;
+    size_t stride = MARGIN + rows.row_bytes + MARGIN;
     uint8_t *pair = memset(reuse(&workspace->rows, 2 * stride), 0, 2 * stride);
     uint8_t *above = pair + MARGIN, *row = above + stride;
     if (rows.first > 0)
