@@ -1,0 +1,41 @@
+/* Reading files, and writing them whole or not at all. Errors name the file. */
+#pragma once
+
+#include "protocol/buffer.h"
+#include "protocol/error.h"
+
+/* The part of a path after its last slash; that part's last dot and what follows, or "". */
+const char *name_base(const char *path);
+const char *name_extension(const char *path);
+
+/* The base without the extension. Free the result. */
+char *name_stem(const char *path);
+
+/* Appends until the file ends or `content` holds more than `most` bytes. */
+bool disk_read_some(int file, const char *name, uint64_t most, struct buffer *content,
+                    struct error *err);
+
+/* Reads a whole file, or fails if it has more than `most` bytes. */
+bool disk_read(const char *path, uint64_t most, struct buffer *content, struct error *err);
+
+/* Also makes the folders above it. One that exists is fine. */
+bool disk_make_folder(const char *path, struct error *err);
+
+/* Whether `path` is "-" for stdout, or something else that cannot be replaced, such as a FIFO. */
+bool disk_is_stream(const char *path);
+
+/* Opens a stream for disk_append, or returns -1. */
+int disk_open_stream(const char *path, struct error *err);
+bool disk_append(int file, const char *name, struct bytes content, struct error *err);
+
+/* Writes a stream, or replaces a file at once. A link is followed, and permissions are kept. */
+bool disk_write(const char *path, struct bytes content, struct error *err);
+
+/* Writes a file under a hidden name. disk_commit gives all staged files their names, in order;
+ * disk_discard, and a signal that ends the program, remove them. */
+bool disk_stage(const char *path, struct bytes content, struct error *err);
+bool disk_commit(struct error *err);
+void disk_discard(void);
+
+/* Call once, before the first write. */
+void disk_handle_signals(void);

@@ -1,0 +1,211 @@
+/* deferctl, the command-line client: its arguments. docs/deferctl.md is the manual. */
+#include "clients/deferctl/commands.h"
+#include "clients/deferctl/disk.h"
+#include "clients/deferctl/terminal.h"
+#include "config.h"
+#include "protocol/memory.h"
+
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char usage[] =
+    "Usage: deferctl render JOB.json|MODEL|- [-o FILE|DIR] [--size WxH]\n"
+    "                [--channel NAME[:FORMAT],...] [--turntable N] [--root DIR]\n"
+    "  or:  deferctl view JOB.json|MODEL [--size WxH] [--root DIR]\n"
+    "  or:  deferctl diff A.png B.png [-o DIFF.png] [--tolerance FRACTION]\n"
+    "  or:  deferctl test DIR [--update] [--junit FILE] [--report DIR]\n"
+    "                [--tolerance FRACTION] [--root DIR]\n"
+    "  or:  deferctl status\n"
+    "\n"
+    "Renders with deferd, and compares what it renders.\n"
+    "\n"
+    "Commands:\n"
+    "  render   render a job, or a model with default framing and light\n"
+    "  view     open it in the viewer, and reload whenever its files change\n"
+    "  diff     compare two pictures as a person would\n"
+    "  test     render each job in a folder and compare it with its baseline\n"
+    "  status   print the server's version, renderer, workers and limits\n"
+    "\n"
+    "Options:\n"
+    "  -o, --output PATH         a .png or .npy file, a folder, or - for stdout\n"
+    "      --size WxH            replace the job's width and height\n"
+    "      --channel LIST        replace its outputs, as in color,depth:npy,normal\n"
+    "      --turntable N         replace its frames with N views from all round\n"
+    "      --root DIR            let models refer to any file under DIR\n"
+    "      --update              write the baselines\n"
+    "      --junit FILE          write the results as JUnit XML\n"
+    "      --report DIR          write DIR/index.html, with before and after\n"
+    "      --tolerance FRACTION  the share of pixels that may differ visibly\n"
+    "      --server HOST:PORT    the server (DEFERD_SERVER); without one, a private\n"
+    "                            daemon runs as long as the command\n"
+    "      --token TEXT          its token (DEFERD_TOKEN)\n"
+    "  -h, --help                print this text\n"
+    "      --version             print the version\n"
+    "\n"
+    "The exit status is 0 on success, 1 if images differ, and 2 on any error.\n";
+
+static const struct option flags[] = {
+    {"output", required_argument, NULL, 'o'},    {"size", required_argument, NULL, 's'},
+    {"channel", required_argument, NULL, 'c'},   {"turntable", required_argument, NULL, 'n'},
+    {"root", required_argument, NULL, 'r'},      {"update", no_argument, NULL, 'u'},
+    {"junit", required_argument, NULL, 'j'},     {"report", required_argument, NULL, 'p'},
+    {"tolerance", required_argument, NULL, 't'}, {"server", required_argument, NULL, 'S'},
+    {"token", required_argument, NULL, 'T'},     {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},         {0},
+};
+
+static const struct command {
+    const char *name;
+    command_function *run;
+    int operand_count;
+    const char *operands;
+    const char *flags; /* the letters of those in `flags` that it takes */
+} commands[] = {
+    {"render", command_render, 1, "one job or model", "STroscn"},
+    {"view", command_view, 1, "one job or model", "STrs"},
+    {"diff", command_diff, 2, "two pictures", "STot"},
+    {"test", command_test, 1, "one folder of jobs", "STrujpt"},
+    {"status", command_status, 0, "no file", "ST"},
+};
+
+struct command_line {
+    const struct command *command;
+    struct options options;
+    char *channels; /* of all --channel flags */
+    bool given[UCHAR_MAX + 1];
+};
+
+/* Reads a positive whole number that one of the characters in `ends`, or the text's end if there
+ * are none, follows. Returns what comes after that, or NULL. */
+static const char *parse_count(const char *text, const char *ends, int *count)
+{
+    char *end = NULL;
+    long value = strtol(text, &end, 10);
+    if (value < 1 || value > INT_MAX || !*end != !*ends || !strchr(ends, *end))
+        return NULL;
+    *count = (int)value;
+    return end + !!*end;
+}
+
+static bool parse_value(struct command_line *line, int letter, const char *value, struct error *err)
+{
+    struct options *options = &line->options;
+    const char **texts[UCHAR_MAX + 1] = {
+        ['o'] = &options->output, ['r'] = &options->root,   ['j'] = &options->junit,
+        ['p'] = &options->report, ['S'] = &options->server, ['T'] = &options->token,
+    };
+    if (texts[letter]) {
+        *texts[letter] = value;
+        return value[0] || letter == 'S' || letter == 'T' ||
+               FAIL(err, ERROR_LOCAL, "a file's or folder's name is empty");
+    }
+    if (letter == 's') {
+        const char *height = parse_count(value, "xX", &options->width);
+        return (height && parse_count(height, "", &options->height)) ||
+               FAIL(err, ERROR_LOCAL, "--size takes WxH, such as 640x480, not \"%s\"", value);
+    }
+    if (letter == 'n')
+        return parse_count(value, "", &options->turntable) ||
+               FAIL(err, ERROR_LOCAL, "--turntable takes a number of frames, not \"%s\"", value);
+    if (letter == 't') {
+        char *end = NULL;
+        options->tolerance = (struct optional_number){true, strtod(value, &end)};
+        return (*value && !*end && options->tolerance.value >= 0 &&
+                options->tolerance.value <= 1) ||
+               FAIL(err, ERROR_LOCAL, "--tolerance takes a number from 0 to 1, not \"%s\"", value);
+    }
+    char *earlier = line->channels;
+    options->channels = line->channels = memory_printf("%s,%s", earlier ? earlier : "", value);
+    free(earlier);
+    return true;
+}
+
+static bool parse_flags(struct command_line *line, int argc, char **argv, struct error *err)
+{
+    opterr = 0;
+    for (int letter; (letter = getopt_long(argc, argv, ":o:h", flags, NULL)) != -1;) {
+        if (letter == ':')
+            return FAIL(err, ERROR_LOCAL, "%s needs a value", argv[optind - 1]);
+        if (letter == '?' && optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+            return FAIL(err, ERROR_LOCAL, "unknown option -%c; see deferctl --help", optopt);
+        if (letter == '?')
+            return FAIL(err, ERROR_LOCAL, "unknown option %s; see deferctl --help",
+                        argv[optind - 1]);
+        line->given[letter] = true;
+        if (optarg && !parse_value(line, letter, optarg, err))
+            return false;
+    }
+    line->options.update = line->given['u'];
+    return true;
+}
+
+static bool parse_command(struct command_line *line, int count, char **words, struct error *err)
+{
+    if (!count)
+        return FAIL(err, ERROR_LOCAL, "no command given; see deferctl --help");
+    const struct command *command = NULL;
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(words[0], commands[i].name) == 0)
+            command = &commands[i];
+    if (!command)
+        return FAIL(err, ERROR_LOCAL, "unknown command \"%s\"; see deferctl --help", words[0]);
+    if (count - 1 != command->operand_count)
+        return FAIL(err, ERROR_LOCAL, "%s takes %s", command->name, command->operands);
+    for (const struct option *flag = flags; flag->name; flag++)
+        if (line->given[flag->val] && !strchr(command->flags, flag->val))
+            return FAIL(err, ERROR_LOCAL, "%s does not take --%s", command->name, flag->name);
+    for (int i = 1; i < count; i++)
+        line->options.operands[i - 1] = words[i];
+    line->command = command;
+    return true;
+}
+
+/* The flag wins over the variable, and an empty value stands for none. */
+static const char *setting(const char *flag, const char *variable)
+{
+    const char *value = flag ? flag : getenv(variable);
+    return value && value[0] ? value : NULL;
+}
+
+static enum exit_status run(struct command_line *line, int argc, char **argv, struct error *err)
+{
+    if (!parse_flags(line, argc, argv, err))
+        return STATUS_ERROR;
+    if (line->given['h'] || line->given['V']) {
+        fputs(line->given['h'] ? usage : "deferctl " PACKAGE_VERSION "\n", stdout);
+        return STATUS_OK;
+    }
+    if (!parse_command(line, argc - optind, argv + optind, err))
+        return STATUS_ERROR;
+    struct connection server = {.address = setting(line->options.server, "DEFERD_SERVER"),
+                                .token = setting(line->options.token, "DEFERD_TOKEN")};
+    enum exit_status status = line->command->run(&line->options, &server, err);
+    disk_discard();
+    connection_release(&server);
+    return status;
+}
+
+/* So that no cJSON call returns NULL for want of memory. */
+static void *allocate(size_t size)
+{
+    return memory_resize(NULL, size, 1);
+}
+
+int main(int argc, char **argv)
+{
+    disk_handle_signals();
+    cJSON_InitHooks(&(cJSON_Hooks){.malloc_fn = allocate, .free_fn = free});
+    struct command_line line = {0};
+    struct error err = {0};
+    enum exit_status status = run(&line, argc, argv, &err);
+    if (status != STATUS_ERROR && (fflush(stdout) != 0 || ferror(stdout))) {
+        error_set(&err, ERROR_LOCAL, "cannot write to standard output");
+        status = STATUS_ERROR;
+    }
+    if (status == STATUS_ERROR && err.message[0])
+        say_error(&err);
+    free(line.channels);
+    return status;
+}

@@ -1,0 +1,27 @@
+/* Where a file that a model refers to may come from: that model's folder, or --root. A name from a
+ * model or a server reaches the disk only through here. */
+#pragma once
+
+#include "protocol/error.h"
+#include "protocol/string_set.h"
+
+/* A zeroed one has no models and no root. */
+struct model_folders {
+    char *root;                  /* absolute, or NULL */
+    struct string_set names;     /* each folder as the job spells it, normalized */
+    char **paths;                /* for each name: the folder on this machine, absolute */
+    struct string_set ancestors; /* the folders above those names */
+    size_t *below;               /* for each ancestor: the place of one name under it */
+    size_t path_capacity, below_capacity;
+};
+
+bool model_folders_set_root(struct model_folders *folders, const char *root, struct error *err);
+
+/* Notes that the model which the job calls `name` is the file at `path`. */
+void model_folders_add(struct model_folders *folders, const char *name, const char *path);
+
+/* Opens the file that the `files` map would call `name`, repairing its spelling, and sets *path,
+ * which the caller frees. Fails like path_open_repaired. */
+int model_folders_open(const struct model_folders *folders, const char *name, char **path);
+
+void model_folders_release(struct model_folders *folders);
