@@ -124,7 +124,7 @@ static void fill_mirror_level(const struct image *level, const struct image *map
 
 struct patch {
     f32x4 flux;   /* radiance times solid angle; and last, the solid angle */
-    f32x4 centre; /* the mean direction, weighted by light; and last, the sum of those weights */
+    f32x4 centre; /* the sum of directions, weighted by light; normalised once it is complete */
 };
 
 struct tree {
@@ -153,7 +153,7 @@ static void gather_leaves(struct patch *leaves, int side, const struct image *ma
             float light = (color[0] + color[1] + color[2] + 1e-9F) * solid_angle;
             struct patch *leaf = &leaves[cell_of_direction(direction, side)];
             leaf->flux += color * solid_angle;
-            leaf->centre += (f32x4){direction.x, direction.y, direction.z, 1} * light;
+            leaf->centre += (f32x4){direction.x, direction.y, direction.z} * light;
         }
     }
     free(around);
@@ -172,8 +172,8 @@ static struct tree tree_of(const struct image *map, int depth)
                 struct patch *parent = &tree.layers[layer - 1][(y / 2 << (layer - 1)) + x / 2];
                 parent->flux += patch->flux;
                 parent->centre += patch->centre;
-                if (patch->centre[3] > 0)
-                    patch->centre /= patch->centre[3];
+                struct vec3 centre = vec3_normalize(VEC3_OF(patch->centre));
+                patch->centre = (f32x4){centre.x, centre.y, centre.z};
             }
     }
     return tree;

@@ -35,7 +35,8 @@ static bool is_given(const struct list *list)
 
 static double value_at(const struct list *list, size_t index)
 {
-    return list->file ? npy_value(&list->npy, index) : list->source->values[index];
+    const double *values = list->source->values;
+    return values ? values[index] : npy_value(&list->npy, index);
 }
 
 static bool point_at(const struct list *list, struct error *err)

@@ -136,6 +136,10 @@ double npy_value(const struct npy_array *array, size_t index)
     } item = {read_unsigned(array->data + place * size, size, array->big_endian)};
     if (array->kind == 'f')
         return size == 2 ? half_to_double(item.bits) : size == 4 ? item.single : item.twice;
-    uint64_t sign = array->kind == 'i' ? (uint64_t)1 << (8 * size - 1) : 0;
-    return item.bits & sign ? (double)(int64_t)(item.bits | -sign) : (double)item.bits;
+    if (array->kind == 'u')
+        return (double)item.bits;
+    return size == 1   ? (int8_t)item.bits
+           : size == 2 ? (int16_t)item.bits
+           : size == 4 ? (int32_t)item.bits
+                       : (double)(int64_t)item.bits;
 }
