@@ -28,7 +28,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
         memory_exhausted();
     struct arena_block *block = arena->blocks;
     if (!block || block->used + bytes > block->capacity) {
-        bool shared = bytes < SHARED_BLOCK_BYTES / 4;
+        bool shared = bytes <= SHARED_BLOCK_BYTES / 4;
         size_t capacity = shared ? SHARED_BLOCK_BYTES : bytes;
         block = memory_zeroed(1, sizeof *block + capacity);
         block->capacity = capacity;
