@@ -29,4 +29,5 @@ include renderer/models/build.am
 include renderer/encode/build.am
 include server/build.am
 include clients/deferctl/build.am
+include clients/python/build.am
 include tools/build.am

@@ -1,0 +1,205 @@
+"""The server as scripts see it: jobs, uploads and retries."""
+
+from __future__ import annotations
+
+import math
+import os
+import random
+import time
+import warnings
+import weakref
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
+from typing import Any
+
+from .connection import Connection, Reply, error_of
+from .errors import Error, JobWarning, printable
+from .files import Upload, find_reference, is_unchanged, upload_of_file
+from .frames import Frame, Output
+from .job import FilePath, Job, PreparedJob
+from .pool import Pool
+
+RETRIED_CODES = ("busy", "connection_lost", "unreachable")
+FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.05, 2.0
+MOST_UPLOAD_ROUNDS = 32  # each learns one more level of references: model, MTL file, textures
+MOST_REMEMBERED_JOBS = 1024
+
+
+class Server:
+    """Made by connect(). Any number of threads may use one at once."""
+
+    def __init__(self, pool: Pool, root: FilePath | None, retries: int) -> None:
+        self._pool = pool
+        self._root = os.path.realpath(root) if root is not None else None
+        self._retries = retries
+        self._close = weakref.finalize(self, pool.close)
+        # For a job's models: what they were found to refer to, which saves asking again.
+        self._references: dict[object, dict[str, Upload | None]] = {}
+        try:
+            limits = self._status(("busy", "connection_lost")).get("limits", {})
+        except BaseException:
+            self.close()
+            raise
+        self._file_limit: float = limits.get("file_bytes", math.inf)
+
+    def __enter__(self) -> Server:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Cancels what is running, and ends a private daemon."""
+        self._close()
+
+    def status(self) -> dict[str, Any]:
+        """The server's version, renderer, workers and limits."""
+        return self._status(RETRIED_CODES)
+
+    def render(self, job: Job, *, base: FilePath | None = None) -> Frame:
+        """Renders a job of one frame: a dict, or the path of a JSON file.
+
+        File names are relative to the job's file, or else to `base` or the current folder.
+        """
+        with closing(self._run(self._prepare(job, base))) as frames:
+            frame = next(frames, None)
+            if frame is None or next(frames, None) is not None:
+                raise Error("invalid_job", "render() is for one frame; use stream()", "frames")
+        _warn(frame.done, stacklevel=3)
+        return frame
+
+    def stream(self, job: Job, *, base: FilePath | None = None) -> Generator[Frame, None, None]:
+        """Yields each frame as it arrives. Closing or dropping the generator cancels the job."""
+        prepared = self._prepare(job, base)
+
+        def frames() -> Generator[Frame, None, None]:
+            _warn((yield from self._run(prepared)), stacklevel=3)
+
+        return frames()
+
+    def _prepare(self, job: Job, base: FilePath | None) -> PreparedJob:
+        return PreparedJob(job, base, self._file_limit)
+
+    def _run(self, job: PreparedJob) -> Generator[Frame, None, Reply]:
+        """Each frame once, whatever is retried. Returns the `done` reply."""
+        self._add_known_references(job)
+        done: Reply = {}
+        delivered = failures = 0
+        while True:
+            try:
+                with self._pool.connection() as connection:
+                    for frame in self._attempt(connection, job, done):
+                        if frame.index >= delivered:
+                            delivered, failures = frame.index + 1, 0
+                            yield frame
+                return done
+            except Error as error:
+                failures += 1
+                self._pause_or_raise(error, failures, RETRIED_CODES)
+
+    def _status(self, retried: Sequence[str]) -> Reply:
+        failures = 0
+        while True:
+            try:
+                with self._pool.connection() as connection:
+                    return connection.ask({"op": "status"})
+            except Error as error:
+                failures += 1
+                self._pause_or_raise(error, failures, retried)
+
+    def _pause_or_raise(self, error: Error, failures: int, retried: Sequence[str]) -> None:
+        if error.code == "connection_lost":
+            self._pool.drop_idle()  # they most likely went the same way
+        if error.code not in retried or failures > self._retries:
+            raise error
+        pause = min(FIRST_PAUSE_SECONDS * 2 ** min(failures - 1, 16), LONGEST_PAUSE_SECONDS)
+        # Its own generator, so that a user's seeded sequence is left alone.
+        time.sleep(pause * random.SystemRandom().uniform(0.75, 1.25))
+
+    def _attempt(self, connection: Connection, job: PreparedJob, done: Reply) -> Iterator[Frame]:
+        sent: set[str] = set()
+        for _ in range(MOST_UPLOAD_ROUNDS):
+            connection.start_render(job.text())
+            outputs: dict[str, Output] = {}
+            reply, data = connection.receive()
+            while reply["type"] == "frame":
+                outputs[reply["name"]] = Output(reply, data)
+                if len(outputs) == job.output_count:
+                    yield Frame(outputs, done)
+                    outputs = {}
+                reply, data = connection.receive()
+            if reply["type"] == "done":
+                done.update(reply)
+                return
+            if reply.get("code") != "missing_files":
+                break
+            if not self._supply(connection, job, reply.get("files", []), sent):
+                break
+        raise error_of(reply)
+
+    def _supply(
+        self, connection: Connection, job: PreparedJob, names: list[str], sent: set[str]
+    ) -> bool:
+        """Answers `missing_files`. False if there is nothing new to say."""
+        progress = False
+        for name in map(str, names):
+            if name not in job.hashes:
+                job.add(name, self._find(job, name))
+                progress = True
+                continue
+            upload = job.uploads.get(name) or self._find(job, name)
+            if upload and upload.sha256 == job.hashes[name] and upload.sha256 not in sent:
+                connection.put(upload)
+                sent.add(upload.sha256)
+                progress = True
+        return progress
+
+    def _find(self, job: PreparedJob, name: str) -> Upload | None:
+        if name in job.named or not job.models:
+            return None
+        path = find_reference(name, job.models, self._root)
+        upload = upload_of_file(path, job.file_limit) if path else None
+        if len(self._references) >= MOST_REMEMBERED_JOBS:
+            self._references.clear()
+        # A file that stood in for another name is looked for anew, since that one may turn up.
+        is_as_written = upload and upload.path == os.path.normpath(os.path.join(job.base, name))
+        known = self._references.setdefault(_models_key(job), {})
+        known[name] = upload if is_as_written else None
+        return upload
+
+    def _add_known_references(self, job: PreparedJob) -> None:
+        for name, upload in self._references.get(_models_key(job), {}).copy().items():
+            if name not in job.hashes and name not in job.named:
+                job.add(name, upload if upload and is_unchanged(upload) else self._find(job, name))
+
+
+def _models_key(job: PreparedJob) -> object:
+    return frozenset((name, path, job.hashes[name]) for name, path in job.models.items())
+
+
+def _warn(done: Reply, stacklevel: int) -> None:
+    for text in done.get("warnings", []):
+        warnings.warn(printable(str(text)), JobWarning, stacklevel)
+
+
+def connect(
+    address: str | None = None,
+    *,
+    token: str | None = None,
+    root: FilePath | None = None,
+    retries: int = 10,
+    timeout: float | None = None,
+    daemon_flags: Sequence[str] = (),
+) -> Server:
+    """Connects to "HOST:PORT", or to DEFERD_SERVER, or else starts a private daemon.
+
+    token: for a server that wants one; DEFERD_TOKEN by default.
+    root: a folder around the models, if they refer to files outside their own folders.
+    retries: how often in a row a busy server or a lost connection is tried again.
+    timeout: the seconds to wait for any one reply; by default the server's own limit decides.
+    daemon_flags: more flags for a private daemon, such as ["--device", "cpu"].
+    """
+    address = address or os.environ.get("DEFERD_SERVER")
+    token = token or os.environ.get("DEFERD_TOKEN")
+    pool = Pool(address, token, timeout, [str(flag) for flag in daemon_flags])
+    return Server(pool, root, retries)

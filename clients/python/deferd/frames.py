@@ -1,0 +1,114 @@
+"""What a job gives back."""
+
+from __future__ import annotations
+
+import io
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .errors import Error, reporting_io
+from .job import FilePath
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+def write_whole(path: FilePath, content: bytes) -> None:
+    """Afterwards the file has either all of `content`, or what it had before."""
+    target = Path(os.path.realpath(path))
+    with reporting_io(path):
+        if os.path.exists(path) and not os.path.isfile(path):  # a pipe cannot be replaced
+            Path(path).write_bytes(content)
+            return
+        temporary = target.with_name(f".deferd-{secrets.token_hex(8)}")
+        try:
+            temporary.write_bytes(content)
+            temporary.replace(target)
+        except BaseException:
+            with suppress(OSError):
+                temporary.unlink()
+            raise
+
+
+class Output:
+    """One image of a frame: `data` is the file, and `header` the server's description of it."""
+
+    def __init__(self, header: dict[str, Any], data: bytes) -> None:
+        self.header = header
+        self.data = data
+        self._array: NDArray[Any] | None = None
+
+    @property
+    def suffix(self) -> str:
+        return ".npy" if self.header["format"] == "npy" else ".png"
+
+    @property
+    def array(self) -> NDArray[Any]:
+        """The values, with row 0 at the top. Needs numpy."""
+        if self._array is None:
+            import numpy
+
+            from .png import decode
+
+            is_npy = self.suffix == ".npy"
+            self._array = numpy.load(io.BytesIO(self.data)) if is_npy else decode(self.data)
+        return self._array
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return self.array.astype(dtype or self.array.dtype, copy=bool(copy))
+
+    def save(self, path: FilePath) -> None:
+        """Writes `data`, whole or not at all."""
+        asked = Path(path).suffix.lower()
+        if asked in (".png", ".npy") and asked != self.suffix:
+            raise Error(
+                "invalid_job",
+                f"{path}: this output is a {self.suffix} file; "
+                f'for a {asked} file, ask for "{self.header["channel"]}:{asked[1:]}"',
+                "outputs",
+            )
+        write_whole(path, self.data)
+
+    def __repr__(self) -> str:
+        return "<deferd.Output {name!r}: {width}x{height} {format}>".format_map(self.header)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.data if self.suffix == ".png" else None
+
+
+class Frame(Mapping[str, Output]):
+    """A frame's outputs by name.
+
+    `done` is the job's last reply, with its warnings, objects and stats. It is shared by the
+    frames of a stream, and empty until the stream has ended.
+    """
+
+    def __init__(self, outputs: dict[str, Output], done: dict[str, Any]) -> None:
+        self._outputs = outputs
+        self.done = done
+        header = next(iter(outputs.values())).header
+        self.index: int = header["frame"]
+        self.camera: dict[str, Any] = header["camera"]
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.done.get("warnings", []))
+
+    def __getitem__(self, name: str) -> Output:
+        return self._outputs[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._outputs)
+
+    def __len__(self) -> int:
+        return len(self._outputs)
+
+    def __repr__(self) -> str:
+        return f"<deferd.Frame {self.index}: {list(self)}>"
+
+    def _repr_png_(self) -> bytes | None:
+        return next((output.data for output in self.values() if output.suffix == ".png"), None)
