@@ -7,6 +7,7 @@ AM_LDFLAGS = -pthread -Wl,--as-needed $(SANITIZE)
 ARFLAGS = cr
 
 bin_PROGRAMS =
+noinst_PROGRAMS =
 check_PROGRAMS =
 noinst_LIBRARIES = libprotocol.a librenderer.a
 libprotocol_a_SOURCES =

@@ -168,6 +168,9 @@ void field_warn_unused(struct field_reader *reader, const char *key, const char 
 /* What the field takes, in all its forms, such as "a whole number from 1 to 9". */
 struct phrase field_describe(const struct field *field);
 
+/* Empty if there is none. */
+struct phrase field_describe_default(const struct field *field);
+
 /* The values of the record's first field that `field` is only for. */
 struct phrase field_describe_only_for(const struct record *record, const struct field *field);
 

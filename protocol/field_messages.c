@@ -155,6 +155,26 @@ struct phrase field_describe(const struct field *field)
     return phrase;
 }
 
+struct phrase field_describe_default(const struct field *field)
+{
+    struct phrase phrase = {""};
+    bool is_choice = field->group && field->kind != FIELD_VECTOR && field->kind != FIELD_ROTATION;
+    if (field->absent)
+        phrase_add(&phrase, "%s", field->absent);
+    else if (field->required || (is_choice && field->initial[0] == 0))
+        return phrase;
+    else if (field->kind == FIELD_BOOL)
+        phrase_add(&phrase, field->initial[0] != 0 ? "true" : "false");
+    else if (field->kind == FIELD_ENUM)
+        phrase_add_choice(&phrase, 0, 1, field->names[(int)field->initial[0]]);
+    else if (field->kind == FIELD_INT || field->kind == FIELD_NUMBER || field->repeats)
+        phrase_add(&phrase, "%g", field->initial[0]);
+    else if (field->kind == FIELD_VECTOR || field->kind == FIELD_ROTATION)
+        phrase_add(&phrase, "[%g, %g, %g]", field->initial[0], field->initial[1],
+                   field->initial[2]);
+    return phrase;
+}
+
 struct phrase field_describe_only_for(const struct record *record, const struct field *field)
 {
     struct phrase phrase = {""};

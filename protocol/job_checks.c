@@ -353,8 +353,9 @@ bool check_output(struct field_reader *reader, const cJSON *json, void *target)
         return REFUSE(reader, spelt(json, "range"), "the black and white points are equal");
     if (output->format != FORMAT_PNG)
         warn_if_given(reader, json, "range", "unless the format is png");
-    else if (is_mask || channel == CHANNEL_COLOR)
-        warn_if_given(reader, json, "range", "on color, id or label");
+    else if (is_mask || channel == CHANNEL_COLOR ||
+             (channel >= CHANNEL_TARGET0 && channel <= CHANNEL_TARGET2))
+        warn_if_given(reader, json, "range", "on this channel");
     return true;
 }
 

@@ -101,7 +101,7 @@ static const struct field mesh_fields[] = {
      .absent = "the vertices in order"},
     {"normals", "x, y, z for each vertex", ARRAY(normals), .absent = "flat shading"},
     {"uvs", "u, v for each vertex, with v = 0 at an image's top row", ARRAY(uvs)},
-    {"colors", "RGB or RGBA for each vertex", ARRAY(colors)},
+    {"colors", "Linear RGB or RGBA for each vertex; in a .npy file of uint8, sRGB", ARRAY(colors)},
 };
 static const struct record mesh_record = {"mesh", "Mesh", FIELDS(mesh_fields), .path = SLOT(path)};
 #undef HOLDER

@@ -24,5 +24,8 @@ field_hook check_light, check_lights, check_ambient_color, check_environment, ch
 field_hook check_camera, check_output, check_outputs, check_file_hash, check_files;
 field_hook check_object_change, check_frame, check_frame_list, check_sequence, check_job;
 
+/* job_schema.c, which only the program describe-job links. The caller owns the result. */
+cJSON *job_schema(void);
+
 /* job_warnings.c */
 void job_warn_about_unused(struct job *job);
