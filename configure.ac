@@ -40,6 +40,12 @@ AC_LANG_POP([C++])
 AS_IF([test -n "$missing"],
       [AC_MSG_ERROR([libraries are missing. On Debian or Ubuntu: apt-get install$missing])])
 
+dnl assimp is large, so it is loaded only when a model needs it.
+AC_CHECK_TOOL([OBJDUMP], [objdump])
+assimp_soname=`$OBJDUMP -p "$($PKG_CONFIG --variable=libdir assimp)/libassimp.so" | sed -n 's/ *SONAME *//p'`
+AS_IF([test -z "$assimp_soname"], [AC_MSG_ERROR([cannot read the soname of libassimp.so])])
+AC_DEFINE_UNQUOTED([ASSIMP_SONAME], ["$assimp_soname"], [The library that the assimp headers describe.])
+
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
                   [AC_MSG_WARN([the unit tests need the package libcmocka-dev])])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

@@ -2,9 +2,8 @@
 #include "renderer/models/gltf.h"
 
 #include "protocol/memory.h"
+#include "renderer/models/formats.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -28,24 +27,6 @@ static const char *const supported_extensions[] = {
     "KHR_mesh_quantization",
     "KHR_texture_transform",
 };
-
-static bool is_glb(struct bytes content)
-{
-    return content.size >= 4 && memcmp(content.data, "glTF", 4) == 0;
-}
-
-bool gltf_recognize(struct bytes content)
-{
-    size_t at = content.size >= 3 && memcmp(content.data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    while (at < content.size && isspace(content.data[at]))
-        at++;
-    return is_glb(content) || (at < content.size && content.data[at] == '{');
-}
-
-static size_t read_u32(const uint8_t *at)
-{
-    return at[0] | at[1] << 8 | at[2] << 16 | (size_t)at[3] << 24;
-}
 
 static bool split_glb(struct gltf *gltf, struct bytes content, struct bytes *json)
 {
@@ -199,7 +180,7 @@ bool gltf_read(struct loader *loader, struct bytes content)
 {
     struct gltf gltf = {.loader = loader};
     struct bytes text = content;
-    if (is_glb(content) && !split_glb(&gltf, content, &text))
+    if (bytes_start_with(content, "glTF") && !split_glb(&gltf, content, &text))
         return false;
     cJSON *json = parse(loader, text);
     gltf.root.json = json;

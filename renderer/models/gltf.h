@@ -5,8 +5,6 @@
 #include "protocol/json.h"
 #include "renderer/models/geometry.h"
 
-/* Whether the content starts like a GLB file or a JSON object. */
-bool gltf_recognize(struct bytes content);
 bool gltf_read(struct loader *loader, struct bytes content);
 
 /* A JSON object and where it is, such as "meshes[0].primitives[2]". An absent one has no `json`

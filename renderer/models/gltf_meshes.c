@@ -345,13 +345,14 @@ static bool read_indices(struct gltf *gltf, struct gltf_primitive *primitive,
     bool plain = mode == MODE_POINTS || mode == MODE_LINES || mode == MODE_TRIANGLES;
     uint32_t *indices = ARENA_NEW(plain ? gltf->loader->arena : temporary, uint32_t, count);
     const struct accessor *accessor = primitive->draco.json ? NULL : primitive->indices;
-    geometry->weld = !faces && !accessor;
+    /* With one index for each vertex, the exporter shared none. */
+    geometry->weld = count == geometry->vertex_count;
     if (faces)
         draco_read_indices(faces, indices);
     else if (accessor && !gltf_accessor_indices(gltf, accessor, indices))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (geometry->weld)
+        if (!faces && !accessor)
             indices[i] = i;
         else if (indices[i] >= geometry->vertex_count)
             return GLTF_FAIL(gltf, &primitive->item,

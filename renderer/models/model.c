@@ -1,10 +1,9 @@
 #include "renderer/models/model.h"
 
 #include "protocol/memory.h"
-#include "renderer/models/gltf.h"
+#include "renderer/models/formats.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct material material_default(void)
 {
@@ -21,16 +20,6 @@ struct material material_default(void)
     for (int slot = 0; slot < MAP_COUNT; slot++)
         material.maps[slot].transform[0][0] = material.maps[slot].transform[1][1] = 1;
     return material;
-}
-
-static bool read_any_format(struct loader *loader, struct bytes content)
-{
-    if (gltf_recognize(content))
-        return gltf_read(loader, content);
-    const char *description = file_describe_content(content);
-    if (description)
-        return LOADER_FAIL(loader, ERROR_BAD_ASSET, "", "is %s, not a model", description);
-    return LOADER_FAIL(loader, ERROR_UNSUPPORTED, "", "is not a glTF file");
 }
 
 static bool check_scene(struct loader *loader)
@@ -67,7 +56,7 @@ struct model *model_load(const struct file *file, struct file_set *files,
         .limits = limits,
         .err = err,
     };
-    bool ok = read_any_format(&loader, buffer_view(&content)) && check_scene(&loader);
+    bool ok = formats_read(&loader, &content) && check_scene(&loader);
     free(loader.vertex_numbers);
     arena_release(&loader.scratch);
     buffer_release(&content);

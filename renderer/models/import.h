@@ -1,0 +1,46 @@
+/* OBJ, STL, FBX and Collada, through assimp. The library is loaded when the first such file comes,
+ * sees only the bytes that we hand it, and is told which importer to use. */
+#pragma once
+
+#include "renderer/models/formats.h"
+
+#include <assimp/scene.h>
+
+/* May rewrite `content`. */
+bool import_read(struct loader *loader, enum model_format format, struct buffer *content);
+
+/* import_checks.c: refuses what assimp would half read or take too much memory for, and rewrites
+ * what it would misread. */
+bool import_prepare(struct loader *loader, enum model_format format, struct buffer *content);
+void import_prepare_mtl(struct buffer *content);
+
+/* The conversion of assimp's scene. */
+struct import {
+    struct loader *loader;
+    enum model_format format;
+    const struct aiScene *scene;
+
+    const struct material *(*materials)[2]; /* by assimp's number and by having vertex colours */
+    struct string_set image_names;
+    struct import_image **images; /* by the place of their name */
+    size_t image_capacity;
+    bool wants_images;
+
+    struct string_set node_names;
+    size_t *named_nodes; /* the first node with each of those names */
+};
+
+/* import_scene.c */
+bool import_convert(struct import *import);
+struct mat4 import_matrix(const struct aiMatrix4x4 *matrix);
+
+/* import_materials.c. Sets wants_images if the answer rests on an image that the client has. */
+const struct material *import_material(struct import *import, const struct aiMesh *mesh);
+
+/* import_meshes.c: makes up to three meshes, one for each topology, and returns how many. */
+size_t import_mesh(struct import *import, const struct aiMesh *source, struct mesh *meshes,
+                   struct primitive *primitives);
+
+/* import_animation.c: both need the nodes' names. */
+void import_skin(struct import *import, const struct aiMesh *mesh, size_t node, struct skin *skin);
+void import_animations(struct import *import);

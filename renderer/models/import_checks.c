@@ -1,0 +1,261 @@
+/* What is done to a file before assimp sees it. */
+#include "renderer/models/import.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    BYTES_PER_CORNER = 64, /* about what assimp takes for each corner of a face */
+    FBX_HEADER_BYTES = 27,
+    FBX_WIDE_VERSION = 7500,
+    FBX_MAX_DEPTH = 64,
+    MAX_DEFLATE_RATIO = 1032,
+};
+
+#define BAD(loader, ...) LOADER_FAIL(loader, ERROR_BAD_ASSET, "", __VA_ARGS__)
+
+/* Leaves lines that start with their keyword, have single spaces, and each follow and end in a
+ * newline. assimp skips an indented line, and takes a trailing space as part of a name. */
+static void tidy_lines(struct buffer *content)
+{
+    struct bytes text = text_start(buffer_view(content));
+    struct buffer tidy = {0};
+    uint8_t *out = buffer_extend(&tidy, text.size + 2);
+    *out++ = '\n';
+    bool in_keyword = true, after_keyword = false;
+    for (size_t i = 0; i <= text.size; i++) {
+        uint8_t c = i < text.size ? text.data[i] : '\n';
+        if (c == '\n' || c == '\r' || !c) {
+            while (isblank(out[-1]))
+                out--;
+            if (out[-1] != '\n')
+                *out++ = '\n';
+            in_keyword = true;
+        } else if (!isblank(c)) {
+            *out++ = c;
+            after_keyword = false;
+        } else if (out[-1] != '\n' && !after_keyword) { /* a name's own spaces stay */
+            *out++ = in_keyword ? ' ' : c;
+            after_keyword = in_keyword;
+            in_keyword = false;
+        }
+    }
+    tidy.size = out - tidy.data;
+    buffer_release(content);
+    *content = tidy;
+}
+
+static char *next_line(char *line)
+{
+    return (char *)rawmemchr(line, '\n') + 1;
+}
+
+/* `Tr 1` should mean invisible, but those who write it mean opaque. */
+void import_prepare_mtl(struct buffer *content)
+{
+    tidy_lines(content);
+    char *end = (char *)content->data + content->size;
+    for (char *line = (char *)content->data; line < end; line = next_line(line))
+        if (strncasecmp(line, "Tr ", 3) == 0 && strtod(line + 3, NULL) >= 1)
+            line[0] = '#';
+}
+
+/* The words after the keyword. Blanks a trailing comment, which assimp would read as numbers. */
+static size_t count_arguments(char *line)
+{
+    size_t count = 0;
+    bool comment = false;
+    for (char *at = line + 1; *at != '\n'; at++) {
+        comment |= *at == '#';
+        if (comment)
+            *at = ' ';
+        count += isblank((unsigned char)at[-1]) && !isblank((unsigned char)*at);
+    }
+    return count;
+}
+
+static bool prepare_obj(struct loader *loader, struct buffer *content)
+{
+    bool ends_its_line = isspace(content->data[content->size - 1]);
+    tidy_lines(content);
+    char *end = (char *)content->data + content->size;
+    size_t corners = 0;
+    for (char *line = (char *)content->data, *next; line < end; line = next) {
+        next = next_line(line);
+        bool vertex = line[0] == 'v', face = line[0] == 'f';
+        if (strncmp(line, "cstype ", 7) == 0)
+            LOADER_WARN(loader, "free-form curves and surfaces were left out");
+        if (!vertex && !face)
+            continue;
+        size_t count = count_arguments(line);
+        size_t needed = line[1] == 't' || line[1] == 'p' ? 1 : 3;
+        corners += face ? count : 0;
+        bool cut = next == end && !ends_its_line;
+        if (next[-2] != '\\' && ((count < needed && (vertex || cut)) || (cut && next[-2] == '/')))
+            return BAD(loader, "%sthe line \"%.*s\" is incomplete",
+                       cut ? "the file is truncated: " : "", (int)(next - line - 1) % 128, line);
+    }
+    return loader_charge_scratch(loader, "", (double)(corners * BYTES_PER_CORNER));
+}
+
+static bool prepare_text_stl(struct loader *loader, struct buffer *content)
+{
+    tidy_lines(content);
+    /* assimp wants "solid" first, and keywords in lower case. */
+    memmove(content->data, content->data + 1, --content->size);
+    char *end = (char *)content->data + content->size;
+    bool open = false;
+    size_t corners = 0;
+    for (char *line = (char *)content->data; line < end; line = next_line(line)) {
+        bool begins = strncasecmp(line, "solid", 5) == 0;
+        for (char *at = line; *at != '\n' && !(begins && at == line + 5); at++)
+            *at = (char)tolower((unsigned char)*at);
+        open = begins ||
+               (open && strncmp(line, "endsolid", 8) != 0 && strncmp(line, "end solid", 9) != 0);
+        corners += strncmp(line, "vertex", 6) == 0;
+    }
+    if (open)
+        return BAD(loader, "the file is truncated: it lacks its endsolid");
+    if (corners % 3)
+        return BAD(loader, "a facet does not have three vertices");
+    return loader_charge_scratch(loader, "", (double)(corners * BYTES_PER_CORNER));
+}
+
+static bool prepare_stl(struct loader *loader, struct buffer *content)
+{
+    size_t size = stl_binary_size(buffer_view(content));
+    size_t head = content->size < 512 ? content->size : 512;
+    if (size != content->size && !memchr(content->data, 0, head))
+        return prepare_text_stl(loader, content);
+    if (!size)
+        return BAD(loader, "the file is truncated within its STL header");
+    size_t triangles = (size - STL_HEADER_BYTES) / STL_TRIANGLE_BYTES;
+    if (size > content->size)
+        return BAD(loader,
+                   "the file is truncated: its header promises %zu triangles in %zu bytes, but it "
+                   "has %zu",
+                   triangles, size, content->size);
+    if (content->size - size >= STL_TRIANGLE_BYTES)
+        LOADER_WARN(loader, "%zu bytes after its %zu triangles were ignored", content->size - size,
+                    triangles);
+    content->size = size;
+    return loader_charge_scratch(loader, "", (double)(3 * triangles * BYTES_PER_CORNER));
+}
+
+/* assimp reserves room for the number that follows `marker`, whatever the text holds. */
+static bool check_claims(struct loader *loader, struct buffer *content, const char *marker)
+{
+    struct bytes text = text_start(buffer_view(content));
+    memmove(content->data, text.data, text.size);
+    content->size = text.size;
+    buffer_append(content, "", 1);
+    content->size--;
+    for (const char *at = (char *)content->data; (at = strstr(at, marker));) {
+        at += strlen(marker);
+        unsigned long long count = strtoull(at + (*at == '"' || *at == '\''), NULL, 10);
+        if (count > content->size)
+            return BAD(loader, "an array claims %llu items, but the file has only %zu bytes", count,
+                       content->size);
+    }
+    return true;
+}
+
+struct fbx_walk {
+    struct loader *loader;
+    struct bytes file;
+    size_t word_bytes;
+};
+
+static bool fbx_damaged(const struct fbx_walk *walk, size_t at)
+{
+    return BAD(walk->loader, "the FBX record at byte %zu is damaged, or the file is truncated", at);
+}
+
+static size_t fbx_value_bytes(uint8_t type)
+{
+    switch (tolower(type)) {
+    case 'b':
+    case 'c':
+        return 1;
+    case 'y':
+        return 2;
+    case 'i':
+    case 'f':
+        return 4;
+    default:
+        return 8;
+    }
+}
+
+/* A property is a type letter and then a value, a string, or an array that may be deflated. */
+static bool check_fbx_properties(const struct fbx_walk *walk, size_t at, size_t end)
+{
+    while (at < end) {
+        const uint8_t *property = walk->file.data + at;
+        bool array = islower(property[0]), string = property[0] == 'S' || property[0] == 'R';
+        size_t size = 1 + (array ? 12 : string ? 4 : fbx_value_bytes(property[0]));
+        if (at + size > end)
+            return fbx_damaged(walk, at);
+        size_t stored = array ? read_u32(property + 9) : string ? read_u32(property + 1) : 0;
+        size_t decoded = array ? read_u32(property + 1) * fbx_value_bytes(property[0]) : 0;
+        if (at + size + stored > end || decoded > MAX_DEFLATE_RATIO * stored)
+            return fbx_damaged(walk, at);
+        if (!loader_charge_scratch(walk->loader, "", (double)decoded))
+            return false;
+        at += size + stored;
+    }
+    return true;
+}
+
+/* A record holds its end, its properties' count and size, its name, the properties, and then more
+ * records. A record of zeros ends a list, and the file's own list must have one. */
+static bool check_fbx_records(const struct fbx_walk *walk, size_t at, size_t end, int depth)
+{
+    size_t word = walk->word_bytes, header = 3 * word + 1;
+    while (at < end || depth == 0) {
+        if (at + header > end || depth > FBX_MAX_DEPTH)
+            return fbx_damaged(walk, at);
+        const uint8_t *record = walk->file.data + at;
+        size_t record_end = read_u32(record), properties = at + header + record[3 * word];
+        size_t children = properties + read_u32(record + 2 * word);
+        if (!record_end)
+            return true;
+        if (record_end > end || children > record_end)
+            return fbx_damaged(walk, at);
+        if (!check_fbx_properties(walk, properties, children) ||
+            !check_fbx_records(walk, children, record_end, depth + 1))
+            return false;
+        at = record_end;
+    }
+    return true;
+}
+
+static bool prepare_fbx(struct loader *loader, struct buffer *content)
+{
+    struct fbx_walk walk = {loader, buffer_view(content), 4};
+    if (!bytes_start_with(walk.file, "Kaydara FBX"))
+        return check_claims(loader, content, ": *");
+    if (content->size < FBX_HEADER_BYTES)
+        return fbx_damaged(&walk, 0);
+    if (read_u32(content->data + FBX_HEADER_BYTES - 4) >= FBX_WIDE_VERSION)
+        walk.word_bytes = 8;
+    return check_fbx_records(&walk, FBX_HEADER_BYTES, content->size, 0);
+}
+
+bool import_prepare(struct loader *loader, enum model_format format, struct buffer *content)
+{
+    switch (format) {
+    case MODEL_OBJ:
+        return prepare_obj(loader, content);
+    case MODEL_STL:
+        return prepare_stl(loader, content);
+    case MODEL_FBX:
+        return prepare_fbx(loader, content);
+    default:
+        if (!memmem(content->data, content->size, "</COLLADA", 9))
+            return BAD(loader, "the file is truncated: it lacks its </COLLADA>");
+        return check_claims(loader, content, " count=");
+    }
+}

@@ -1,0 +1,325 @@
+/* Metallic-roughness materials from assimp's, which are mostly Phong. */
+#include "renderer/models/import.h"
+
+#include "protocol/memory.h"
+#include "renderer/assets/image.h"
+
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What an image's pixels say of its purpose, as fractions of them. */
+struct image_traits {
+    double bluish, partial_red, partial_alpha;
+};
+
+struct import_image {
+    struct model_image image;
+    bool inspected;
+    struct image_traits traits;
+};
+
+static const struct aiMaterialProperty *
+find_property(const struct aiMaterial *material, const char *key, unsigned type, unsigned index)
+{
+    for (unsigned i = 0; i < material->mNumProperties; i++) {
+        const struct aiMaterialProperty *property = material->mProperties[i];
+        if (property->mSemantic == type && property->mIndex == index &&
+            strcmp(property->mKey.data, key) == 0)
+            return property;
+    }
+    return NULL;
+}
+
+/* Leaves `values` alone unless the property has `count` finite floats. */
+static bool read_floats(const struct aiMaterial *material, const char *key, unsigned type,
+                        unsigned index, float *values, size_t count)
+{
+    const struct aiMaterialProperty *property = find_property(material, key, type, index);
+    float found[8];
+    if (!property || property->mDataLength < count * sizeof *found ||
+        (property->mType != aiPTI_Float && property->mType != aiPTI_Buffer))
+        return false;
+    memcpy(found, property->mData, count * sizeof *found);
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(found[i]))
+            return false;
+    memcpy(values, found, count * sizeof *found);
+    return true;
+}
+
+static int read_int(const struct aiMaterial *material, const char *key, unsigned type,
+                    unsigned index)
+{
+    const struct aiMaterialProperty *property = find_property(material, key, type, index);
+    int value = 0;
+    if (property && property->mDataLength == sizeof value)
+        memcpy(&value, property->mData, sizeof value);
+    return value;
+}
+
+/* "" if there is none. A string is stored after its 32-bit length, with its NUL. */
+static const char *read_string(const struct aiMaterial *material, const char *key, unsigned type,
+                               unsigned index)
+{
+    const struct aiMaterialProperty *property = find_property(material, key, type, index);
+    return property && property->mType == aiPTI_String ? property->mData + sizeof(uint32_t) : "";
+}
+
+static const char *base_name(const char *path)
+{
+    for (const char *separator; (separator = strpbrk(path, "/\\"));)
+        path = separator + 1;
+    return path;
+}
+
+/* assimp names one by "*" and its number, or by the file that it came from. */
+static const struct aiTexture *find_embedded(const struct aiScene *scene, const char *name)
+{
+    if (name[0] == '*') {
+        unsigned long index = strtoul(name + 1, NULL, 10);
+        return index < scene->mNumTextures ? scene->mTextures[index] : NULL;
+    }
+    const struct aiTexture *similar = NULL;
+    for (unsigned i = 0; i < scene->mNumTextures; i++) {
+        const char *own = scene->mTextures[i]->mFilename.data;
+        if (strcmp(own, name) == 0)
+            return scene->mTextures[i];
+        if (strcmp(base_name(own), base_name(name)) == 0)
+            similar = scene->mTextures[i];
+    }
+    return similar;
+}
+
+static struct import_image *find_image(struct import *import, const char *name)
+{
+    size_t known = import->image_names.count, place = string_set_add(&import->image_names, name);
+    if (place < known)
+        return import->images[place];
+    struct arena *arena = import->loader->arena;
+    struct import_image *found = ARENA_NEW(arena, struct import_image, 1);
+    import->images = memory_reserve(import->images, &import->image_capacity, place + 1,
+                                    sizeof(struct import_image *));
+    import->images[place] = found;
+    found->image.label = arena_strdup(arena, name);
+    const struct aiTexture *texture = find_embedded(import->scene, name);
+    if (texture && texture->mHeight == 0 && texture->mWidth) { /* a file of mWidth bytes */
+        uint8_t *copy = arena_alloc(arena, texture->mWidth, 1);
+        found->image.embedded =
+            (struct bytes){memcpy(copy, texture->pcData, texture->mWidth), texture->mWidth};
+    } else {
+        found->image.reference = found->image.label;
+        loader_want(import->loader, name);
+    }
+    return found;
+}
+
+static struct image_traits measure_traits(const struct image *image)
+{
+    struct image_traits traits = {0};
+    size_t count = (size_t)image->width * image->height;
+    for (const uint8_t *pixel = image->pixels, *end = pixel + 4 * count; pixel < end; pixel += 4) {
+        traits.bluish += pixel[2] >= 128 && pixel[2] > (pixel[0] + pixel[1]) / 2 + 16;
+        traits.partial_red += pixel[0] > 16 && pixel[0] < 240;
+        traits.partial_alpha += pixel[3] > 16 && pixel[3] < 240;
+    }
+    return (struct image_traits){traits.bluish / (double)count, traits.partial_red / (double)count,
+                                 traits.partial_alpha / (double)count};
+}
+
+/* All zero for an image that cannot be read, which the renderer reports when it draws. */
+static struct image_traits inspect(struct import *import, struct import_image *subject)
+{
+    if (subject->inspected)
+        return subject->traits;
+    subject->inspected = true;
+    struct error ignored;
+    struct buffer content = {0};
+    struct bytes encoded = subject->image.embedded;
+    if (subject->image.reference) {
+        const struct file *file;
+        enum file_lookup lookup =
+            loader_find(import->loader, subject->image.reference, &file, &ignored);
+        import->wants_images |= lookup == FILE_WANTED;
+        if (lookup == FILE_FOUND && file_read(file, &content, &ignored))
+            encoded = buffer_view(&content);
+    }
+    struct image image = {0};
+    if (encoded.size &&
+        image_decode(&image, encoded, IMAGE_RGBA8, import->loader->limits, &ignored))
+        subject->traits = measure_traits(&image);
+    image_release(&image);
+    buffer_release(&content);
+    return subject->traits;
+}
+
+static enum texture_wrap read_wrap(const struct aiMaterial *source, const char *key, unsigned type)
+{
+    int mode = read_int(source, key, type, 0);
+    return mode == aiTextureMapMode_Wrap     ? WRAP_REPEAT
+           : mode == aiTextureMapMode_Mirror ? WRAP_MIRROR
+                                             : WRAP_CLAMP;
+}
+
+/* The file's transform acts on UVs whose v runs up, and ours are flipped. */
+static void read_uv_transform(const struct aiMaterial *source, unsigned type, float rows[2][3])
+{
+    float given[5] = {0, 0, 1, 1, 0}; /* struct aiUVTransform: offset, scale, angle */
+    if (!read_floats(source, AI_MATKEY_UVTRANSFORM(type, 0), given, 5))
+        return;
+    double cosine = cos((double)given[4]), sine = sin((double)given[4]);
+    vec3_store(vec3(cosine * given[2], sine * given[3], given[0] - sine * given[3]), rows[0]);
+    vec3_store(vec3(0 - sine * given[2], cosine * given[3], 1 - given[1] - cosine * given[3]),
+               rows[1]);
+}
+
+/* Leaves `map` alone and returns NULL if the material has no such texture. */
+static struct import_image *read_map(struct import *import, const struct aiMaterial *source,
+                                     enum aiTextureType type, struct material_map *map)
+{
+    const char *name = read_string(source, AI_MATKEY_TEXTURE(type, 0));
+    if (!*name)
+        return NULL;
+    if (*read_string(source, AI_MATKEY_TEXTURE(type, 1)))
+        LOADER_WARN(import->loader, "of layered textures, only the first is drawn");
+    struct import_image *image = find_image(import, name);
+    map->image = &image->image;
+    map->sampler.wrap_u = read_wrap(source, _AI_MATKEY_MAPPINGMODE_U_BASE, type);
+    map->sampler.wrap_v = read_wrap(source, _AI_MATKEY_MAPPINGMODE_V_BASE, type);
+    map->uv_set = read_int(source, AI_MATKEY_UVWSRC(type, 0)) == 1;
+    read_uv_transform(source, type, map->transform);
+    return image;
+}
+
+static struct import_image *read_color(struct import *import, const struct aiMaterial *source,
+                                       struct material *material)
+{
+    float *color = material->color;
+    struct material_map *map = &material->maps[MAP_COLOR];
+    struct import_image *image = read_map(import, source, aiTextureType_DIFFUSE, map);
+    if (!image)
+        image = read_map(import, source, aiTextureType_BASE_COLOR, map);
+    if (!read_floats(source, AI_MATKEY_BASE_COLOR, color, 3))
+        read_floats(source, AI_MATKEY_COLOR_DIFFUSE, color, 3);
+    /* Only in OBJ does the colour tint a texture, and a grey one is an exporter's default. */
+    bool grey = color[0] == color[1] && color[1] == color[2];
+    for (int i = 0; i < 3; i++)
+        color[i] =
+            image && (grey || import->format != MODEL_OBJ) ? 1 : (float)clamp(color[i], 0, 1);
+    return image;
+}
+
+static void read_finish(const struct aiMaterial *source, struct material *material)
+{
+    float shininess = 0, specular[3] = {1, 1, 1};
+    read_floats(source, AI_MATKEY_SHININESS, &shininess, 1);
+    read_floats(source, AI_MATKEY_COLOR_SPECULAR, specular, 3);
+    /* Walter et al. 2007 match a Phong exponent with alpha² = 2 / (exponent + 2). */
+    bool shiny = shininess > 0 && specular[0] + specular[1] + specular[2] > 0;
+    material->roughness = shiny ? (float)pow(2 / (shininess + 2.0), 0.25) : 1;
+    read_floats(source, AI_MATKEY_ROUGHNESS_FACTOR, &material->roughness, 1);
+    read_floats(source, AI_MATKEY_METALLIC_FACTOR, &material->metallic, 1);
+    material->roughness = (float)clamp(material->roughness, 0, 1);
+    material->metallic = (float)clamp(material->metallic, 0, 1);
+}
+
+static void read_emission(struct import *import, const struct aiMaterial *source,
+                          struct material *material)
+{
+    float *emission = material->emission;
+    struct material_map *map = &material->maps[MAP_EMISSION];
+    read_floats(source, AI_MATKEY_COLOR_EMISSIVE, emission, 3);
+    bool mapped = read_map(import, source, aiTextureType_EMISSIVE, map) ||
+                  read_map(import, source, aiTextureType_EMISSION_COLOR, map);
+    bool dark = emission[0] + emission[1] + emission[2] <= 0;
+    for (int i = 0; i < 3; i++)
+        emission[i] = mapped && dark ? 1 : (float)clamp(emission[i], 0, FLT_MAX);
+}
+
+/* Exporters put both normal maps and heights under "bump", so the pixels decide. */
+static void read_relief(struct import *import, const struct aiMaterial *source,
+                        struct material *material)
+{
+    struct material_map *maps = material->maps;
+    static const enum aiTextureType types[] = {aiTextureType_HEIGHT, aiTextureType_NORMAL_CAMERA,
+                                               aiTextureType_NORMALS};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        struct material_map map = material_default().maps[MAP_NORMAL];
+        struct import_image *image = read_map(import, source, types[i], &map);
+        if (image)
+            maps[inspect(import, image).bluish > 0.5 ? MAP_NORMAL : MAP_HEIGHT] = map;
+    }
+}
+
+static void read_opacity(struct import *import, const struct aiMaterial *source,
+                         const struct import_image *color, struct material *material)
+{
+    struct material_map *map = &material->maps[MAP_OPACITY];
+    struct import_image *image = read_map(import, source, aiTextureType_OPACITY, map);
+    float opacity = 1;
+    read_floats(source, AI_MATKEY_OPACITY, &opacity, 1);
+    if (opacity <= 0 && (image || import->format != MODEL_OBJ)) {
+        if (!image) /* exporters disagree on which end of the scale is clear */
+            LOADER_WARN(import->loader, "the material \"%s\" is wholly transparent; drawn opaque",
+                        read_string(source, AI_MATKEY_NAME));
+        opacity = 1;
+    }
+    material->color[3] = (float)clamp(opacity, 0, 1);
+    double partial = 0;
+    if (image) {
+        struct image_traits traits = inspect(import, image);
+        partial = image == color ? traits.partial_alpha : traits.partial_red;
+        if (image == color) /* its alpha is meant, which the colour map brings anyway */
+            map->image = NULL;
+    }
+    /* A cut-out, such as a leaf, needs no sorting and keeps its depth. */
+    material->alpha_mode = opacity < 1 || partial > 0.25 ? ALPHA_BLEND
+                           : image                       ? ALPHA_MASK
+                                                         : ALPHA_OPAQUE;
+}
+
+static void warn_of_other_maps(struct import *import, const struct aiMaterial *source)
+{
+    static const struct {
+        enum aiTextureType type;
+        const char *name;
+    } others[] = {
+        {aiTextureType_SPECULAR, "specular"},           {aiTextureType_SHININESS, "shininess"},
+        {aiTextureType_DISPLACEMENT, "displacement"},   {aiTextureType_METALNESS, "metalness"},
+        {aiTextureType_DIFFUSE_ROUGHNESS, "roughness"}, {aiTextureType_REFLECTION, "reflection"},
+    };
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (*read_string(source, AI_MATKEY_TEXTURE(others[i].type, 0)))
+            LOADER_WARN(import->loader, "%s maps were left out", others[i].name);
+}
+
+static void convert(struct import *import, const struct aiMaterial *source, bool coloured,
+                    struct material *material)
+{
+    struct import_image *color = read_color(import, source, material);
+    /* Vertex colours stand in for a grey that nobody chose. */
+    if (coloured && material->color[0] == material->color[1] &&
+        material->color[1] == material->color[2])
+        material->color[0] = material->color[1] = material->color[2] = 1;
+    read_finish(source, material);
+    read_emission(import, source, material);
+    read_relief(import, source, material);
+    read_opacity(import, source, color, material);
+    read_map(import, source, aiTextureType_AMBIENT_OCCLUSION, &material->maps[MAP_OCCLUSION]);
+    warn_of_other_maps(import, source);
+}
+
+const struct material *import_material(struct import *import, const struct aiMesh *mesh)
+{
+    bool coloured = mesh->mColors[0];
+    const struct material **known = &import->materials[mesh->mMaterialIndex][coloured];
+    if (*known)
+        return *known;
+    const struct aiMaterial *source = import->scene->mMaterials[mesh->mMaterialIndex];
+    struct material *material = ARENA_NEW(import->loader->arena, struct material, 1);
+    *material = material_plain(coloured);
+    if (import->format != MODEL_STL &&
+        strcmp(read_string(source, AI_MATKEY_NAME), AI_DEFAULT_MATERIAL_NAME) != 0)
+        convert(import, source, coloured, material);
+    return *known = material;
+}

@@ -1,0 +1,194 @@
+/* The node tree from assimp's, in metres with Y up. */
+#include "renderer/models/import.h"
+
+#include "protocol/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* One of our nodes. It has at most one of assimp's meshes, since each of those has its own skin,
+ * so a node with several gets a child for each. */
+struct entry {
+    const struct aiNode *source; /* NULL for such a child */
+    int parent;
+    const unsigned *mesh;
+};
+
+struct entries {
+    struct entry *items;
+    size_t count, capacity;
+};
+
+struct mesh_range {
+    size_t first, count;
+};
+
+struct mat4 import_matrix(const struct aiMatrix4x4 *m)
+{
+    return mat4_from_columns(vec3(m->a1, m->b1, m->c1), vec3(m->a2, m->b2, m->c2),
+                             vec3(m->a3, m->b3, m->c3), vec3(m->a4, m->b4, m->c4));
+}
+
+static double metadata_number(const struct aiMetadata *metadata, const char *key, double fallback)
+{
+    for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &metadata->mValues[i];
+        if (strcmp(metadata->mKeys[i].data, key) != 0)
+            continue;
+        if (entry->mType == AI_INT32)
+            return *(const int32_t *)entry->mData;
+        if (entry->mType == AI_FLOAT)
+            return *(const float *)entry->mData;
+        if (entry->mType == AI_DOUBLE)
+            return *(const double *)entry->mData;
+    }
+    return fallback;
+}
+
+/* An FBX file says which of its axes point right, up and to the front, and how many centimetres
+ * its unit is. This replaces the root's matrix, where only some versions of assimp put the same. */
+static struct mat4 fbx_to_metres(const struct aiMetadata *metadata)
+{
+    static const char *const keys[3][2] = {
+        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
+    double unit = metadata_number(metadata, "UnitScaleFactor", 1) / 100;
+    struct mat4 matrix = {.m[3][3] = 1};
+    for (int row = 0; row < 3; row++) {
+        int axis = (int)clamp(metadata_number(metadata, keys[row][0], row), 0, 2);
+        matrix.m[row][axis] = copysign(unit, metadata_number(metadata, keys[row][1], 1));
+    }
+    if (mat4_determinant(&matrix) != 0)
+        return matrix;
+    return mat4_from_trs(vec3(0, 0, 0), transform_identity.rotation, vec3(unit, unit, unit));
+}
+
+static void add_entry(struct entries *entries, struct entry entry)
+{
+    entries->items =
+        memory_reserve(entries->items, &entries->capacity, entries->count + 1, sizeof entry);
+    entries->items[entries->count++] = entry;
+}
+
+/* Breadth first, with the list as the queue. */
+static struct entries list_nodes(const struct aiNode *root)
+{
+    struct entries entries = {0};
+    add_entry(&entries, (struct entry){.source = root, .parent = -1});
+    for (size_t i = 0; i < entries.count; i++) {
+        const struct aiNode *node = entries.items[i].source;
+        if (!node)
+            continue;
+        if (node->mNumMeshes == 1)
+            entries.items[i].mesh = node->mMeshes;
+        for (unsigned mesh = 0; node->mNumMeshes > 1 && mesh < node->mNumMeshes; mesh++)
+            add_entry(&entries, (struct entry){.parent = (int)i, .mesh = &node->mMeshes[mesh]});
+        for (unsigned child = 0; child < node->mNumChildren; child++)
+            add_entry(&entries, (struct entry){.source = node->mChildren[child], .parent = (int)i});
+    }
+    return entries;
+}
+
+static const struct mesh_range *convert_meshes(struct import *import)
+{
+    const struct aiScene *scene = import->scene;
+    struct model_data *data = import->loader->data;
+    size_t most = 3 * (size_t)scene->mNumMeshes, count = 0;
+    struct mesh_range *ranges =
+        ARENA_NEW(&import->loader->scratch, struct mesh_range, scene->mNumMeshes);
+    struct mesh *meshes = ARENA_NEW(&data->arena, struct mesh, most);
+    struct primitive *primitives = ARENA_NEW(&data->arena, struct primitive, most);
+    import->materials =
+        arena_alloc(&import->loader->scratch, scene->mNumMaterials, sizeof *import->materials);
+    for (unsigned i = 0; i < scene->mNumMeshes && !import->loader->failed; i++) {
+        ranges[i].first = count;
+        ranges[i].count =
+            import_mesh(import, scene->mMeshes[i], meshes + count, primitives + count);
+        count += ranges[i].count;
+    }
+    data->model.meshes = meshes;
+    data->model.mesh_count = count;
+    data->primitives = primitives;
+    return ranges;
+}
+
+static struct node *convert_nodes(struct import *import, struct entries entries)
+{
+    struct model_data *data = import->loader->data;
+    struct model_node *links = ARENA_NEW(&data->arena, struct model_node, entries.count);
+    struct node *nodes = ARENA_NEW(&data->arena, struct node, entries.count);
+    struct mat4 *matrices = ARENA_NEW(&data->arena, struct mat4, entries.count);
+    import->named_nodes = ARENA_NEW(&import->loader->scratch, size_t, entries.count);
+    for (size_t i = 0; i < entries.count; i++) {
+        const struct aiNode *source = entries.items[i].source;
+        links[i] = (struct model_node){.name = "", .parent = entries.items[i].parent};
+        nodes[i].transform = transform_identity;
+        if (!source)
+            continue;
+        matrices[i] = i == 0 && import->format == MODEL_FBX
+                          ? fbx_to_metres(import->scene->mMetaData)
+                          : import_matrix(&source->mTransformation);
+        nodes[i].matrix = &matrices[i];
+        size_t known = import->node_names.count;
+        if (string_set_add(&import->node_names, source->mName.data) == known)
+            import->named_nodes[known] = i;
+        if (i == 0 || strstr(source->mName.data, "$AssimpFbx$")) /* assimp's own inventions */
+            continue;
+        char *name = arena_strdup(&data->arena, source->mName.data);
+        text_make_valid(name);
+        links[i].name = name;
+    }
+    data->model.nodes = links;
+    data->nodes = nodes;
+    data->model.node_count = data->all_node_count = entries.count;
+    return nodes;
+}
+
+static bool attach_mesh(struct import *import, struct mesh_range range, bool skinned,
+                        struct node *node)
+{
+    double vertices = 0;
+    for (size_t i = 0; i < range.count; i++)
+        vertices += (double)import->loader->data->model.meshes[range.first + i].vertex_count;
+    node->first_mesh = range.first;
+    node->mesh_count = range.count;
+    return loader_charge_draws(import->loader, "", (double)range.count, vertices) &&
+           loader_charge_kept(import->loader, "", skinned ? vertices * 6 * sizeof(float) : 0);
+}
+
+static void attach_meshes(struct import *import, struct entries entries,
+                          const struct mesh_range *ranges, struct node *nodes)
+{
+    const struct aiScene *scene = import->scene;
+    struct model_data *data = import->loader->data;
+    struct skin *skins = ARENA_NEW(&data->arena, struct skin, entries.count);
+    data->skins = skins;
+    for (size_t i = 0; i < entries.count; i++) {
+        const unsigned *index = entries.items[i].mesh;
+        if (!index || *index >= scene->mNumMeshes)
+            continue;
+        const struct aiMesh *mesh = scene->mMeshes[*index];
+        if (!attach_mesh(import, ranges[*index], mesh->mNumBones, &nodes[i]))
+            return;
+        if (mesh->mNumBones) {
+            nodes[i].skin = &skins[data->skin_count];
+            import_skin(import, mesh, i, &skins[data->skin_count++]);
+        }
+    }
+}
+
+bool import_convert(struct import *import)
+{
+    const struct aiScene *scene = import->scene;
+    if (!scene->mRootNode)
+        return true;
+    if (scene->mNumCameras || scene->mNumLights)
+        LOADER_WARN(import->loader, "its cameras and lights were left out: only glTF's are read");
+    const struct mesh_range *ranges = convert_meshes(import);
+    if (import->loader->failed)
+        return false;
+    struct entries entries = list_nodes(scene->mRootNode);
+    attach_meshes(import, entries, ranges, convert_nodes(import, entries));
+    free(entries.items);
+    import_animations(import);
+    return !import->loader->failed;
+}
