@@ -18,6 +18,14 @@
     X(lights, 16384, "lights in a frame, with those of its models")              \
     X(frames, 100000, "frames in a job")                                         \
     X(connections, 1024, "open connections")                                     \
+    X(queued_jobs, 4096, "unfinished jobs of all clients")                       \
+    X(client_jobs, 1024, "unfinished jobs of one connection")                    \
+    X(input_bytes, 64 * MIB, "requests held in memory for all clients")          \
+    X(output_bytes, 512 * MIB, "replies held for clients that do not read")      \
+    X(request_seconds, 60, "time to send a large job, or the token")             \
+    X(store_bytes, 4096 * MIB, "all uploaded files")                             \
+    X(store_files, 16384, "uploaded files")                                      \
+    X(worker_bytes, 12288 * MIB, "a worker's resident memory")                   \
     X(shadowed_lights, 32, "lights that cast shadows in a frame")                \
     X(post_effects, 64, "post effects in a job")                                 \
     X(outputs, 64, "outputs of a frame")                                         \

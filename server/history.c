@@ -1,0 +1,166 @@
+#include "server/history.h"
+
+#include "protocol/memory.h"
+#include "server/log.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { MOST_RECORDS = 50, LARGEST_LISTED_JOB = 1 << 20, MOST_LISTED_BYTES = 4 << 20 };
+
+const double latency_bounds_s[LATENCY_BUCKETS] = {0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25,
+                                                  0.5,   1,     2.5,  10,    60,   600};
+
+struct record {
+    uint64_t serial, frames;
+    char origin[80];
+    time_t time;
+    double milliseconds;
+    bool running, failed;
+    struct error error;
+    char *job, *attachments; /* JSON, or NULL */
+    size_t bytes;
+};
+
+struct history {
+    struct job_totals totals;
+    struct record *records[MOST_RECORDS]; /* oldest first */
+    size_t count, bytes;
+};
+
+static void forget_oldest(struct history *history)
+{
+    struct record *record = history->records[0];
+    history->count--;
+    for (size_t i = 0; i < history->count; i++)
+        history->records[i] = history->records[i + 1];
+    history->bytes -= record->bytes;
+    free(record->job);
+    free(record->attachments);
+    free(record);
+}
+
+struct history *history_create(void)
+{
+    return memory_zeroed(1, sizeof(struct history));
+}
+
+void history_destroy(struct history *history)
+{
+    while (history->count)
+        forget_oldest(history);
+    free(history);
+}
+
+static struct record *record_of(struct history *history, const struct ticket *ticket)
+{
+    for (size_t i = 0; i < history->count; i++)
+        if (history->records[i]->serial == ticket->serial)
+            return history->records[i];
+    struct record *record = memory_zeroed(1, sizeof *record);
+    record->serial = ticket->serial;
+    record->time = time(NULL);
+    memcpy(record->origin, ticket->origin, sizeof record->origin);
+    const char *attachments = ticket->submission.attachments;
+    struct bytes text = skip_byte_order_mark(ticket->submission.text);
+    size_t bytes = text.size + text_bytes(attachments).size;
+    if (ticket->is_json && bytes <= LARGEST_LISTED_JOB) {
+        record->job = strndup((const char *)text.data, text.size);
+        record->attachments = attachments ? strdup(attachments) : NULL;
+        record->bytes = bytes;
+    }
+    history->bytes += record->bytes;
+    while (history->count == MOST_RECORDS || (history->count && history->bytes > MOST_LISTED_BYTES))
+        forget_oldest(history);
+    return history->records[history->count++] = record;
+}
+
+void history_note_start(struct history *history, const struct ticket *ticket)
+{
+    if (!ticket->submission.unlisted)
+        record_of(history, ticket)->running = true;
+}
+
+static void observe(struct latency_histogram *histogram, double seconds)
+{
+    for (int i = 0; i < LATENCY_BUCKETS; i++)
+        histogram->at_most[i] += seconds <= latency_bounds_s[i];
+    histogram->count++;
+    histogram->sum_s += seconds;
+}
+
+static void log_job(const struct ticket *ticket, double milliseconds, const struct error *err)
+{
+    char cause[sizeof *err + 8] = "";
+    if (err)
+        snprintf(cause, sizeof cause, ": %s%s%s", err->path, err->path[0] ? ": " : "",
+                 err->message);
+    const char *id = ticket->submission.id;
+    log_event("job %" PRIu64 " from %s id=%.64s frames=%" PRIu64 " ms=%.1f %s%s", ticket->serial,
+              ticket->origin, id ? id : "null", ticket->frames_done, milliseconds,
+              err ? error_code_name(err->code) : "done", cause);
+}
+
+void history_note_end(struct history *history, const struct ticket *ticket, const struct error *err)
+{
+    double seconds = (double)(uv_hrtime() - ticket->submitted_ns) / 1e9;
+    log_job(ticket, seconds * 1000, err);
+
+    struct job_totals *totals = &history->totals;
+    ++*(err ? &totals->failed[err->code] : &totals->done);
+    totals->frames += ticket->frames_done;
+    if (!err)
+        observe(&totals->whole, seconds);
+    if (ticket->dispatched_ns)
+        observe(&totals->waiting, (double)(ticket->dispatched_ns - ticket->submitted_ns) / 1e9);
+
+    if (ticket->submission.unlisted)
+        return;
+    struct record *record = record_of(history, ticket);
+    record->running = false;
+    record->frames = ticket->frames_done;
+    record->milliseconds = round(seconds * 1e4) / 10;
+    record->failed = err;
+    if (err)
+        record->error = *err;
+}
+
+const struct job_totals *history_totals(const struct history *history)
+{
+    return &history->totals;
+}
+
+static cJSON *describe(const struct record *record)
+{
+    char time_text[32];
+    strftime(time_text, sizeof time_text, "%FT%TZ", gmtime_r(&record->time, &(struct tm){0}));
+    cJSON *json = cJSON_CreateObject();
+    cJSON_AddNumberToObject(json, "number", (double)record->serial);
+    cJSON_AddStringToObject(json, "time", time_text);
+    cJSON_AddStringToObject(json, "client", record->origin);
+    cJSON_AddStringToObject(json, "state",
+                            record->running  ? "running"
+                            : record->failed ? "error"
+                                             : "done");
+    if (!record->running) {
+        cJSON_AddNumberToObject(json, "frames", (double)record->frames);
+        cJSON_AddNumberToObject(json, "ms", record->milliseconds);
+    }
+    if (record->failed)
+        cJSON_AddItemToObject(json, "error", reply_create_error(NULL, &record->error));
+    cJSON_AddRawToObject(json, "job", record->job ? record->job : "null");
+    if (record->attachments)
+        cJSON_AddRawToObject(json, "files", record->attachments);
+    return json;
+}
+
+cJSON *history_describe_recent(const struct history *history)
+{
+    cJSON *list = cJSON_CreateArray();
+    for (size_t i = history->count; i-- > 0;)
+        cJSON_AddItemToArray(list, describe(history->records[i]));
+    return list;
+}

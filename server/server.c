@@ -1,0 +1,82 @@
+#include "server/server.h"
+
+#include "protocol/memory.h"
+
+#include <inttypes.h>
+#include <nettle/memops.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FREE_INPUT_BYTES = 8192 };
+
+bool server_accepts_token(const struct server *server, const char *token)
+{
+    struct content_key given = content_key_of(token, strlen(token));
+    return !server->options.has_token || memeql_sec(&given, &server->options.token, sizeof given);
+}
+
+bool server_check_connections(const struct server *server, struct error *err)
+{
+    uint64_t most = server->options.limits.connections;
+    return server->connections <= most ||
+           FAIL(err, ERROR_BUSY, "%" PRIu64 " connections are open (the limit connections)", most);
+}
+
+bool server_claim_input(struct server *server, size_t *claimed, size_t size, struct error *err)
+{
+    if (size <= FREE_INPUT_BYTES || size <= *claimed)
+        return true;
+    uint64_t most = server->options.limits.input_bytes;
+    if (server->input_bytes + size - *claimed > most)
+        return FAIL(err, ERROR_BUSY,
+                    "the server holds %" PRIu64 " bytes of requests (the limit input_bytes); "
+                    "try again when some have finished",
+                    most);
+    server->input_bytes += size - *claimed;
+    *claimed = size;
+    return true;
+}
+
+void server_return_input(struct server *server, size_t *claimed)
+{
+    server->input_bytes -= *claimed;
+    *claimed = 0;
+}
+
+bool server_refuse_job_size(const struct server *server, struct error *err)
+{
+    return FAIL(err, ERROR_LIMIT,
+                "the job is larger than %" PRIu64 " bytes (the limit job_bytes); "
+                "a large mesh can be sent as .npy files",
+                server->options.limits.job_bytes);
+}
+
+cJSON *reply_create(const char *type, const char *id)
+{
+    cJSON *reply = cJSON_CreateObject();
+    cJSON_AddStringToObject(reply, "type", type);
+    cJSON_AddRawToObject(reply, "id", id ? id : "null");
+    return reply;
+}
+
+cJSON *reply_create_error(const char *id, const struct error *err)
+{
+    cJSON *reply = reply_create("error", id);
+    cJSON_AddStringToObject(reply, "code", error_code_name(err->code));
+    if (err->path[0])
+        cJSON_AddStringToObject(reply, "path", err->path);
+    cJSON_AddStringToObject(reply, "message", err->message);
+    return reply;
+}
+
+char *reply_finish(cJSON *json)
+{
+    char *text = cJSON_PrintUnformatted(json);
+    if (!text)
+        memory_exhausted();
+    cJSON_Delete(json);
+    size_t length = strlen(text);
+    text = memory_resize(text, length + 2, 1);
+    memcpy(text + length, "\n", 2);
+    return text;
+}

@@ -1,0 +1,50 @@
+/* What the parts of the front share. The front is one libuv loop that never touches GL, decodes
+ * an asset or builds a job's tree; unless a header says otherwise, only that loop calls it.
+ *
+ *   tcp, http  ->  scheduler  ->  pool  ->  (channel)  ->  worker  ->  renderer
+ *       \-> upload -> store <-/ */
+#pragma once
+
+#include "protocol/buffer.h"
+#include "server/options.h"
+
+#include <cjson/cJSON.h>
+#include <uv.h>
+
+#define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
+
+struct server {
+    uv_loop_t *loop;
+    struct options options;
+    struct store *store;
+    struct pool *pool;
+    struct scheduler *scheduler;
+    struct history *history;
+    struct tcp_door *tcp;
+    struct http_door *http;
+    int port, http_port;
+    bool on_loopback;
+    uint64_t started_ms;
+    uint64_t connections, input_bytes; /* what counts against the limits of these names */
+};
+
+/* Takes the same time wherever the two differ. True if no token is needed. */
+bool server_accepts_token(const struct server *server, const char *token);
+
+/* Fails with ERROR_BUSY if `connections`, which includes the caller's, is past the limit. */
+bool server_check_connections(const struct server *server, struct error *err);
+
+/* Makes `*claimed` cover a message that now holds `size` bytes, or fails with ERROR_BUSY. Small
+ * messages are free, so that clients who hoard the allowance cannot shut out the others. */
+bool server_claim_input(struct server *server, size_t *claimed, size_t size, struct error *err);
+void server_return_input(struct server *server, size_t *claimed);
+
+/* Sets the error for a job that is past the limit job_bytes, and returns false. */
+bool server_refuse_job_size(const struct server *server, struct error *err);
+
+/* A reply that starts with its type and its id, which is JSON or NULL. */
+cJSON *reply_create(const char *type, const char *id);
+cJSON *reply_create_error(const char *id, const struct error *err);
+
+/* Deletes `json` and returns it as a line, with the newline. Free the result. */
+char *reply_finish(cJSON *json);
