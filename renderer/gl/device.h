@@ -1,0 +1,24 @@
+/* A GLES 3.1 context with no display and no surface, current on the thread that opened it. */
+#pragma once
+
+#include "protocol/error.h"
+
+#include <EGL/egl.h>
+
+struct device {
+    EGLDisplay display;
+    EGLContext context;
+    int index, gpu_count;
+    bool software;
+
+    bool clip_control; /* without it, depth has the precision of a 24-bit buffer */
+    bool float_blend, float_filter, timer_queries;
+    int max_side, max_targets, max_layers;
+};
+
+/* `choice` is an index, DEVICE_AUTO (the first GPU that works, else the CPU) or DEVICE_CPU.
+ * `threads` is for a software rasteriser. */
+bool device_open(struct device *device, int choice, unsigned threads, struct error *err);
+
+/* Accepts a zeroed device. */
+void device_close(struct device *device);

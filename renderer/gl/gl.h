@@ -1,0 +1,68 @@
+/* The context with what every pass shares: programs, pooled targets, samplers and fixed state.
+ * A failure is remembered, later calls do no harm, and gl_check reports it at the frame's end. */
+#pragma once
+
+#include "protocol/string_set.h"
+#include "renderer/gl/device.h"
+#include "renderer/models/model.h"
+
+#include <GLES3/gl31.h>
+
+enum { UNIFORM_BLOCK_VIEW, UNIFORM_BLOCK_LIGHTS, UNIFORM_BLOCK_COUNT };
+enum { SAMPLER_KINDS = 3 * 3 * 2 * 2 * 3 };
+
+struct gl {
+    struct device device;
+    GLuint draw_framebuffer, read_framebuffer, no_vertices;
+    GLuint uniform_blocks[UNIFORM_BLOCK_COUNT];
+    GLuint samplers[SAMPLER_KINDS];
+
+    struct string_set program_keys;
+    struct program **programs;
+    size_t program_capacity;
+    const struct program *program; /* the one in use */
+
+    struct target *targets;
+
+    bool failed;
+    struct error failure;
+};
+
+bool gl_open(struct gl *gl, int device, unsigned threads, struct error *err);
+void gl_close(struct gl *gl);
+
+/* Fails, and forgets the failure, if anything went wrong since the last check. */
+bool gl_check(struct gl *gl, struct error *err);
+
+/* Pixels, with row 0 at the top; `right` and `bottom` are excluded. */
+struct rect {
+    int left, top, right, bottom;
+};
+
+static inline bool rect_is_empty(struct rect rect)
+{
+    return rect.right <= rect.left || rect.bottom <= rect.top;
+}
+
+enum blend { BLEND_OFF, BLEND_ADD, BLEND_OVER /* premultiplied */ };
+
+/* Zero means off. */
+struct gl_state {
+    GLenum depth_test;
+    bool depth_write;
+    enum blend blend;
+    const struct rect *scissor;
+};
+
+/* Also turns off culling, the stencil test and the polygon offset, and turns on colour writes. */
+void gl_set_state(struct gl_state state);
+
+/* Draws the whole viewport at depth 0, with a program that uses fullscreen.vert. */
+void gl_draw_fullscreen(const struct gl *gl);
+
+void gl_set_uniform_block(const struct gl *gl, int block, const void *data, size_t size);
+
+GLuint gl_sampler(struct gl *gl, struct sampler sampler);
+
+/* Bilinear, clamped, without mipmaps. */
+GLuint gl_smooth_sampler(struct gl *gl);

@@ -1,0 +1,171 @@
+#include "renderer/gl/target.h"
+
+#include "protocol/memory.h"
+
+#include <stdlib.h>
+
+enum { MOST_ATTACHMENTS = 8, MOST_IDLE_FRAMES = 8 };
+static const size_t most_kept_bytes = 768 * MIB;
+
+static size_t texel_bytes(GLenum format)
+{
+    switch (format) {
+    case GL_RGBA32F:
+        return 16;
+    case GL_RGBA16F:
+    case GL_DEPTH32F_STENCIL8:
+        return 8;
+    default:
+        return 4;
+    }
+}
+
+size_t target_bytes(const struct target *target)
+{
+    return texel_bytes(target->format) * target->width * target->height;
+}
+
+GLenum target_sum_format(const struct gl *gl)
+{
+    return gl->device.float_blend ? GL_RGBA32F : GL_RGBA16F;
+}
+
+struct target *target_take(struct gl *gl, GLenum format, int width, int height)
+{
+    struct target *target = gl->targets;
+    while (target && (target->taken || target->format != format || target->width != width ||
+                      target->height != height))
+        target = target->next;
+    if (!target) {
+        target = memory_zeroed(1, sizeof *target);
+        *target = (struct target){
+            .format = format, .width = width, .height = height, .next = gl->targets};
+        gl->targets = target;
+        glGenTextures(1, &target->texture);
+        glBindTexture(GL_TEXTURE_2D, target->texture);
+        glTexStorage2D(GL_TEXTURE_2D, 1, format, width, height);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    }
+    target->taken = true;
+    target->idle_frames = 0;
+    return target;
+}
+
+void target_give_back(struct target **target)
+{
+    if (*target)
+        (*target)->taken = false;
+    *target = NULL;
+}
+
+static void delete_target(struct target **link)
+{
+    struct target *target = *link;
+    *link = target->next;
+    glDeleteTextures(1, &target->texture);
+    free(target);
+}
+
+void targets_end_frame(struct gl *gl)
+{
+    size_t kept_bytes = 0;
+    for (struct target **link = &gl->targets; *link;) {
+        struct target *target = *link;
+        target->taken = false;
+        if (++target->idle_frames > MOST_IDLE_FRAMES ||
+            kept_bytes + target_bytes(target) > most_kept_bytes) {
+            delete_target(link);
+        } else {
+            kept_bytes += target_bytes(target);
+            link = &target->next;
+        }
+    }
+}
+
+void targets_release(struct gl *gl)
+{
+    while (gl->targets)
+        delete_target(&gl->targets);
+}
+
+static void attach(GLenum framebuffer, GLenum attachment, const struct target *target)
+{
+    glFramebufferTexture2D(framebuffer, attachment, GL_TEXTURE_2D, target ? target->texture : 0, 0);
+}
+
+void targets_attach(struct target *const *colors, int count, const struct target *depth)
+{
+    GLint most;
+    glGetIntegerv(GL_MAX_COLOR_ATTACHMENTS, &most);
+    GLenum attachments[MOST_ATTACHMENTS];
+    for (int i = 0; i < MOST_ATTACHMENTS && i < most; i++) {
+        attachments[i] = GL_COLOR_ATTACHMENT0 + i;
+        attach(GL_DRAW_FRAMEBUFFER, attachments[i], i < count ? colors[i] : NULL);
+    }
+    glDrawBuffers(count, attachments);
+    bool stencil = depth && depth->format == GL_DEPTH32F_STENCIL8;
+    attach(GL_DRAW_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, depth);
+    attach(GL_DRAW_FRAMEBUFFER, GL_STENCIL_ATTACHMENT, stencil ? depth : NULL);
+    const struct target *any = count ? colors[0] : depth;
+    if (any)
+        glViewport(0, 0, any->width, any->height);
+}
+
+void target_draw_to(struct target *target)
+{
+    targets_attach(&target, 1, NULL);
+    gl_set_state((struct gl_state){0});
+}
+
+void targets_clear(void)
+{
+    glClearColor(0, 0, 0, 0);
+    glClearDepthf(0);
+    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
+}
+
+void target_copy_depth(const struct target *to, const struct target *from, struct rect area)
+{
+    bool stencil = from->format == GL_DEPTH32F_STENCIL8;
+    GLenum attachment = stencil ? GL_DEPTH_STENCIL_ATTACHMENT : GL_DEPTH_ATTACHMENT;
+    targets_attach(NULL, 0, to);
+    gl_set_state((struct gl_state){.depth_write = true});
+    attach(GL_READ_FRAMEBUFFER, attachment, from);
+    /* With both parts, llvmpipe copies memory instead of running a shader. */
+    glBlitFramebuffer(area.left, area.top, area.right, area.bottom, area.left, area.top, area.right,
+                      area.bottom, GL_DEPTH_BUFFER_BIT | (stencil ? GL_STENCIL_BUFFER_BIT : 0),
+                      GL_NEAREST);
+    attach(GL_READ_FRAMEBUFFER, attachment, NULL);
+}
+
+void *target_read(const struct target *target)
+{
+    bool bytes = target->format == GL_RGBA8;
+    void *pixels = memory_resize(NULL, (size_t)target->width * target->height, bytes ? 4 : 16);
+    attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, target);
+    glReadPixels(0, 0, target->width, target->height, GL_RGBA, bytes ? GL_UNSIGNED_BYTE : GL_FLOAT,
+                 pixels);
+    attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, NULL);
+    return pixels;
+}
+
+struct target *target_from_table(struct gl *gl, GLenum format, const void *texels, size_t count)
+{
+    int full_rows = (int)(count / TABLE_WIDTH), rest = (int)(count % TABLE_WIDTH);
+    int height = 1; /* a power of two, so that the pool has one that fits the next frame's too */
+    while (height < full_rows + (rest > 0))
+        height *= 2;
+    struct target *target = target_take(gl, format, TABLE_WIDTH, height);
+    GLenum layout = format == GL_R32UI ? GL_RED_INTEGER : GL_RGBA;
+    GLenum type = format == GL_R32UI ? GL_UNSIGNED_INT : GL_FLOAT;
+    glBindTexture(GL_TEXTURE_2D, target->texture);
+    if (full_rows)
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, TABLE_WIDTH, full_rows, layout, type, texels);
+    if (rest)
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, full_rows, rest, 1, layout, type,
+                        (const char *)texels + (count - rest) * texel_bytes(format));
+    return target;
+}

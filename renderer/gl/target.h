@@ -1,0 +1,51 @@
+/* The textures that a frame draws into or fills with data. They are pooled, since a new one costs
+ * a CPU rasteriser a page fault for every 4 KB. */
+#pragma once
+
+#include "renderer/gl/gl.h"
+
+/* Nearest, clamped and without mipmaps. */
+struct target {
+    GLuint texture;
+    GLenum format;
+    int width, height;
+
+    bool taken;
+    unsigned idle_frames;
+    struct target *next;
+};
+
+/* Its content is undefined. It is the caller's until target_give_back or the frame's end. */
+struct target *target_take(struct gl *gl, GLenum format, int width, int height);
+
+/* Sets *target to NULL, which it accepts too. */
+void target_give_back(struct target **target);
+
+/* Takes back every target, and deletes those that have been idle or are too large to keep. */
+void targets_end_frame(struct gl *gl);
+void targets_release(struct gl *gl);
+
+size_t target_bytes(const struct target *target);
+
+/* The most precise RGBA format that the device can blend. */
+GLenum target_sum_format(const struct gl *gl);
+
+/* Directs drawing to the colour targets and `depth`, of which there must be at least one, and
+ * sets the viewport to all of them. */
+void targets_attach(struct target *const *colors, int count, const struct target *depth);
+
+/* Directs drawing to one colour target, with no depth and no other state. */
+void target_draw_to(struct target *target);
+
+/* Clears every attachment to zero, within the scissor. */
+void targets_clear(void);
+
+/* Copies `area` between depth targets of one format, and leaves `to` attached. */
+void target_copy_depth(const struct target *to, const struct target *from, struct rect area);
+
+/* Returns the pixels, top row first: 4 bytes each of GL_RGBA8, or 4 floats of a float format. */
+void *target_read(const struct target *target);
+
+/* A target with at least `count` texels of GL_R32UI or GL_RGBA32F, in rows of TABLE_WIDTH. */
+enum { TABLE_WIDTH = 2048 };
+struct target *target_from_table(struct gl *gl, GLenum format, const void *texels, size_t count);

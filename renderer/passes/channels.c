@@ -1,0 +1,80 @@
+/* Reads the job's outputs back, as the rasters of renderer/encode/encode.h. */
+#include "renderer/passes/frame.h"
+
+#include "protocol/memory.h"
+#include "renderer/encode/encode.h"
+
+#include <stdio.h>
+
+static void *decode_channel(struct frame *frame, const struct job_output *output)
+{
+    struct gl *gl = frame->gl;
+    struct defines defines = frame_defines(frame);
+    char name[32];
+    snprintf(name, sizeof name, "CHANNEL_%s", channel_names[output->channel]);
+    define_if(&defines, true, name);
+    define_if(&defines, output->space == SPACE_WORLD, "WORLD_SPACE");
+    if (output->channel == CHANNEL_LIGHT_COUNT)
+        lights_define(frame, false, &defines);
+    if (output->channel == CHANNEL_SSAO) {
+        define_if(&defines, frame->ssao, "SSAO");
+        if (!frame->ssao)
+            warnings_add(frame->warnings, "the channel ssao is 1 throughout: settings.ssao is off");
+    }
+
+    bool vector = channel_raster_type(output->channel) == RASTER_VECTOR;
+    struct target *target =
+        target_take(gl, vector ? GL_RGBA32F : GL_RGBA8, frame->view->width, frame->view->height);
+    target_draw_to(target);
+    targets_clear();
+    gl_set_state((struct gl_state){.scissor = &frame->covered});
+    program_use_fullscreen(gl, "channel.frag", &defines);
+    frame_bind(frame);
+    gl_draw_fullscreen(gl);
+    void *pixels = target_read(target);
+    target_give_back(&target);
+    return pixels;
+}
+
+static void *read_channel(struct frame *frame, const struct job_output *output)
+{
+    struct target *const *targets = frame->gbuffer.targets;
+    switch (output->channel) {
+    case CHANNEL_COLOR:
+    case CHANNEL_RADIANCE:
+        return NULL;
+    case CHANNEL_ID:
+    case CHANNEL_LABEL:
+        return target_read(targets[GBUFFER_IDS]);
+    case CHANNEL_TARGET0:
+        return target_read(targets[GBUFFER_PAINT]);
+    case CHANNEL_TARGET1:
+        return target_read(targets[GBUFFER_SURFACE]);
+    case CHANNEL_TARGET2:
+        if (targets[GBUFFER_NORMAL])
+            return target_read(targets[GBUFFER_NORMAL]);
+        warnings_add(frame->warnings, "the channel target2 is empty: the layout %s has two targets",
+                     layout_names[frame->gbuffer.layout]);
+        return memory_zeroed((size_t)frame->view->width * frame->view->height, 4);
+    default:
+        return decode_channel(frame, output);
+    }
+}
+
+void pass_channels(struct frame *frame)
+{
+    frame_stage(frame, "channels");
+    for (size_t i = 0; i < frame->job->output_count; i++)
+        frame->rasters[i] = read_channel(frame, &frame->job->outputs[i]);
+}
+
+void pass_read_picture(struct frame *frame)
+{
+    frame_stage(frame, "readback");
+    for (size_t i = 0; i < frame->job->output_count; i++) {
+        enum channel channel = frame->job->outputs[i].channel;
+        if (channel == CHANNEL_COLOR || channel == CHANNEL_RADIANCE)
+            frame->rasters[i] =
+                target_read(channel == CHANNEL_COLOR ? frame->picture : frame->sum.radiance);
+    }
+}

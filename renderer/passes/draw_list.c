@@ -1,0 +1,72 @@
+/* Decides what is drawn, and in which order. No GL. */
+#include "renderer/passes/frame.h"
+
+#include <stdlib.h>
+
+static int compare_order(const void *left, const void *right)
+{
+    const struct visible_draw *a = left, *b = right;
+    if (a->order != b->order)
+        return a->order < b->order ? -1 : 1;
+    return (a->draw > b->draw) - (a->draw < b->draw);
+}
+
+static const struct draw *same_draw_before(const struct frame *frame, const struct draw *draw)
+{
+    if (!frame->previous_scene)
+        return NULL;
+    struct scene_object now = frame->scene->objects[draw->object];
+    struct scene_object then = frame->previous_scene->objects[draw->object];
+    if (now.draw_count != then.draw_count)
+        return draw; /* it has just appeared, so only the camera's motion applies */
+    size_t ordinal = (size_t)(draw - frame->scene->draws) - now.first_draw;
+    return &frame->previous_scene->draws[then.first_draw + ordinal];
+}
+
+static struct rect rect_union(struct rect a, struct rect b)
+{
+    if (rect_is_empty(a))
+        return b;
+    return (struct rect){a.left < b.left ? a.left : b.left, a.top < b.top ? a.top : b.top,
+                         a.right > b.right ? a.right : b.right,
+                         a.bottom > b.bottom ? a.bottom : b.bottom};
+}
+
+static bool is_blended(const struct draw *draw)
+{
+    return surface_is_blended(draw->surface) && !draw->shadow_catcher;
+}
+
+void draw_lists_build(struct frame *frame)
+{
+    const struct scene *scene = frame->scene;
+    const struct view *view = frame->view;
+    size_t blended_count = 0;
+    for (size_t i = 0; i < scene->draw_count; i++)
+        blended_count += is_blended(&scene->draws[i]);
+    frame->blended.items = ARENA_NEW(&frame->arena, struct visible_draw, blended_count);
+    frame->opaque.items =
+        ARENA_NEW(&frame->arena, struct visible_draw, scene->draw_count - blended_count);
+
+    for (size_t i = 0; i < scene->draw_count; i++) {
+        const struct draw *draw = &scene->draws[i];
+        const struct mesh *mesh = draw->geometry->mesh;
+        struct mat4 model_view = mat4_multiply(&view->from_world, &draw->matrix);
+        struct rect rect = view_box_rect(view, mesh->bounds, &model_view);
+        if (rect_is_empty(rect))
+            continue;
+        if (mesh->topology == TOPOLOGY_POINTS) /* they are wider than their bounds */
+            rect = (struct rect){0, 0, view->width, view->height};
+        frame->covered = rect_union(frame->covered, rect);
+        frame->vertices_drawn += mesh->vertex_count;
+
+        /* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
+        struct box seen = box_transform(mesh->bounds, &model_view);
+        struct draw_list *list = is_blended(draw) ? &frame->blended : &frame->opaque;
+        list->items[list->count++] =
+            (struct visible_draw){draw, same_draw_before(frame, draw), model_view,
+                                  is_blended(draw) ? box_center(seen).z : -seen.min.z};
+    }
+    qsort(frame->opaque.items, frame->opaque.count, sizeof(struct visible_draw), compare_order);
+    qsort(frame->blended.items, frame->blended.count, sizeof(struct visible_draw), compare_order);
+}

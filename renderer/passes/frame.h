@@ -1,0 +1,127 @@
+/* One frame while it is drawn, and the passes that draw it. Each pass sets the GL state that it
+ * needs. GL's failures surface once, at the end: see gl_check. */
+#pragma once
+
+#include "renderer/gl/program.h"
+#include "renderer/gl/stopwatch.h"
+#include "renderer/passes/gbuffer.h"
+#include "renderer/passes/lights.h"
+#include "renderer/passes/shadows.h"
+#include "renderer/scene/scene.h"
+#include "renderer/scene/view.h"
+
+/* What a job's outputs and effects call for. Whatever they do not is never computed. */
+struct needs {
+    bool picture, radiance;
+    bool shading;   /* either of those */
+    bool materials; /* more of a surface than where it is */
+    bool data;      /* a channel taken at the pixel's centre */
+    bool ids, uvs, errors, light_count, emission, raw_targets;
+    bool ssao;
+    bool guide, motion; /* for post effects */
+};
+
+struct needs needs_of(const struct job *job);
+
+/* A draw that the camera may see. */
+struct visible_draw {
+    const struct draw *draw;
+    const struct draw *before; /* the same in the previous frame, if that is known */
+    struct mat4 model_view;
+    double order;
+};
+
+struct draw_list {
+    struct visible_draw *items;
+    size_t count;
+};
+
+/* Premultiplied sums; `radiance` only if it is needed. */
+struct layers {
+    struct target *color, *radiance;
+};
+
+struct frame {
+    /* Given */
+    struct gl *gl;
+    const struct job *job;
+    const struct limits *limits;
+    struct needs needs;
+    const struct job_scene *setting; /* lights, ambient and background */
+    const struct scene *scene, *previous_scene;
+    const struct view *view, *previous_view;
+    const struct sky *sky;
+    struct shadow_maps *shadow_maps;
+    struct geometry *light_volume;
+    struct string_set *warnings;
+    struct stopwatch *stopwatch;
+
+    /* Made by the passes */
+    struct arena arena;
+    struct draw_list opaque, blended;
+    struct rect covered; /* nothing is drawn outside it */
+    struct view sample_view;
+    struct lights lights;
+    struct gbuffer gbuffer;
+    struct target *ssao, *guide;
+    struct layers sum;
+    struct target *picture; /* sRGB bytes */
+
+    /* Results: for each output, pixels of its raster type that the caller frees */
+    void **rasters;
+    size_t gbuffer_bytes, vertices_drawn;
+    int shadow_maps_drawn;
+};
+
+/* Draws the frame and reads its outputs back. */
+bool frame_render(struct frame *frame, struct error *err);
+
+static inline bool frame_shows_sky(const struct frame *frame)
+{
+    return frame->sky && frame->setting->environment.visible;
+}
+
+/* The defines that every shader of the frame shares, and those of the G-buffer as it now is. */
+struct defines frame_defines(const struct frame *frame);
+
+/* Binds what the program in use reads of the G-buffer, the lights and SSAO. */
+void frame_bind(struct frame *frame);
+
+/* Charges the time from here on to `stage`. */
+void frame_stage(struct frame *frame, const char *stage);
+
+/* draw_list.c: scene, view -> the opaque draws front to back, the blended ones back to front */
+void draw_lists_build(struct frame *frame);
+
+/* geometry_pass.c: opaque draws -> G-buffer; `with_data` adds the targets that only channels read
+ */
+void pass_geometry(struct frame *frame, bool with_data);
+/* geometry_pass.c: blended draws, where they are opaque enough to count -> G-buffer */
+void pass_blended_data(struct frame *frame);
+
+/* ssao.c: depth, normals -> frame->ssao */
+void pass_ssao(struct frame *frame);
+
+/* lighting.c: depth, lights with a range -> tile lists or the light of the volumes */
+void pass_local_lights(struct frame *frame);
+/* lighting.c: G-buffer, blended draws -> frame->sum, or straight to frame->picture */
+void pass_shade(struct frame *frame);
+
+/* resolve.c: frame->sum, background, post effects -> frame->picture, frame->sum.radiance */
+void pass_resolve(struct frame *frame);
+/* resolve.c: the job's background, premultiplied */
+void frame_background(const struct frame *frame, float color[4]);
+
+/* post.c: G-buffer -> frame->guide */
+void pass_guide(struct frame *frame);
+/* post.c: takes over `color`, and returns it with the job's effects applied */
+struct target *pass_post(struct frame *frame, struct target *color);
+/* post.c: adds what the job's effects need */
+void post_add_needs(const struct job *job, struct needs *needs);
+/* post.c: of the images between effects */
+GLenum post_format(const struct gl *gl);
+
+/* channels.c: G-buffer -> the rasters of the data channels */
+void pass_channels(struct frame *frame);
+/* channels.c: the rasters of color and radiance */
+void pass_read_picture(struct frame *frame);

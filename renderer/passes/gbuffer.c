@@ -1,0 +1,182 @@
+#include "renderer/passes/gbuffer.h"
+
+#include "renderer/passes/frame.h"
+#include "renderer/renderer.h"
+
+static const struct {
+    const char *define, *sampler;
+    GLenum format;
+} targets[GBUFFER_TARGET_COUNT] = {
+    [GBUFFER_PAINT] = {NULL, "u_target0", GL_RGBA8},
+    [GBUFFER_SURFACE] = {NULL, "u_target1", GL_RGBA8},
+    [GBUFFER_NORMAL] = {"NORMAL_TARGET", "u_target2", GL_RGBA8},
+    [GBUFFER_EMISSION] = {"EMISSION_TARGET", "u_emission_target", GL_RGBA16F},
+    [GBUFFER_RELIEF] = {"RELIEF_TARGET", "u_relief_target", GL_RGBA8},
+    [GBUFFER_IDS] = {"IDS_TARGET", "u_ids_target", GL_RGBA8},
+    [GBUFFER_PROBE] = {"PROBE_TARGET", "u_probe_target", GL_RGBA32F},
+    [GBUFFER_TRUTH] = {"TRUTH_TARGET", "u_truth_target", GL_RGBA32F},
+};
+
+static const struct {
+    const char *define;
+    int target_count;
+    const char *normal_bytes[4]; /* target1's r and g, then target2's */
+} layouts[LAYOUT_COUNT] = {
+    [LAYOUT_OCTAHEDRAL64] = {"LAYOUT_OCTAHEDRAL64",
+                             2,
+                             {"normal: octahedral x, (byte - 127) / 127",
+                              "normal: octahedral y, (byte - 127) / 127"}},
+    [LAYOUT_SPHERICAL64] = {"LAYOUT_SPHERICAL64",
+                            2,
+                            {"normal: atan2(y, x) / pi, byte / 127.5 - 1",
+                             "normal: z, byte / 127.5 - 1"}},
+    [LAYOUT_XYZ96] = {"LAYOUT_XYZ96",
+                      3,
+                      {"normal: x, (byte - 127) / 127", "normal: y, (byte - 127) / 127",
+                       "normal: z, (byte - 127) / 127", "unused"}},
+    [LAYOUT_PRECISE96] = {"LAYOUT_PRECISE96",
+                          3,
+                          {"normal: octahedral x, high byte of (word - 32767) / 32767",
+                           "normal: octahedral y, high byte of (word - 32767) / 32767",
+                           "normal: octahedral x, low byte", "normal: octahedral y, low byte"}},
+};
+
+int gbuffer_bits_per_pixel(enum gbuffer_layout layout)
+{
+    return 32 * layouts[layout].target_count;
+}
+
+cJSON *renderer_describe_layouts(void)
+{
+    cJSON *all = cJSON_CreateObject();
+    for (enum gbuffer_layout layout = 0; layout < LAYOUT_COUNT; layout++) {
+        const char *const *normal = layouts[layout].normal_bytes;
+        const char *const bytes[][4] = {{"base colour: red, sRGB", "base colour: green, sRGB",
+                                         "base colour: blue, sRGB", "occlusion"},
+                                        {normal[0], normal[1],
+                                         "material: metallic x 250; 254 shadow catcher; 255 unlit",
+                                         "roughness"},
+                                        {normal[2], normal[3], "unused", "unused"}};
+        cJSON *described = cJSON_AddObjectToObject(all, layout_names[layout]);
+        cJSON_AddNumberToObject(described, "bits_per_pixel", gbuffer_bits_per_pixel(layout));
+        cJSON *list = cJSON_AddArrayToObject(described, "targets");
+        for (int i = 0; i < layouts[layout].target_count; i++)
+            cJSON_AddItemToArray(list, cJSON_CreateStringArray(bytes[i], 4));
+    }
+    return all;
+}
+
+static bool any_emits(const struct draw_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const struct material *material = &list->items[i].draw->surface->material;
+        if (!material->unlit &&
+            (material->emission[0] > 0 || material->emission[1] > 0 || material->emission[2] > 0))
+            return true;
+    }
+    return false;
+}
+
+static void choose_targets(const struct frame *frame, bool with_data,
+                           bool wanted[GBUFFER_TARGET_COUNT])
+{
+    const struct needs *needs = &frame->needs;
+    wanted[GBUFFER_PAINT] = wanted[GBUFFER_SURFACE] = true;
+    wanted[GBUFFER_NORMAL] = layouts[frame->job->settings.gbuffer].target_count > 2;
+    wanted[GBUFFER_EMISSION] = needs->emission && (any_emits(&frame->opaque) ||
+                                                   (needs->data && any_emits(&frame->blended)));
+    wanted[GBUFFER_RELIEF] = frame->lights.relief_count > 0;
+    wanted[GBUFFER_IDS] = with_data && needs->ids;
+    wanted[GBUFFER_PROBE] = with_data && (needs->uvs || frame->previous_scene);
+    wanted[GBUFFER_TRUTH] = with_data && needs->errors;
+}
+
+bool gbuffer_check(const struct frame *frame, struct error *err)
+{
+    bool wanted[GBUFFER_TARGET_COUNT];
+    choose_targets(frame, true, wanted);
+    int count = 0;
+    for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
+        count += wanted[i];
+    const struct device *device = &frame->gl->device;
+    if (count > device->max_targets)
+        return FAIL(err, ERROR_UNSUPPORTED,
+                    "these outputs need %d G-buffer targets and the device has %d; ask for fewer",
+                    count, device->max_targets);
+    if (frame->view->width > device->max_side || frame->view->height > device->max_side)
+        return FAIL(err, ERROR_LIMIT, "the device draws images of at most %d pixels a side",
+                    device->max_side);
+    return true;
+}
+
+void gbuffer_attach(const struct gbuffer *gbuffer)
+{
+    struct target *attached[GBUFFER_TARGET_COUNT];
+    int count = 0;
+    for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
+        if (gbuffer->targets[i])
+            attached[count++] = gbuffer->targets[i];
+    targets_attach(attached, count, gbuffer->depth);
+}
+
+void gbuffer_begin(struct frame *frame, bool with_data)
+{
+    struct gbuffer *gbuffer = &frame->gbuffer;
+    int width = frame->view->width, height = frame->view->height;
+    bool wanted[GBUFFER_TARGET_COUNT];
+    choose_targets(frame, with_data, wanted);
+    gbuffer->layout = frame->job->settings.gbuffer;
+    target_give_back(&gbuffer->depth);
+    target_give_back(&gbuffer->depth_copy);
+    for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
+        target_give_back(&gbuffer->targets[i]);
+
+    /* With a stencil, depth takes twice the memory. */
+    GLenum depth_format = frame->lights.by_volumes ? GL_DEPTH32F_STENCIL8 : GL_DEPTH_COMPONENT32F;
+    gbuffer->depth = target_take(frame->gl, depth_format, width, height);
+    size_t bytes = target_bytes(gbuffer->depth);
+    for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
+        if (wanted[i]) {
+            gbuffer->targets[i] = target_take(frame->gl, targets[i].format, width, height);
+            bytes += target_bytes(gbuffer->targets[i]);
+        }
+    frame->gbuffer_bytes = bytes > frame->gbuffer_bytes ? bytes : frame->gbuffer_bytes;
+
+    /* Shaders go by depth alone, so only the targets that are read back as they are need zeros. */
+    gl_set_state((struct gl_state){.depth_write = true});
+    if (with_data && frame->needs.raw_targets)
+        gbuffer_attach(gbuffer);
+    else
+        targets_attach(&gbuffer->targets[GBUFFER_IDS], wanted[GBUFFER_IDS], gbuffer->depth);
+    targets_clear();
+    gbuffer_attach(gbuffer);
+}
+
+struct target *gbuffer_depth_copy(struct frame *frame)
+{
+    struct gbuffer *gbuffer = &frame->gbuffer;
+    const struct target *depth = gbuffer->depth;
+    if (!gbuffer->depth_copy) {
+        gbuffer->depth_copy = target_take(frame->gl, depth->format, depth->width, depth->height);
+        target_copy_depth(gbuffer->depth_copy, depth, frame->covered);
+    }
+    return gbuffer->depth_copy;
+}
+
+void gbuffer_define(const struct gbuffer *gbuffer, struct defines *defines)
+{
+    define_if(defines, true, layouts[gbuffer->layout].define);
+    for (int i = 0, location = 0; i < GBUFFER_TARGET_COUNT; i++) {
+        if (gbuffer->targets[i] && targets[i].define)
+            define_number(defines, targets[i].define, location);
+        location += gbuffer->targets[i] != NULL;
+    }
+}
+
+void gbuffer_bind(const struct gbuffer *gbuffer, const struct gl *gl)
+{
+    for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
+        if (gbuffer->targets[i])
+            program_bind(gl, targets[i].sampler, gbuffer->targets[i]->texture, 0);
+    program_bind(gl, "u_depth", gbuffer->depth->texture, 0);
+}

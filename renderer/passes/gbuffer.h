@@ -1,0 +1,44 @@
+/* The G-buffer: its targets, and the layouts that pack a surface into them. No position is stored.
+ * shaders/gbuffer.glsl has each layout's pack and unpack pair. */
+#pragma once
+
+#include "renderer/gl/program.h"
+#include "renderer/gl/target.h"
+
+struct frame;
+
+enum gbuffer_target {
+    GBUFFER_PAINT,   /* target0 */
+    GBUFFER_SURFACE, /* target1 */
+    GBUFFER_NORMAL,  /* target2, in the 96-bit layouts */
+    /* The rest exist only in frames that need them. */
+    GBUFFER_EMISSION,
+    GBUFFER_RELIEF, /* parallax self-shadow from four lights */
+    GBUFFER_IDS,    /* id and label, 16 bits each */
+    GBUFFER_PROBE,  /* uv, and motion in pixels */
+    GBUFFER_TRUTH,  /* the rasterised position, and the normal's error */
+    GBUFFER_TARGET_COUNT
+};
+
+struct gbuffer {
+    enum gbuffer_layout layout;
+    struct target *targets[GBUFFER_TARGET_COUNT];
+    struct target *depth;
+    /* GLES forbids sampling an attached texture, so passes that read depth test against this. */
+    struct target *depth_copy;
+};
+
+int gbuffer_bits_per_pixel(enum gbuffer_layout layout);
+
+/* Fails if the frame needs more targets at once than the device has. */
+bool gbuffer_check(const struct frame *frame, struct error *err);
+
+/* Gives the frame a cleared G-buffer in place of the one it has, and attaches it. */
+void gbuffer_begin(struct frame *frame, bool with_data);
+void gbuffer_attach(const struct gbuffer *gbuffer);
+
+/* Made when it is first asked for. It changes what is attached. */
+struct target *gbuffer_depth_copy(struct frame *frame);
+
+void gbuffer_define(const struct gbuffer *gbuffer, struct defines *defines);
+void gbuffer_bind(const struct gbuffer *gbuffer, const struct gl *gl);

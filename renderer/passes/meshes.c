@@ -1,0 +1,278 @@
+#include "renderer/passes/meshes.h"
+
+#include "protocol/memory.h"
+
+#include <string.h>
+
+/* The defines of shaders/material.glsl. The first are in the order of enum map_slot. */
+#define FEATURES(X)               \
+    X(COLOR_MAP)                  \
+    X(ROUGHNESS_MAP)              \
+    X(NORMAL_MAP)                 \
+    X(OCCLUSION_MAP)              \
+    X(EMISSION_MAP)               \
+    X(OPACITY_MAP)                \
+    X(RELIEF)                     \
+    X(RELIEF_MARCH)               \
+    X(RELIEF_SHADOWS)             \
+    X(OCCLUSION_IN_ROUGHNESS_MAP) \
+    X(MAP_TRANSFORMS)             \
+    X(SPECULAR_GLOSSINESS)        \
+    X(GLASS)                      \
+    X(ALPHA_TEST)                 \
+    X(ALPHA_BLEND)                \
+    X(DOUBLE_SIDED)               \
+    X(VERTEX_NORMALS)             \
+    X(VERTEX_TANGENTS)            \
+    X(VERTEX_COLORS)              \
+    X(TRIANGLES)                  \
+    X(POINTS)
+
+enum feature {
+#define X(name) FEATURE_##name,
+    FEATURES(X)
+#undef X
+};
+#define HAS(name, condition) ((condition) ? 1U << FEATURE_##name : 0U)
+
+/* The flags of the material byte: see shaders/gbuffer.glsl. */
+enum { MATERIAL_CATCHER = 254, MATERIAL_UNLIT = 255 };
+
+/* llvmpipe transforms vertices on this thread, and its other threads start only at a flush. */
+enum { INDICES_PER_FLUSH = 30000 };
+
+struct drawing {
+    struct frame *frame;
+    enum mesh_purpose purpose;
+    const struct defines *defines;
+    struct {
+        unsigned features;
+        const struct program *program;
+    } recent[16];
+    size_t program_count;
+    const struct surface *surface; /* the one whose uniforms are set */
+};
+
+static bool same_placement(const struct material_map *a, const struct material_map *b)
+{
+    for (int row = 0; row < 2; row++)
+        for (int column = 0; column < 3; column++)
+            if (a->transform[row][column] != b->transform[row][column])
+                return false;
+    return a->uv_set == b->uv_set;
+}
+
+static bool same_sampler(struct sampler a, struct sampler b)
+{
+    return a.wrap_u == b.wrap_u && a.wrap_v == b.wrap_v && a.mip == b.mip &&
+           a.magnify_nearest == b.magnify_nearest && a.minify_nearest == b.minify_nearest;
+}
+
+/* 0 if nothing is cut out. */
+static float alpha_cutoff(const struct drawing *drawing, const struct material *material)
+{
+    if (material->alpha_mode == ALPHA_MASK)
+        return material->alpha_cutoff;
+    if (material->alpha_mode == ALPHA_OPAQUE || material->glass ||
+        drawing->purpose == MESHES_FORWARD)
+        return 0;
+    return drawing->purpose == MESHES_SHADOW ? 0.5F
+                                             : (float)drawing->frame->job->settings.alpha_threshold;
+}
+
+static unsigned map_features(const struct surface *surface)
+{
+    static const struct material_map plain = {.transform = {{1, 0, 0}, {0, 1, 0}}};
+    const struct material_map *maps = surface->material.maps;
+    unsigned features = 0;
+    for (enum map_slot slot = 0; slot < MAP_COUNT; slot++)
+        if (surface->textures[slot])
+            features |= 1U << slot | HAS(MAP_TRANSFORMS, !same_placement(&maps[slot], &plain));
+    const struct material_map *occlusion = &maps[MAP_OCCLUSION];
+    const struct material_map *roughness = &maps[MAP_METALLIC_ROUGHNESS];
+    return features |
+           HAS(OCCLUSION_IN_ROUGHNESS_MAP,
+               surface->textures[MAP_OCCLUSION] &&
+                   surface->textures[MAP_OCCLUSION] == surface->textures[MAP_METALLIC_ROUGHNESS] &&
+                   same_placement(occlusion, roughness) &&
+                   same_sampler(occlusion->sampler, roughness->sampler));
+}
+
+static unsigned features_of(const struct drawing *drawing, const struct draw *draw)
+{
+    const struct surface *surface = draw->surface;
+    const struct material *material = &surface->material;
+    const struct mesh *mesh = draw->geometry->mesh;
+    unsigned features = map_features(surface) |
+                        HAS(ALPHA_TEST, alpha_cutoff(drawing, material) > 0) |
+                        HAS(VERTEX_COLORS, mesh->attributes[ATTRIBUTE_COLOR]);
+    if (drawing->purpose == MESHES_SHADOW) {
+        unsigned cutting = HAS(ALPHA_TEST, true) | HAS(VERTEX_COLORS, true) | HAS(COLOR_MAP, true) |
+                           HAS(OPACITY_MAP, true) | HAS(MAP_TRANSFORMS, true);
+        return features & HAS(ALPHA_TEST, true) ? features & cutting : 0;
+    }
+    bool normals = mesh->attributes[ATTRIBUTE_NORMAL];
+    return features | HAS(RELIEF_MARCH, surface->mapping >= MAPPING_POM) |
+           HAS(RELIEF_SHADOWS,
+               surface->mapping == MAPPING_POM_SHADOW && drawing->frame->lights.relief_count) |
+           HAS(SPECULAR_GLOSSINESS, material->specular_glossiness && !material->unlit) |
+           HAS(GLASS, material->glass) | HAS(ALPHA_BLEND, material->alpha_mode == ALPHA_BLEND) |
+           HAS(DOUBLE_SIDED, material->double_sided) | HAS(VERTEX_NORMALS, normals) |
+           HAS(VERTEX_TANGENTS,
+               normals && mesh->attributes[ATTRIBUTE_TANGENT] && surface->mapping != MAPPING_FLAT) |
+           HAS(TRIANGLES, mesh->topology == TOPOLOGY_TRIANGLES) |
+           HAS(POINTS, mesh->topology == TOPOLOGY_POINTS);
+}
+
+static const struct program *find_program(struct drawing *drawing, unsigned features)
+{
+#define X(name) #name,
+    static const char *const names[] = {FEATURES(X)};
+#undef X
+    static const char *const shaders[] = {[MESHES_GBUFFER] = "gbuffer.frag",
+                                          [MESHES_FORWARD] = "forward.frag",
+                                          [MESHES_SHADOW] = "caster.frag"};
+    for (size_t i = 0; i < COUNT_OF(drawing->recent); i++)
+        if (drawing->recent[i].program && drawing->recent[i].features == features)
+            return drawing->recent[i].program;
+
+    struct defines defines = *drawing->defines;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        define_if(&defines, features >> i & 1, names[i]);
+    if (features & HAS(RELIEF_SHADOWS, true))
+        define_number(&defines, "RELIEF_LIGHTS", drawing->frame->lights.relief_count);
+    size_t place = drawing->program_count++ % COUNT_OF(drawing->recent);
+    drawing->recent[place].features = features;
+    return drawing->recent[place].program =
+               program_get(drawing->frame->gl, "mesh.vert", shaders[drawing->purpose], &defines);
+}
+
+static void set_maps(struct gl *gl, const struct surface *surface)
+{
+    static const char *const samplers[MAP_COUNT] = {
+        "u_color_map",    "u_roughness_map", "u_normal_map", "u_occlusion_map",
+        "u_emission_map", "u_opacity_map",   "u_height_map"};
+    float rows[MAP_COUNT][2][4] = {0}, offsets[MAP_COUNT][2] = {0};
+    for (enum map_slot slot = 0; slot < MAP_COUNT; slot++) {
+        if (!surface->textures[slot])
+            continue;
+        const struct material_map *map = &surface->material.maps[slot];
+        struct sampler sampler = map->sampler;
+        if (slot == MAP_HEIGHT) /* the shader picks a whole level */
+            sampler.mip = MIP_NEAREST;
+        program_bind(gl, samplers[slot], surface->textures[slot]->name, gl_sampler(gl, sampler));
+        for (int row = 0; row < 2; row++) {
+            memcpy(&rows[slot][row][2 * map->uv_set], map->transform[row], 2 * sizeof(float));
+            offsets[slot][row] = map->transform[row][2];
+        }
+    }
+    program_set(gl, "u_map_rows", (const float *)rows);
+    program_set(gl, "u_map_offsets", (const float *)offsets);
+}
+
+static void set_material(const struct drawing *drawing, const struct draw *draw)
+{
+    struct gl *gl = drawing->frame->gl;
+    const struct surface *surface = draw->surface;
+    const struct material *material = &surface->material;
+    set_maps(gl, surface);
+    program_set(gl, "u_color", material->color);
+    PROGRAM_SET(gl, "u_factors", material->metallic, material->roughness, material->normal_scale,
+                material->occlusion_strength);
+    PROGRAM_SET(gl, "u_specular_glossiness", material->specular[0], material->specular[1],
+                material->specular[2], material->glossiness);
+    program_set(gl, "u_emission", material->unlit ? (const float[3]){0} : material->emission);
+    PROGRAM_SET(gl, "u_alpha_cutoff", alpha_cutoff(drawing, material));
+    PROGRAM_SET(gl, "u_transmission", material->transmission);
+    PROGRAM_SET(gl, "u_relief", surface->height_scale, surface->white_is_deep ? 0 : 1,
+                surface->white_is_deep ? 1 : -1);
+    program_set(gl, "u_uv_scale", surface->uv_scale);
+    if (draw->shadow_catcher) {
+        PROGRAM_SET(gl, "u_color", 1, 1, 1, 1);
+        PROGRAM_SET(gl, "u_factors", 0, 1, 0, 0);
+        PROGRAM_SET(gl, "u_emission", 0, 0, 0);
+    }
+}
+
+static void set_placement(const struct drawing *drawing, const struct visible_draw *visible)
+{
+    const struct gl *gl = drawing->frame->gl;
+    const struct draw *draw = visible->draw;
+    const struct mesh *mesh = draw->geometry->mesh;
+    program_set_matrix(gl, "u_model_view", visible->model_view);
+    if (drawing->purpose == MESHES_SHADOW)
+        return;
+    program_set_matrix(gl, "u_normal_matrix", mat4_normal_matrix(&visible->model_view));
+    bool mirrored = mat4_determinant(&draw->matrix) < 0;
+    PROGRAM_SET(gl, "u_handedness", mirrored ? -1 : 1);
+    glFrontFace(mirrored ? GL_CCW : GL_CW);
+    if (draw->surface->material.double_sided)
+        glDisable(GL_CULL_FACE);
+    else
+        glEnable(GL_CULL_FACE);
+
+    bool unlit = draw->surface->material.unlit ||
+                 (mesh->topology != TOPOLOGY_TRIANGLES && !mesh->attributes[ATTRIBUTE_NORMAL]);
+    PROGRAM_SET(gl, "u_flag", draw->shadow_catcher ? MATERIAL_CATCHER : unlit ? MATERIAL_UNLIT : 0);
+    PROGRAM_SET(gl, "u_ids", (float)(draw->id & 255) / 255, (float)(draw->id >> 8) / 255,
+                (float)(draw->label & 255) / 255, (float)(draw->label >> 8) / 255);
+}
+
+/* Returns the geometry that has the previous frame's positions, if motion is being drawn. */
+static struct geometry *set_motion(const struct drawing *drawing,
+                                   const struct visible_draw *visible)
+{
+    const struct frame *frame = drawing->frame;
+    if (drawing->purpose != MESHES_GBUFFER || !visible->before ||
+        !frame->gbuffer.targets[GBUFFER_PROBE])
+        return NULL;
+    struct mat4 projection = view_projection(frame->previous_view);
+    struct mat4 model_view =
+        mat4_multiply(&frame->previous_view->from_world, &visible->before->matrix);
+    program_set_matrix(frame->gl, "u_previous_model_clip", mat4_multiply(&projection, &model_view));
+    struct geometry *now = visible->draw->geometry, *then = visible->before->geometry;
+    return then->mesh->vertex_count == now->mesh->vertex_count ? then : now;
+}
+
+static void draw_one(struct drawing *drawing, const struct visible_draw *visible)
+{
+    struct frame *frame = drawing->frame;
+    const struct draw *draw = visible->draw;
+    const struct program *program = find_program(drawing, features_of(drawing, draw));
+    if (program != frame->gl->program || !drawing->surface) {
+        program_use(frame->gl, program);
+        if (drawing->purpose == MESHES_FORWARD)
+            lights_bind(frame);
+        drawing->surface = NULL;
+    }
+    if (draw->surface != drawing->surface)
+        set_material(drawing, draw);
+    drawing->surface = draw->surface;
+    set_placement(drawing, visible);
+    struct geometry *previous = set_motion(drawing, visible);
+
+    /* Without sorting its triangles, a blended shell looks right if its inside is drawn first. */
+    if (drawing->purpose == MESHES_FORWARD && draw->surface->material.double_sided &&
+        draw->geometry->mesh->topology == TOPOLOGY_TRIANGLES) {
+        glEnable(GL_CULL_FACE);
+        glCullFace(GL_FRONT);
+        geometry_draw(draw->geometry, NULL);
+        glCullFace(GL_BACK);
+    }
+    geometry_draw(draw->geometry, previous);
+}
+
+void meshes_draw(struct frame *frame, const struct draw_list *list, enum mesh_purpose purpose,
+                 const struct defines *defines)
+{
+    struct drawing drawing = {.frame = frame, .purpose = purpose, .defines = defines};
+    size_t unflushed = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        draw_one(&drawing, &list->items[i]);
+        unflushed += list->items[i].draw->geometry->mesh->index_count;
+        if (frame->gl->device.software && unflushed > INDICES_PER_FLUSH) {
+            glFlush();
+            unflushed = 0;
+        }
+    }
+}

@@ -1,0 +1,14 @@
+/* Draws meshes with their materials, each with a shader specialised to just what it uses. */
+#pragma once
+
+#include "renderer/passes/frame.h"
+
+enum mesh_purpose {
+    MESHES_GBUFFER, /* a blended surface counts from alpha_threshold up */
+    MESHES_FORWARD,
+    MESHES_SHADOW, /* `model_view` goes all the way to the map's clip space */
+};
+
+/* The caller has attached the targets and set the state. `defines` are the pass's own. */
+void meshes_draw(struct frame *frame, const struct draw_list *list, enum mesh_purpose purpose,
+                 const struct defines *defines);

@@ -1,0 +1,130 @@
+#include "renderer/passes/shadow_fit.h"
+
+/* Room at the border for the filter. */
+static const double padding = 1.02;
+static const double widest_cone = M_PI / 3;
+
+/* Around all that the camera can see of the scene, under `matrix`. */
+static struct box seen_region(const struct scene *scene, const struct view *view,
+                              const struct mat4 *matrix)
+{
+    struct box in_view = box_transform(scene->bounds, &view->from_world);
+    const double depths[] = {fmax(view->near, -in_view.max.z), fmin(view->far, -in_view.min.z)};
+    struct mat4 from_view = mat4_multiply(matrix, &view->pose);
+    struct box region = box_empty();
+    for (int corner = 0; corner < 8; corner++) {
+        struct vec3 point = view_point_at(view, corner & 1 ? view->width + 1 : -1,
+                                          corner & 2 ? view->height + 1 : -1, depths[corner >> 2]);
+        region = box_include(region, mat4_point(&from_view, point));
+    }
+    return region;
+}
+
+/* Narrows [*low, *high] towards the part that is needed, in steps, so that a moving camera can
+ * keep its map for many frames. */
+static void zoom(double *low, double *high, double needed_low, double needed_high)
+{
+    for (int step = 0; step < 40; step++) {
+        double size = *high - *low, start = *low;
+        int quarter = 0;
+        while (quarter < 3 && !(needed_low >= start && needed_high <= start + size / 2)) {
+            start += size / 4;
+            quarter++;
+        }
+        if (quarter == 3)
+            return;
+        *low = start;
+        *high = start + size / 2;
+    }
+}
+
+static struct shadow_fit fit_parallel(const struct job_light *light, const struct scene *scene,
+                                      const struct view *view)
+{
+    struct mat4 frame =
+        mat4_facing(box_center(scene->subject), VEC3_OF(light->direction), vec3(0, 1, 0));
+    struct mat4 to_light = mat4_inverse(&frame);
+    struct box box = box_transform(scene->subject, &to_light);
+    struct box seen = seen_region(scene, view, &to_light);
+    seen.min.z = -INFINITY;
+    seen.max.z = INFINITY;
+    seen = box_intersection(seen, box);
+    if (box_is_empty(seen))
+        return (struct shadow_fit){0};
+    zoom(&box.min.x, &box.max.x, seen.min.x, seen.max.x);
+    zoom(&box.min.y, &box.max.y, seen.min.y, seen.max.y);
+    struct vec3 center = box_center(box), size = box_size(box);
+    double width = padding * fmax(size.x, size.y);
+    if (!(width > 0))
+        return (struct shadow_fit){0};
+
+    /* Depth 0, where floats are finest, is just behind the subject. What lies beyond it is compared
+     * as if it were there, and a backdrop in front still casts. */
+    double back = box.min.z - 0.01 * width;
+    double depth = box_transform(scene->bounds, &to_light).max.z + 0.01 * width - back;
+    struct mat4 to_map = {{{2 / width, 0, 0, -2 * center.x / width},
+                           {0, 2 / width, 0, -2 * center.y / width},
+                           {0, 0, 1 / depth, -back / depth},
+                           {0, 0, 0, 1}}};
+    return (struct shadow_fit){SHADOW_PARALLEL, mat4_multiply(&to_map, &to_light), .width = width};
+}
+
+/* The half angle around `axis` within which the box lies, seen from `eye`. */
+static double angle_around(struct box box, struct vec3 eye, struct vec3 axis)
+{
+    double cosine = 1;
+    for (int corner = 0; corner < 8; corner++)
+        cosine =
+            fmin(cosine, vec3_dot(axis, vec3_normalize(vec3_sub(box_corner(box, corner), eye))));
+    return acos(clamp(cosine, -1, 1));
+}
+
+static struct shadow_fit fit_positional(const struct job_light *light, const struct scene *scene)
+{
+    struct vec3 eye = VEC3_OF(light->position);
+    struct vec3 axis = vec3_normalize(vec3_sub(box_center(scene->subject), eye));
+    double angle = angle_around(scene->subject, eye, axis);
+    if (light->type == LIGHT_SPOT && radians(light->outer_angle) < angle) {
+        axis = VEC3_OF(light->direction);
+        angle = radians(light->outer_angle);
+    }
+    double reach = vec3_length(box_size(box_include(scene->subject, eye)));
+    struct shadow_fit fit = {.near = 1e-4 * (light->range > 0 ? fmin(light->range, reach) : reach)};
+    if (!(angle > 0 && fit.near > 0))
+        return fit;
+    if (angle > widest_cone) {
+        fit.kind = SHADOW_CUBE;
+        fit.width = 2 / SHADOW_CUBE_SCALE;
+        fit.matrix =
+            mat4_from_columns(vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1), vec3_scale(eye, -1));
+        return fit;
+    }
+    fit.kind = SHADOW_CONE;
+    fit.width = 2 * padding * tan(angle);
+    struct mat4 frame = mat4_facing(eye, axis, vec3(0, 1, 0)), to_light = mat4_inverse(&frame);
+    struct mat4 to_map = {{{2 / fit.width}, {0, 2 / fit.width}, {0, 0, -1}, {0, 0, 0, 1}}};
+    fit.matrix = mat4_multiply(&to_map, &to_light);
+    return fit;
+}
+
+struct shadow_fit shadow_fit(const struct job_light *light, const struct scene *scene,
+                             const struct view *view)
+{
+    if (!light->shadows || box_is_empty(scene->subject))
+        return (struct shadow_fit){0};
+    return light->type == LIGHT_DIRECTIONAL ? fit_parallel(light, scene, view)
+                                            : fit_positional(light, scene);
+}
+
+struct mat4 shadow_layer_clip(const struct shadow_fit *fit, int layer)
+{
+    if (fit->kind == SHADOW_PARALLEL)
+        return fit->matrix;
+    struct mat4 projection = {{[2] = {0, 0, 0, fit->near}}};
+    bool cube = fit->kind == SHADOW_CUBE;
+    int axis = cube ? layer / 2 : 2;
+    projection.m[0][(axis + 1) % 3] = projection.m[1][(axis + 2) % 3] =
+        cube ? SHADOW_CUBE_SCALE : 1;
+    projection.m[3][axis] = layer % 2 ? -1 : 1;
+    return mat4_multiply(&projection, &fit->matrix);
+}

@@ -1,0 +1,31 @@
+/* Where a light's shadow map looks, so that its texels go to what can cast and show a shadow. */
+#pragma once
+
+#include "renderer/scene/scene.h"
+#include "renderer/scene/view.h"
+
+/* As in shaders/shadow.glsl. */
+enum shadow_kind { SHADOW_NONE, SHADOW_PARALLEL, SHADOW_CONE, SHADOW_CUBE };
+
+struct shadow_fit {
+    enum shadow_kind kind;
+    /* From the world. Parallel: to x and y from -1 to 1, and the map's depth. Cone: to x and y that
+     * are that after dividing by z, the distance ahead. Cube: to the offset from the light. */
+    struct mat4 matrix;
+    double near;  /* of a cone or cube, whose depth is near / z */
+    double width; /* of the whole map: in metres, or for each metre ahead */
+};
+
+/* A cube's faces overlap a little, so that the filter never has to cross an edge. */
+#define SHADOW_CUBE_SCALE 0.99
+
+struct shadow_fit shadow_fit(const struct job_light *light, const struct scene *scene,
+                             const struct view *view);
+
+static inline int shadow_layer_count(enum shadow_kind kind)
+{
+    return kind == SHADOW_CUBE ? 6 : kind != SHADOW_NONE;
+}
+
+/* From the world to the clip space of one of its layers. */
+struct mat4 shadow_layer_clip(const struct shadow_fit *fit, int layer);

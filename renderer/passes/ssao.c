@@ -1,0 +1,40 @@
+#include "renderer/passes/frame.h"
+
+/* Draws the program in use into a new target, in place of frame->ssao. */
+static void replace_ssao(struct frame *frame, float radius)
+{
+    struct gl *gl = frame->gl;
+    struct target *depth = gbuffer_depth_copy(frame);
+    struct target *result = target_take(gl, GL_R32UI, frame->view->width, frame->view->height);
+    targets_attach(&result, 1, depth);
+    gl_set_state((struct gl_state){0});
+    /* No depth, and open: a sample beside the pixel's centre may find a surface there. */
+    glClearBufferuiv(GL_COLOR, 0, (const GLuint[4]){255});
+    gl_set_state((struct gl_state){.depth_test = GL_LESS, .scissor = &frame->covered});
+    frame_bind(frame);
+    PROGRAM_SET(gl, "u_radius", radius);
+    gl_draw_fullscreen(gl);
+    target_give_back(&frame->ssao);
+    frame->ssao = result;
+}
+
+void pass_ssao(struct frame *frame)
+{
+    frame_stage(frame, "ssao");
+    const struct job_settings *settings = &frame->job->settings;
+    struct box subject = frame->scene->subject;
+    double size = box_is_empty(subject) ? 1 : vec3_length(box_size(subject));
+    float radius = (float)(settings->ssao.radius.given ? settings->ssao.radius.value : 0.06 * size);
+
+    /* The blur pools neighbours, so each 2 x 2 pixels can share the samples between them. */
+    int samples = settings->ssao.samples;
+    struct defines defines = frame_defines(frame);
+    define_number(&defines, "TAPS", settings->ssao.blur ? (samples + 3) / 4 : samples);
+    program_use_fullscreen(frame->gl, "ssao.frag", &defines);
+    replace_ssao(frame, radius);
+    for (int axis = 0; axis < 2 && settings->ssao.blur; axis++) {
+        program_use_fullscreen(frame->gl, "ssao_blur.frag", NULL);
+        PROGRAM_SET(frame->gl, "u_axis", axis == 0, axis == 1);
+        replace_ssao(frame, radius);
+    }
+}

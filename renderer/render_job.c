@@ -1,0 +1,164 @@
+/* An open job: its assets, and the way from a frame's number to its rendered outputs. */
+#include "renderer/renderer_state.h"
+
+#include "protocol/memory.h"
+#include "renderer/scene/sequence.h"
+
+#include <stdlib.h>
+
+struct render_job {
+    struct renderer *renderer;
+    const struct job *job;
+    struct needs needs;
+    struct string_set warnings;
+    struct library library;
+    struct sequence_state sequence;
+    double load_milliseconds; /* until a frame has reported it */
+};
+
+struct render_job *render_job_open(struct renderer *renderer, const struct job *job,
+                                   struct string_set *missing_files, struct error *err)
+{
+    double start = milliseconds_now();
+    const struct renderer_options *options = &renderer->options;
+    struct render_job *open = memory_zeroed(1, sizeof *open);
+    open->renderer = renderer;
+    open->job = job;
+    open->needs = needs_of(job);
+    open->library = (struct library){.gl = &renderer->gl,
+                                     .pool = renderer->pool,
+                                     .limits = &options->limits,
+                                     .files = files_create(job, &options->files, &options->limits),
+                                     .warnings = &open->warnings,
+                                     .hold = {.cache = &renderer->cache}};
+    open->sequence = (struct sequence_state){
+        .job = job, .library = &open->library, .coverage_only = !open->needs.materials};
+    for (size_t i = 0; i < job->warnings.count; i++)
+        warnings_add(&open->warnings, "%s", job->warnings.items[i]);
+
+    if (!sequence_open(&open->sequence, err) || !gl_check(&renderer->gl, err)) {
+        if (err->code == ERROR_MISSING_FILES)
+            files_check_complete(open->library.files, missing_files, err);
+        render_job_close(open);
+        return NULL;
+    }
+    open->load_milliseconds = milliseconds_now() - start;
+    return open;
+}
+
+void render_job_close(struct render_job *render_job)
+{
+    if (!render_job)
+        return;
+    sequence_release(&render_job->sequence);
+    library_release(&render_job->library);
+    string_set_release(&render_job->warnings);
+    free(render_job);
+}
+
+size_t render_job_frame_count(const struct render_job *render_job)
+{
+    return render_job->sequence.frame_count;
+}
+
+static cJSON *describe_point(struct vec3 point)
+{
+    return cJSON_CreateDoubleArray((const double[]){point.x, point.y, point.z}, 3);
+}
+
+cJSON *render_job_describe_objects(const struct render_job *render_job)
+{
+    const struct job_scene *scene = &render_job->job->scene;
+    cJSON *objects = cJSON_CreateArray();
+    for (size_t i = 0; i < scene->object_count; i++) {
+        const struct job_object *object = &scene->objects[i];
+        cJSON *described = cJSON_CreateObject();
+        cJSON_AddItemToArray(objects, described);
+        cJSON_AddNumberToObject(described, "id", object->id.value);
+        cJSON_AddItemToObject(described, "name",
+                              object->name ? cJSON_CreateString(object->name) : cJSON_CreateNull());
+        struct box bounds = render_job->sequence.object_bounds[i];
+        if (box_is_empty(bounds)) {
+            cJSON_AddNullToObject(described, "bounds");
+        } else {
+            cJSON *corners = cJSON_AddArrayToObject(described, "bounds");
+            cJSON_AddItemToArray(corners, describe_point(bounds.min));
+            cJSON_AddItemToArray(corners, describe_point(bounds.max));
+        }
+    }
+    return objects;
+}
+
+static bool set_up_frame(struct render_job *open, struct frame *frame, size_t index,
+                         struct error *err)
+{
+    const struct shot *shot = sequence_shot(&open->sequence, 0, index, err);
+    if (!shot)
+        return false;
+    frame->setting = &shot->setting;
+    frame->scene = &shot->scene;
+    frame->view = &shot->view;
+    /* A turntable is a loop, so its first frame follows its last. */
+    size_t count = open->sequence.frame_count;
+    if (open->needs.motion && (index > 0 || open->job->frames.sequence == SEQUENCE_TURNTABLE)) {
+        const struct shot *before =
+            sequence_shot(&open->sequence, 1, (index + count - 1) % count, err);
+        if (!before)
+            return false;
+        frame->previous_scene = &before->scene;
+        frame->previous_view = &before->view;
+    }
+    if (open->needs.motion && count == 1)
+        warnings_add(&open->warnings, "motion_blur has no effect on a job of one frame");
+    if (open->needs.shading &&
+        !library_sky(&open->library, &shot->setting.environment, &frame->sky, err))
+        return false;
+    frame->light_volume = library_shape(&open->library, SHAPE_SPHERE, LIGHT_VOLUME_SEGMENTS, err);
+    return frame->light_volume;
+}
+
+static cJSON *describe_frame(struct render_job *open, const struct frame *frame)
+{
+    cJSON *stats = cJSON_CreateObject(), *stage_ms = cJSON_AddObjectToObject(stats, "stage_ms");
+    cJSON_AddNumberToObject(stage_ms, "load", open->load_milliseconds);
+    open->load_milliseconds = 0;
+    stopwatch_report(frame->stopwatch, frame->gl, stage_ms);
+    cJSON_AddNumberToObject(stats, "bits_per_pixel",
+                            gbuffer_bits_per_pixel(open->job->settings.gbuffer));
+    cJSON_AddNumberToObject(stats, "gbuffer_bytes", (double)frame->gbuffer_bytes);
+    cJSON_AddStringToObject(stats, "lighting", frame->lights.by_volumes ? "volumes" : "tiled");
+    cJSON_AddNumberToObject(stats, "draws", (double)(frame->opaque.count + frame->blended.count));
+    cJSON_AddNumberToObject(stats, "vertices", (double)frame->vertices_drawn);
+    cJSON_AddNumberToObject(stats, "shadow_maps_drawn", frame->shadow_maps_drawn);
+    return stats;
+}
+
+struct rendered_frame *render_job_render(struct render_job *render_job, size_t index,
+                                         struct error *err)
+{
+    struct renderer *renderer = render_job->renderer;
+    const struct job *job = render_job->job;
+    struct stopwatch stopwatch = {0};
+    struct frame frame = {.gl = &renderer->gl,
+                          .job = job,
+                          .limits = &renderer->options.limits,
+                          .needs = render_job->needs,
+                          .shadow_maps = &renderer->shadow_maps,
+                          .warnings = &render_job->warnings,
+                          .stopwatch = &stopwatch,
+                          .rasters = memory_zeroed(job->output_count, sizeof(void *))};
+    frame_stage(&frame, "scene");
+    bool ok = set_up_frame(render_job, &frame, index, err) && frame_render(&frame, err);
+    cJSON *stats = describe_frame(render_job, &frame);
+    struct rendered_frame *rendered = NULL;
+    if (ok) {
+        rendered =
+            rendered_frame_start(renderer->pool, &frame, job_frame_camera(job, index)->axes, stats);
+    } else {
+        cJSON_Delete(stats);
+        for (size_t i = 0; i < job->output_count; i++)
+            free(frame.rasters[i]);
+    }
+    free(frame.rasters);
+    return rendered;
+}

@@ -1,0 +1,95 @@
+/* A frame that has left the device, while its outputs are encoded. */
+#include "renderer/renderer_state.h"
+
+#include "protocol/memory.h"
+#include "renderer/encode/encode.h"
+
+#include <stdlib.h>
+
+struct rendered_frame {
+    cJSON *camera, *stats;
+    struct string_set warnings;
+    bool finished;
+    size_t output_count;
+    struct {
+        void *raster;
+        struct encoding *encoding;
+    } outputs[];
+};
+
+struct rendered_frame *rendered_frame_start(struct task_pool *pool, const struct frame *frame,
+                                            enum camera_axes axes, cJSON *stats)
+{
+    const struct job *job = frame->job;
+    struct rendered_frame *rendered =
+        memory_zeroed(1, sizeof *rendered + job->output_count * sizeof rendered->outputs[0]);
+    rendered->output_count = job->output_count;
+    for (size_t i = 0; i < job->output_count; i++) {
+        struct encode_request request = {.output = job->outputs[i],
+                                         .width = job->width,
+                                         .height = job->height,
+                                         .pixels = frame->rasters[i],
+                                         .keep_alpha = frame->setting->background.value[3] < 1 &&
+                                                       !frame_shows_sky(frame),
+                                         .compression = job->settings.compression};
+        rendered->outputs[i].raster = frame->rasters[i];
+        rendered->outputs[i].encoding = encoding_start(pool, &request);
+    }
+    rendered->camera = view_describe(frame->view, axes);
+    rendered->stats = stats;
+    for (size_t i = 0; i < frame->warnings->count; i++)
+        string_set_add(&rendered->warnings, frame->warnings->items[i]);
+    return rendered;
+}
+
+struct bytes rendered_frame_output(struct rendered_frame *frame, size_t output)
+{
+    return encoding_wait(frame->outputs[output].encoding).file;
+}
+
+const cJSON *rendered_frame_camera(const struct rendered_frame *frame)
+{
+    return frame->camera;
+}
+
+static void finish(struct rendered_frame *frame)
+{
+    if (frame->finished)
+        return;
+    double milliseconds = 0;
+    for (size_t i = 0; i < frame->output_count; i++) {
+        struct encoded encoded = encoding_wait(frame->outputs[i].encoding);
+        milliseconds = fmax(milliseconds, encoded.milliseconds);
+        if (encoded.warning)
+            warnings_add(&frame->warnings, "%s", encoded.warning);
+    }
+    cJSON_AddNumberToObject(cJSON_GetObjectItemCaseSensitive(frame->stats, "stage_ms"), "encode",
+                            milliseconds);
+    frame->finished = true;
+}
+
+const struct string_set *rendered_frame_warnings(struct rendered_frame *frame)
+{
+    finish(frame);
+    return &frame->warnings;
+}
+
+const cJSON *rendered_frame_stats(struct rendered_frame *frame)
+{
+    finish(frame);
+    return frame->stats;
+}
+
+void rendered_frame_destroy(struct rendered_frame *frame)
+{
+    if (!frame)
+        return;
+    for (size_t i = 0; i < frame->output_count; i++) {
+        encoding_destroy(frame->outputs[i].encoding);
+        free(frame->outputs[i].raster);
+    }
+    cJSON_Delete(frame->camera);
+    cJSON_Delete(frame->stats);
+    string_set_release(&frame->warnings);
+    free(frame);
+}

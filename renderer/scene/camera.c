@@ -1,0 +1,195 @@
+#include "renderer/scene/camera.h"
+
+#include <string.h>
+
+/* A three-quarter view, for a job that does not place its camera. */
+static const double default_azimuth = 30, default_elevation = 20;
+
+static const char *camera_path(const struct job_camera *camera)
+{
+    return camera->path ? camera->path : "camera";
+}
+
+static bool refuse(const struct job_camera *camera, const char *field, struct error *err)
+{
+    error_set_path(err, "%s.%s", camera_path(camera), field);
+    return false;
+}
+
+static const struct model_camera *find_model_camera(const struct camera_request *request,
+                                                    struct error *err)
+{
+    const struct scene *scene = request->scene;
+    struct selector wanted = request->camera->from_model;
+    for (size_t i = 0; i < scene->camera_count; i++) {
+        const struct model_camera *camera = &scene->cameras[i];
+        if (wanted.name ? strcmp(camera->name, wanted.name) == 0 ||
+                              strcmp(camera->node_name, wanted.name) == 0
+                        : camera->index == wanted.index)
+            return camera;
+    }
+    error_set(err, ERROR_INVALID_JOB, "no model in the scene has this camera; they have %zu in all",
+              scene->camera_count);
+    refuse(request->camera, "from_model", err);
+    return NULL;
+}
+
+static void choose_lens(struct view *view, const struct job_camera *camera,
+                        const struct model_camera *from_model)
+{
+    view->cx = (view->width - 1) / 2.0;
+    view->cy = (view->height - 1) / 2.0;
+    double fov = radians(camera->fov.value);
+    if (camera->intrinsics.given) {
+        view->fx = camera->intrinsics.fx;
+        view->fy = camera->intrinsics.fy;
+        view->cx = camera->intrinsics.cx.given ? camera->intrinsics.cx.value : view->cx;
+        view->cy = camera->intrinsics.cy.given ? camera->intrinsics.cy.value : view->cy;
+        return;
+    }
+    if (camera->ortho_height.given) {
+        view->ortho_height = camera->ortho_height.value;
+    } else if (from_model && !camera->fov.given) {
+        view->ortho_height = from_model->orthographic ? from_model->ortho_height : 0;
+        fov = from_model->fov_y;
+    }
+    view->fx = view->fy =
+        view->height / (view->ortho_height ? view->ortho_height : 2 * tan(fov / 2));
+}
+
+static struct mat4 without_scale(const struct mat4 *pose)
+{
+    return mat4_facing(mat4_column(pose, 3), vec3_scale(mat4_column(pose, 2), -1),
+                       mat4_column(pose, 1));
+}
+
+static bool place_by_pose(struct view *view, const struct job_camera *camera,
+                          struct string_set *warnings, struct error *err)
+{
+    struct mat4 pose;
+    memcpy(pose.m, camera->pose.rows, sizeof pose.m);
+    if (camera->axes == AXES_OPENCV)
+        pose = pose_swap_axes(&pose);
+    if (mat4_determinant(&pose) < 0) {
+        error_set(err, ERROR_INVALID_JOB, "it is a mirror image; its axes must be right-handed");
+        return refuse(camera, "pose", err);
+    }
+    struct mat4 rigid = without_scale(&pose);
+    double difference = 0;
+    for (int i = 0; i < 3; i++)
+        difference += vec3_length(vec3_sub(mat4_column(&pose, i), mat4_column(&rigid, i)));
+    if (difference > 0.01)
+        warnings_add(warnings, "%s.pose: its scale and shear are ignored", camera_path(camera));
+    /* A pose that a reply gave is kept to the bit, so that it gives the same image. */
+    view->pose = difference < 1e-12 ? pose : rigid;
+    return true;
+}
+
+static struct vec3 choose_target(const struct camera_request *request)
+{
+    const struct job_camera *camera = request->camera;
+    if (camera->look_at.given)
+        return VEC3_OF(camera->look_at.value);
+    if (camera->orbit.target.given)
+        return VEC3_OF(camera->orbit.target.value);
+    return box_center(framing_bounds(request->framing, camera, request->scene));
+}
+
+static void place_by_position(struct view *view, const struct job_camera *camera,
+                              struct vec3 target)
+{
+    struct vec3 position = VEC3_OF(camera->position.value);
+    struct vec3 forward = vec3_sub(target, position);
+    struct vec3 up = camera->up.given ? VEC3_OF(camera->up.value) : vec3(0, 1, 0);
+    view->pose = mat4_facing(position, vec3_length(forward) > 0 ? forward : vec3(0, 0, -1), up);
+}
+
+static void place_on_orbit(struct view *view, const struct camera_request *request,
+                           struct vec3 target)
+{
+    const struct job_camera *camera = request->camera;
+    double azimuth = radians(camera->orbit.given ? camera->orbit.azimuth.value : default_azimuth);
+    double elevation =
+        radians(camera->orbit.given ? camera->orbit.elevation.value : default_elevation);
+    struct vec3 level = vec3(sin(azimuth), 0, cos(azimuth));
+    struct vec3 back = vec3_add(vec3_scale(level, cos(elevation)), vec3(0, sin(elevation), 0));
+    /* The orbit's own tangent, so that the picture does not jump at a pole. */
+    struct vec3 up = camera->up.given
+                         ? VEC3_OF(camera->up.value)
+                         : vec3_add(vec3_scale(level, -sin(elevation)), vec3(0, cos(elevation), 0));
+    view->pose = mat4_facing(target, vec3_scale(back, -1), up);
+    double distance = camera->orbit.distance.given ? camera->orbit.distance.value
+                                                   : framing_distance(request->framing, camera,
+                                                                      request->scene, view, target);
+    view->pose =
+        mat4_facing(vec3_add(target, vec3_scale(back, distance)), vec3_scale(back, -1), up);
+}
+
+static void turn_about(struct view *view, struct vec3 target, double angle)
+{
+    struct mat4 turn = mat4_rotation_y(angle);
+    struct vec3 shift = vec3_sub(target, mat4_direction(&turn, target));
+    turn.m[0][3] = shift.x;
+    turn.m[2][3] = shift.z;
+    view->pose = mat4_multiply(&turn, &view->pose);
+}
+
+static void choose_clip_planes(struct view *view, const struct camera_request *request,
+                               const struct model_camera *from_model)
+{
+    const struct job_camera *camera = request->camera;
+    struct box seen = box_transform(request->scene->bounds, &view->from_world);
+    double farthest = -seen.min.z > 0 ? -seen.min.z : 1;
+    /* Reversed float depth loses nothing to a close near plane. */
+    double closest = view->ortho_height ? 0 : 1e-6 * farthest;
+    view->near = -seen.min.z > 0 ? fmax(0.9 * -seen.max.z, closest) : closest;
+    view->far = 1.1 * farthest;
+
+    bool near_fixed = camera->near.given, far_fixed = camera->far.given;
+    if (from_model && from_model->orthographic == (view->ortho_height != 0)) {
+        view->near = from_model->near;
+        view->far = from_model->far ? from_model->far : fmax(view->far, 2 * view->near);
+    }
+    view->near = near_fixed ? camera->near.value : view->near;
+    view->far = far_fixed ? camera->far.value : view->far;
+    if (view->near >= view->far && far_fixed)
+        view->near = view->far - fabs(view->far) / 2 - (view->far == 0);
+    else if (view->near >= view->far)
+        view->far = 2 * view->near;
+}
+
+bool camera_resolve(struct view *view, const struct camera_request *request,
+                    struct string_set *warnings, struct error *err)
+{
+    const struct job_camera *camera = request->camera;
+    const struct model_camera *from_model = NULL;
+    if (camera->from_model.given) {
+        from_model = find_model_camera(request, err);
+        if (!from_model)
+            return false;
+    }
+    *view = (struct view){.width = request->width, .height = request->height};
+    choose_lens(view, camera, from_model);
+
+    bool aimed = !from_model && !camera->pose.given;
+    struct vec3 target = aimed || request->turn ? choose_target(request) : vec3(0, 0, 0);
+    if (from_model) {
+        if (mat4_determinant(&from_model->pose) == 0) {
+            error_set(err, ERROR_INVALID_JOB, "this camera's node has a scale of zero");
+            return refuse(camera, "from_model", err);
+        }
+        view->pose = without_scale(&from_model->pose);
+    } else if (camera->pose.given) {
+        if (!place_by_pose(view, camera, warnings, err))
+            return false;
+    } else if (camera->position.given) {
+        place_by_position(view, camera, target);
+    } else {
+        place_on_orbit(view, request, target);
+    }
+    if (request->turn)
+        turn_about(view, target, request->turn);
+    view->from_world = mat4_inverse(&view->pose);
+    choose_clip_planes(view, request, from_model);
+    return true;
+}

@@ -1,0 +1,16 @@
+/* A job's camera, with whatever it leaves out chosen to suit the scene. No GL. */
+#pragma once
+
+#include "renderer/scene/framing.h"
+
+struct camera_request {
+    const struct job_camera *camera;
+    int width, height;
+    double turn; /* radians about +Y through the target, for a turntable */
+    const struct framing *framing;
+    const struct scene *scene;
+};
+
+/* Fails with invalid_job, naming the field. */
+bool camera_resolve(struct view *view, const struct camera_request *request,
+                    struct string_set *warnings, struct error *err);

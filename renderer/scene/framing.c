@@ -1,0 +1,125 @@
+#include "renderer/scene/framing.h"
+
+/* Beyond this, boxes stand in for vertices: the fit is looser, and takes no time. */
+enum { MOST_VERTICES = 500000 };
+
+/* The four sides of the frustum, and a plane just in front of the camera. */
+enum { PLANE_COUNT = 5 };
+
+struct fit {
+    enum camera_motion motion;
+    struct vec3 target;
+    /* Each is scaled so that normal . (point - target) is the distance that the point asks for. */
+    struct vec3 normals[PLANE_COUNT];
+    double distance;
+};
+
+static bool is_catcher(const struct scene *scene, size_t object)
+{
+    const struct scene_object *placed = &scene->objects[object];
+    return placed->draw_count > 0 && scene->draws[placed->first_draw].shadow_catcher;
+}
+
+/* Steps *object through the objects to fit. *step starts at 0. */
+static bool next_fitted(const struct job_camera *camera, const struct scene *scene, size_t *step,
+                        size_t *object)
+{
+    if (camera->fit_count) {
+        *object = *step < camera->fit_count ? camera->fit[*step] : 0;
+        return (*step)++ < camera->fit_count;
+    }
+    while (*step < scene->object_count && is_catcher(scene, *step))
+        ++*step;
+    *object = (*step)++;
+    return *object < scene->object_count;
+}
+
+static struct box fitted_bounds(const struct framing *framing, const struct job_camera *camera,
+                                const struct scene *scene)
+{
+    struct box bounds = box_empty();
+    for (size_t step = 0, object; next_fitted(camera, scene, &step, &object);)
+        bounds = box_union(bounds, framing->swept ? framing->swept[object]
+                                                  : scene_object_bounds(scene, object));
+    return bounds;
+}
+
+struct box framing_bounds(const struct framing *framing, const struct job_camera *camera,
+                          const struct scene *scene)
+{
+    struct box bounds = fitted_bounds(framing, camera, scene);
+    return box_is_empty(bounds) ? (struct box){vec3(-0.5, -0.5, -0.5), vec3(0.5, 0.5, 0.5)}
+                                : bounds;
+}
+
+static void fit_point(struct fit *fit, struct vec3 point)
+{
+    struct vec3 offset = vec3_sub(point, fit->target);
+    double around = sqrt(offset.x * offset.x + offset.z * offset.z);
+    for (int i = 0; i < PLANE_COUNT; i++) {
+        struct vec3 normal = fit->normals[i];
+        double needed;
+        if (fit->motion == CAMERA_STILL)
+            needed = vec3_dot(normal, offset);
+        else if (fit->motion == CAMERA_TURNING)
+            needed = around * sqrt(normal.x * normal.x + normal.z * normal.z) + offset.y * normal.y;
+        else
+            needed = vec3_length(offset) * vec3_length(normal);
+        if (needed > fit->distance)
+            fit->distance = needed;
+    }
+}
+
+static void fit_box(struct fit *fit, struct box box, const struct mat4 *matrix)
+{
+    for (int corner = 0; corner < 8 && !box_is_empty(box); corner++)
+        fit_point(fit, mat4_point(matrix, box_corner(box, corner)));
+}
+
+static void fit_object(struct fit *fit, const struct scene *scene, size_t object)
+{
+    for (size_t i = 0; i < scene->objects[object].draw_count; i++) {
+        const struct draw *draw = &scene->draws[scene->objects[object].first_draw + i];
+        const struct mesh *mesh = draw->geometry->mesh;
+        if (scene->vertex_count > MOST_VERTICES) {
+            fit_box(fit, mesh->bounds, &draw->matrix);
+            continue;
+        }
+        const float *position = mesh->attributes[ATTRIBUTE_POSITION];
+        for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++, position += 3)
+            fit_point(fit, mat4_point(&draw->matrix, VEC3_OF(position)));
+    }
+}
+
+static void set_planes(struct fit *fit, const struct view *view, double margin)
+{
+    struct vec3 normals[PLANE_COUNT] = {vec3(0, 0, 1.25)};
+    if (view->ortho_height) {
+        /* Distance changes nothing here but what is in front of the camera. */
+        fit->motion = CAMERA_FREE;
+    } else {
+        /* With the principal point outside the image, the target cannot be shown at all. */
+        double least = 0.05 * fmin(view->width, view->height), grown = 1 + margin;
+        normals[1] = vec3(-grown * view->fx / fmax(view->cx + 0.5, least), 0, 1);
+        normals[2] = vec3(grown * view->fx / fmax(view->width - 0.5 - view->cx, least), 0, 1);
+        normals[3] = vec3(0, grown * view->fy / fmax(view->cy + 0.5, least), 1);
+        normals[4] = vec3(0, -grown * view->fy / fmax(view->height - 0.5 - view->cy, least), 1);
+    }
+    for (int i = 0; i < PLANE_COUNT; i++)
+        fit->normals[i] = mat4_direction(&view->pose, normals[i]);
+}
+
+double framing_distance(const struct framing *framing, const struct job_camera *camera,
+                        const struct scene *scene, const struct view *view, struct vec3 target)
+{
+    struct fit fit = {.motion = framing->motion, .target = target};
+    set_planes(&fit, view, camera->margin);
+    const struct mat4 identity = mat4_identity();
+    for (size_t step = 0, object; next_fitted(camera, scene, &step, &object);) {
+        if (framing->swept)
+            fit_box(&fit, framing->swept[object], &identity);
+        else
+            fit_object(&fit, scene, object);
+    }
+    return fit.distance > 0 ? fit.distance : 1;
+}

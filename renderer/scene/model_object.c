@@ -1,0 +1,270 @@
+/* One `model` object of a job, added to a scene: posed, placed, and changed by its `parts`. */
+#include "renderer/scene/scene.h"
+
+#include "protocol/memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What a node inherits from the object and from the parts above it. */
+struct node_style {
+    uint16_t id, label;
+    bool visible;
+    const struct job_material *material;
+};
+
+struct placing {
+    struct scene *scene;
+    struct library *library;
+    const struct job_object *object;
+    const struct loaded_model *loaded;
+    struct scene_options options;
+    struct mat4 matrix;
+    struct node_style *styles; /* for each node */
+};
+
+static bool select_named(int *index, struct selector selector, const char *const *names,
+                         size_t count, const struct job_object *object, const char *field,
+                         struct error *err)
+{
+    if (!selector.given)
+        return true;
+    char choices[400] = "";
+    for (size_t i = 0; i < count; i++) {
+        if (selector.name ? strcmp(names[i], selector.name) == 0 : (size_t)selector.index == i) {
+            *index = (int)i;
+            return true;
+        }
+        size_t used = strlen(choices);
+        snprintf(choices + used, sizeof choices - used, "%s%zu \"%s\"", i ? ", " : "", i, names[i]);
+    }
+    error_set(err, ERROR_INVALID_JOB, "%s has no such %s; it has %s", object->model, field,
+              count ? choices : "none");
+    error_set_path(err, "%s.%s", object->path, field);
+    return false;
+}
+
+static void apply_part(struct node_style *style, const struct job_part *part, struct arena *arena)
+{
+    if (part->id.given)
+        style->id = part->id.value;
+    if (part->label.given)
+        style->label = part->label.value;
+    if (part->visible.given)
+        style->visible = part->visible.value;
+    if (part->material) {
+        struct job_material *merged = ARENA_NEW(arena, struct job_material, 1);
+        *merged = style->material ? *style->material : *part->material;
+        job_material_merge(merged, part->material);
+        merged->path = part->material->path;
+        style->material = merged;
+    }
+}
+
+static bool style_nodes(struct placing *placing, struct arena *scratch, struct error *err)
+{
+    const struct job_object *object = placing->object;
+    const struct model *model = placing->loaded->model;
+    struct string_set part_names = {0};
+    for (size_t i = 0; i < object->part_count; i++)
+        string_set_add(&part_names, object->parts[i].node);
+    bool *matched = ARENA_NEW(scratch, bool, object->part_count);
+    struct node_style root = {object->id.value, object->label.value, true, object->material};
+    placing->styles = ARENA_NEW(scratch, struct node_style, model->node_count);
+    for (size_t i = 0; i < model->node_count; i++) {
+        int parent = model->nodes[i].parent;
+        placing->styles[i] = parent < 0 ? root : placing->styles[parent];
+        size_t part;
+        if (string_set_find(&part_names, model->nodes[i].name, &part)) {
+            apply_part(&placing->styles[i], &object->parts[part], scratch);
+            matched[part] = true;
+        }
+    }
+    string_set_release(&part_names);
+
+    for (size_t i = 0; i < object->part_count; i++)
+        if (!matched[i]) {
+            error_set(err, ERROR_INVALID_JOB, "%s has no node named \"%s\"", object->model,
+                      object->parts[i].node);
+            error_set_path(err, "%s", object->parts[i].path);
+            return false;
+        }
+    return true;
+}
+
+static const struct mesh *instance_mesh(const struct model *model,
+                                        const struct model_instance *instance)
+{
+    return instance->deformed ? instance->deformed : &model->meshes[instance->mesh];
+}
+
+/* Turns the model upright and fits it in a unit cube, as far as the object asks for that. */
+static struct mat4 adjustment(const struct job_object *object, const struct model *model,
+                              struct arena *scratch)
+{
+    struct mat4 upright = mat4_identity();
+    if (object->up_axis.value == UP_AXIS_Z)
+        upright = mat4_from_columns(vec3(1, 0, 0), vec3(0, 0, -1), vec3(0, 1, 0), vec3(0, 0, 0));
+    if (!object->normalize.value)
+        return upright;
+    /* By the rest pose, so that the size stays the same through an animation. */
+    struct model_pose rest = model_pose(model, POSE_NONE, 0, POSE_NONE, scratch);
+    struct box bounds = box_empty();
+    for (size_t i = 0; i < rest.instance_count; i++)
+        bounds = box_union(bounds, mesh_bounds_under(instance_mesh(model, &rest.instances[i]),
+                                                     &rest.instances[i].matrix));
+    struct vec3 size = box_size(bounds);
+    double longest = fmax(size.x, fmax(size.y, size.z));
+    if (!(longest > 0))
+        return upright;
+    struct mat4 fit =
+        mat4_from_trs(vec3_scale(box_center(bounds), -1 / longest), (const double[]){0, 0, 0, 1},
+                      vec3(1 / longest, 1 / longest, 1 / longest));
+    return mat4_multiply(&upright, &fit);
+}
+
+static struct geometry *instance_geometry(const struct placing *placing,
+                                          const struct model_instance *instance)
+{
+    struct scene *scene = placing->scene;
+    if (!instance->deformed)
+        return &placing->loaded->geometries[instance->mesh];
+    struct geometry *geometry = ARENA_NEW(&scene->arena, struct geometry, 1);
+    *geometry = geometry_of(instance->deformed);
+    scene->deformed = memory_reserve(scene->deformed, &scene->deformed_capacity,
+                                     scene->deformed_count + 1, sizeof(struct geometry *));
+    return scene->deformed[scene->deformed_count++] = geometry;
+}
+
+static bool add_instances(const struct placing *placing, const struct model_pose *pose,
+                          struct error *err)
+{
+    const struct job_object *object = placing->object;
+    const struct job_material *lacking = NULL;
+    bool any_mapped = false;
+    struct surface_source last = {0};
+    struct surface *surface = NULL;
+    for (size_t i = 0; i < pose->instance_count; i++) {
+        const struct model_instance *instance = &pose->instances[i];
+        const struct node_style *style = &placing->styles[instance->node];
+        if (!style->visible)
+            continue;
+        struct geometry *geometry = instance_geometry(placing, instance);
+        struct surface_source source = {object, instance->material, style->material,
+                                        geometry->mesh->attributes[ATTRIBUTE_UV0],
+                                        placing->options.coverage_only};
+        if (!surface || source.base != last.base || source.changes != last.changes ||
+            source.has_uvs != last.has_uvs) {
+            surface = ARENA_NEW(&placing->scene->arena, struct surface, 1);
+            if (!surface_init(surface, &source, placing->library, err))
+                return false;
+            last = source;
+            if (surface->lacks_mapping)
+                lacking = source.changes;
+            else if (source.changes && source.changes->mapping.given)
+                any_mapped = true;
+        }
+        struct draw draw = {.geometry = geometry,
+                            .surface = surface,
+                            .matrix = mat4_multiply(&placing->matrix, &instance->matrix),
+                            .id = style->id,
+                            .label = style->label,
+                            .shadow_catcher = object->shadow_catcher.value};
+        if (object->visible.value &&
+            !scene_add_draw(placing->scene, draw, placing->library->limits, err))
+            return false;
+    }
+    /* A mapping for a whole model applies to those of its materials that have the map. */
+    return !lacking || any_mapped || scene_refuse_mapping(lacking, err);
+}
+
+static void add_lights(const struct placing *placing, const struct model_pose *pose)
+{
+    struct scene *scene = placing->scene;
+    /* A model that is scaled as a whole stays lit as it was. */
+    double scale = cbrt(fabs(mat4_determinant(&placing->matrix)));
+    scene->lights = memory_reserve(scene->lights, &scene->light_capacity,
+                                   scene->light_count + pose->light_count, sizeof *scene->lights);
+    for (size_t i = 0; i < pose->light_count && scale > 0; i++) {
+        struct job_light light = pose->lights[i];
+        struct vec3 position = mat4_point(&placing->matrix, VEC3_OF(light.position));
+        struct vec3 direction =
+            vec3_normalize(mat4_direction(&placing->matrix, VEC3_OF(light.direction)));
+        memcpy(light.position, &position, sizeof light.position);
+        memcpy(light.direction, &direction, sizeof light.direction);
+        if (light.type != LIGHT_DIRECTIONAL) {
+            light.range *= scale;
+            light.intensity *= scale * scale;
+        }
+        scene->lights[scene->light_count++] = light;
+    }
+}
+
+static void add_cameras(const struct placing *placing, const struct model_pose *pose)
+{
+    struct scene *scene = placing->scene;
+    double scale = cbrt(fabs(mat4_determinant(&placing->matrix)));
+    scene->cameras =
+        memory_reserve(scene->cameras, &scene->camera_capacity,
+                       scene->camera_count + pose->camera_count, sizeof *scene->cameras);
+    for (size_t i = 0; i < pose->camera_count && scale > 0; i++) {
+        struct model_camera camera = pose->cameras[i];
+        camera.pose = mat4_multiply(&placing->matrix, &camera.pose);
+        camera.ortho_height *= scale;
+        camera.near *= scale;
+        camera.far *= scale;
+        scene->cameras[scene->camera_count++] = camera;
+    }
+}
+
+static bool add_posed(struct placing *placing, struct arena *scratch, struct error *err)
+{
+    struct scene *scene = placing->scene;
+    const struct job_object *object = placing->object;
+    const struct model *model = placing->loaded->model;
+    const struct limits *limits = placing->library->limits;
+    int animation = model->animation_count ? 0 : POSE_NONE, variant = POSE_NONE;
+    if (!select_named(&animation, object->animation, model->animation_names, model->animation_count,
+                      object, "animation", err) ||
+        !select_named(&variant, object->variant, model->variant_names, model->variant_count, object,
+                      "variant", err) ||
+        !style_nodes(placing, scratch, err))
+        return false;
+    if (animation != POSE_NONE)
+        scene->animation_end = fmax(scene->animation_end, model_animation_end(model, animation));
+    struct optional_number time = placing->options.time;
+    if (object->animation.given && !time.given)
+        warnings_add(placing->library->warnings,
+                     "%s.animation: it has no effect without scene.time or frames.animate",
+                     object->path);
+
+    struct mat4 adjusted = adjustment(object, model, scratch);
+    placing->matrix = mat4_multiply(&placing->matrix, &adjusted);
+    struct model_pose pose =
+        model_pose(model, time.given ? animation : POSE_NONE, time.value, variant, &scene->arena);
+    if (scene->arena.bytes > limits->geometry_bytes)
+        return FAIL(err, ERROR_LIMIT,
+                    "the posed models take more than the limit geometry_bytes, %" PRIu64,
+                    limits->geometry_bytes);
+    if (object->lights.value && object->visible.value)
+        add_lights(placing, &pose);
+    add_cameras(placing, &pose);
+    return add_instances(placing, &pose, err);
+}
+
+bool scene_add_model(struct scene *scene, const struct job_object *object, struct mat4 placement,
+                     struct scene_options options, struct library *library, struct error *err)
+{
+    const struct loaded_model *loaded = library_model(library, object->model, err);
+    if (!loaded) {
+        error_set_path(err, "%s.model", object->path);
+        return false;
+    }
+    struct placing placing = {scene, library, object, loaded, options, placement, NULL};
+    struct arena scratch = {0};
+    bool ok = add_posed(&placing, &scratch, err);
+    arena_release(&scratch);
+    return ok;
+}

@@ -1,0 +1,166 @@
+#include "renderer/scene/scene.h"
+
+#include "protocol/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Squares of coordinates must fit a float. */
+static const double farthest_coordinate = 1e18;
+
+static bool is_axis_aligned(const struct mat4 *matrix)
+{
+    for (int row = 0; row < 3; row++)
+        if ((matrix->m[row][0] != 0) + (matrix->m[row][1] != 0) + (matrix->m[row][2] != 0) > 1)
+            return false;
+    return true;
+}
+
+struct box mesh_bounds_under(const struct mesh *mesh, const struct mat4 *matrix)
+{
+    if (is_axis_aligned(matrix))
+        return box_transform(mesh->bounds, matrix);
+    struct box bounds = box_empty();
+    const float *position = mesh->attributes[ATTRIBUTE_POSITION];
+    for (size_t i = 0; i < mesh->vertex_count; i++, position += 3)
+        bounds = box_include(bounds, mat4_point(matrix, VEC3_OF(position)));
+    return bounds;
+}
+
+struct box scene_object_bounds(const struct scene *scene, size_t object)
+{
+    struct box bounds = box_empty();
+    for (size_t i = 0; i < scene->objects[object].draw_count; i++) {
+        const struct draw *draw = &scene->draws[scene->objects[object].first_draw + i];
+        bounds = box_union(bounds, mesh_bounds_under(draw->geometry->mesh, &draw->matrix));
+    }
+    return bounds;
+}
+
+bool scene_add_draw(struct scene *scene, struct draw draw, const struct limits *limits,
+                    struct error *err)
+{
+    const struct mesh *mesh = draw.geometry->mesh;
+    size_t triangle_count = mesh->index_count / 3;
+    scene->vertex_count +=
+        mesh->vertex_count > triangle_count / 2 ? mesh->vertex_count : triangle_count / 2;
+    if (scene->draw_count >= limits->draws)
+        return FAIL(err, ERROR_LIMIT, "the frame has more meshes than the limit draws, %" PRIu64,
+                    limits->draws);
+    if (scene->vertex_count > limits->vertices)
+        return FAIL(err, ERROR_LIMIT,
+                    "the frame has more vertices than the limit vertices, %" PRIu64,
+                    limits->vertices);
+    draw.object = scene->object_count - 1;
+    draw.bounds = box_transform(mesh->bounds, &draw.matrix);
+    if (!(vec3_length(draw.bounds.min) + vec3_length(draw.bounds.max) < farthest_coordinate))
+        return FAIL(err, ERROR_INVALID_JOB, "it reaches more than %g m from the origin",
+                    farthest_coordinate);
+    struct vec3 size = box_size(mesh->bounds);
+    draw.convex |= size.x == 0 || size.y == 0 || size.z == 0;
+
+    scene->draws =
+        memory_reserve(scene->draws, &scene->draw_capacity, scene->draw_count + 1, sizeof draw);
+    scene->draws[scene->draw_count++] = draw;
+    scene->objects[draw.object].draw_count++;
+    return true;
+}
+
+bool scene_refuse_mapping(const struct job_material *material, struct error *err)
+{
+    error_set(err, ERROR_INVALID_JOB, "this mapping needs %s",
+              material->mapping.value == MAPPING_NORMAL ? "a normal_map"
+                                                        : "a height_map or a depth_map");
+    error_set_path(err, "%s.mapping", material->path);
+    return false;
+}
+
+static struct mat4 object_placement(const struct job_object *object)
+{
+    if (!object->matrix.given)
+        return mat4_from_trs(VEC3_OF(object->position.value), object->rotation.value,
+                             VEC3_OF(object->scale.value));
+    struct mat4 matrix;
+    memcpy(matrix.m, object->matrix.rows, sizeof matrix.m);
+    return matrix;
+}
+
+static bool add_shape_or_mesh(struct scene *scene, const struct job_object *object,
+                              struct scene_options options, struct library *library,
+                              struct error *err)
+{
+    struct geometry *geometry =
+        object->mesh ? library_mesh(library, object->mesh, err)
+                     : library_shape(library, object->shape.value, object->segments.value, err);
+    if (!geometry)
+        return false;
+    struct surface *surface = ARENA_NEW(&scene->arena, struct surface, 1);
+    struct surface_source source = {.object = object,
+                                    .changes = object->material,
+                                    .has_uvs = geometry->mesh->attributes[ATTRIBUTE_UV0],
+                                    .coverage_only = options.coverage_only};
+    if (!surface_init(surface, &source, library, err))
+        return false;
+    if (surface->lacks_mapping)
+        return scene_refuse_mapping(object->material, err);
+    struct draw draw = {.geometry = geometry,
+                        .surface = surface,
+                        .matrix = object_placement(object),
+                        .id = object->id.value,
+                        .label = object->label.value,
+                        .shadow_catcher = object->shadow_catcher.value,
+                        .convex = !object->mesh && object->shape.value != SHAPE_TORUS};
+    return !object->visible.value || scene_add_draw(scene, draw, library->limits, err);
+}
+
+static void measure_scene(struct scene *scene)
+{
+    const struct draw *backdrop = NULL;
+    double backdrop_size = 0;
+    for (size_t i = 0; i < scene->draw_count; i++) {
+        const struct draw *draw = &scene->draws[i];
+        double size = vec3_length(box_size(draw->bounds));
+        if (draw->convex && size > backdrop_size && scene->draw_count > 1) {
+            backdrop = draw;
+            backdrop_size = size;
+        }
+    }
+    scene->subject = box_empty();
+    for (size_t i = 0; i < scene->draw_count; i++)
+        if (&scene->draws[i] != backdrop)
+            scene->subject = box_union(scene->subject, scene->draws[i].bounds);
+    scene->bounds = backdrop ? box_union(scene->subject, backdrop->bounds) : scene->subject;
+}
+
+bool scene_build(struct scene *scene, const struct job_object *objects, size_t count,
+                 struct scene_options options, struct library *library, struct error *err)
+{
+    scene->objects = ARENA_NEW(&scene->arena, struct scene_object, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct job_object *object = &objects[i];
+        scene->objects[scene->object_count++].first_draw = scene->draw_count;
+        bool added = object->model ? scene_add_model(scene, object, object_placement(object),
+                                                     options, library, err)
+                                   : add_shape_or_mesh(scene, object, options, library, err);
+        if (!added && err->code != ERROR_MISSING_FILES) {
+            if (!err->path[0])
+                error_set_path(err, "%s", object->path);
+            return false;
+        }
+    }
+    measure_scene(scene);
+    return files_check_complete(library->files, NULL, err);
+}
+
+void scene_release(struct scene *scene)
+{
+    for (size_t i = 0; i < scene->deformed_count; i++)
+        geometry_release(scene->deformed[i]);
+    free(scene->deformed);
+    free(scene->draws);
+    free(scene->lights);
+    free(scene->cameras);
+    arena_release(&scene->arena);
+    *scene = (struct scene){0};
+}

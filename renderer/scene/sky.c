@@ -1,0 +1,112 @@
+/* The library's environments: decoded, prefiltered, and stacked in one texture. */
+#include "renderer/scene/library.h"
+
+#include "protocol/memory.h"
+
+#include <stdlib.h>
+
+static void destroy_sky(void *value)
+{
+    struct sky *sky = value;
+    glDeleteTextures(1, &sky->levels);
+    glDeleteTextures(1, &sky->panorama);
+    free(sky);
+}
+
+/* A shared exponent gives HDR in 32 bits, which a CPU fetches in half the time of 64. */
+static GLuint create_radiance_texture(int width, int height)
+{
+    GLuint texture;
+    glGenTextures(1, &texture);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGB9_E5, width, height);
+    return texture;
+}
+
+static void upload_rows(const struct image *image, int top)
+{
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, top, image->width, image->height, GL_RGB, GL_FLOAT,
+                    image->pixels);
+}
+
+static struct sky *create_sky(const struct image *map, bool visible, struct task_pool *pool)
+{
+    struct sky *sky = memory_zeroed(1, sizeof *sky);
+    struct environment environment = {0};
+    environment_prefilter(&environment, map, pool);
+    for (int i = 0; i < ENVIRONMENT_LEVELS; i++) {
+        int side = environment.levels[i].width;
+        sky->level_side[i] = side;
+        sky->level_top[i] = sky->height;
+        sky->height += side;
+        sky->width = side > sky->width ? side : sky->width;
+    }
+    sky->levels = create_radiance_texture(sky->width, sky->height);
+    /* Filtering may give the texel beyond a level's edge a tiny weight, so it must be defined. */
+    void *black = memory_zeroed((size_t)sky->width * sky->height, sizeof(uint32_t));
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, sky->width, sky->height, GL_RGB,
+                    GL_UNSIGNED_INT_5_9_9_9_REV, black);
+    free(black);
+    for (int i = 0; i < ENVIRONMENT_LEVELS; i++)
+        upload_rows(&environment.levels[i], sky->level_top[i]);
+    environment_release(&environment);
+    if (visible) {
+        sky->panorama = create_radiance_texture(map->width, map->height);
+        upload_rows(map, 0);
+    }
+    return sky;
+}
+
+static bool decode_map(struct image *map, const struct file *file, const struct limits *limits,
+                       struct error *err)
+{
+    struct buffer content = {0};
+    bool ok = file_read(file, &content, err);
+    if (ok && !image_decode(map, buffer_view(&content), IMAGE_RGB_FLOAT, limits, err)) {
+        error_prefix(err, "%s", file->name);
+        ok = false;
+    }
+    buffer_release(&content);
+    return ok;
+}
+
+static bool load_sky(struct library *library, const struct job_environment *source,
+                     const struct sky **sky, struct error *err)
+{
+    const struct file *file = NULL;
+    if (source->kind == ENVIRONMENT_FILE) {
+        enum file_lookup lookup = files_find(library->files, source->file, &file, err);
+        if (lookup != FILE_FOUND)
+            return lookup == FILE_WANTED && files_check_complete(library->files, NULL, err);
+    }
+    struct content_key key = content_key_derive(file ? file->key : (struct content_key){0},
+                                                source->visible ? "sky+" : "sky-", 4);
+    size_t bytes;
+    *sky = cache_find(&library->hold, key, &bytes);
+    if (!*sky) {
+        struct image map = {0};
+        if (!file)
+            map = environment_studio();
+        else if (!decode_map(&map, file, library->limits, err))
+            return false;
+        struct sky *created = create_sky(&map, source->visible, library->pool);
+        bytes = sizeof(uint32_t) * ((size_t)created->width * created->height +
+                                    (source->visible ? (size_t)map.width * map.height : 0));
+        image_release(&map);
+        cache_add(&library->hold, key, created, bytes, destroy_sky);
+        *sky = created;
+    }
+    library->texture_bytes += bytes;
+    return library->texture_bytes <= library->limits->texture_bytes ||
+           FAIL(err, ERROR_LIMIT, "the job's decoded images pass the limit texture_bytes");
+}
+
+bool library_sky(struct library *library, const struct job_environment *source,
+                 const struct sky **sky, struct error *err)
+{
+    *sky = NULL;
+    if (source->kind == ENVIRONMENT_NONE || load_sky(library, source, sky, err))
+        return true;
+    error_set_path(err, "%s", source->path ? source->path : "scene.environment");
+    return false;
+}

@@ -1,0 +1,29 @@
+/* A material as it is drawn: a model's, with the job's changes, and with its textures. */
+#pragma once
+
+#include "renderer/scene/library.h"
+
+struct surface {
+    struct material material; /* its maps' images mean nothing here: see `textures` */
+    const struct texture *textures[MAP_COUNT];
+    enum mapping mapping; /* one whose maps are there */
+    float height_scale, uv_scale[2];
+    bool white_is_deep;
+    bool lacks_mapping; /* the job's `mapping` needs a map that this material does not name */
+};
+
+struct surface_source {
+    const struct job_object *object;
+    const struct material *base;        /* the model's; NULL for a shape or a mesh */
+    const struct job_material *changes; /* or NULL */
+    bool has_uvs;
+    bool coverage_only; /* no output needs more of it than where it is cut out */
+};
+
+bool surface_init(struct surface *surface, const struct surface_source *source,
+                  struct library *library, struct error *err);
+
+static inline bool surface_is_blended(const struct surface *surface)
+{
+    return surface->material.alpha_mode == ALPHA_BLEND || surface->material.glass;
+}

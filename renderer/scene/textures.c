@@ -1,0 +1,216 @@
+/* The library's textures: asked for while a scene is built, then decoded together. */
+#include "renderer/scene/library.h"
+
+#include "protocol/memory.h"
+
+#include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_LEVELS = 32 };
+
+struct texture_request {
+    struct content_key key; /* first, so that a key alone can be searched for */
+    struct texture *texture;
+    struct texture_source source;
+    const struct file *file; /* NULL for an embedded image */
+    enum image_format format;
+    const struct limits *limits;
+
+    struct buffer content;
+    struct image levels[MOST_LEVELS];
+    int level_count;
+    struct task_batch decoding;
+    struct error error;
+    struct texture_request *next;
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(struct content_key));
+}
+
+static void destroy_texture(void *value)
+{
+    struct texture *texture = value;
+    if (texture)
+        glDeleteTextures(1, &texture->name);
+    free(texture);
+}
+
+static bool blame(const struct texture_source *source, struct error *err)
+{
+    error_set_path(err, "%s.%s", source->path, source->field);
+    return false;
+}
+
+static enum file_lookup find_source(struct library *library, const struct texture_source *source,
+                                    const struct file **file, struct content_key *key,
+                                    struct error *err)
+{
+    *file = NULL;
+    if (source->image && !source->image->reference) {
+        uintptr_t identity = (uintptr_t)source->image;
+        *key = content_key_derive(library_model(library, source->model_name, err)->key, &identity,
+                                  sizeof identity);
+        return FILE_FOUND;
+    }
+    enum file_lookup lookup =
+        files_find(library->files, source->image ? source->model_name : source->name, file, err);
+    if (lookup == FILE_FOUND && source->image)
+        lookup = files_find_reference(library->files, *file, source->image->reference, file, err);
+    if (lookup == FILE_FOUND)
+        *key = (*file)->key;
+    return lookup;
+}
+
+bool library_texture(struct library *library, struct texture_source source,
+                     enum image_format format, const struct texture **texture, struct error *err)
+{
+    *texture = NULL;
+    const struct file *file;
+    struct content_key key;
+    enum file_lookup lookup = find_source(library, &source, &file, &key, err);
+    if (lookup == FILE_ABSENT)
+        warnings_add(library->warnings, "%s; rendered without this texture", err->message);
+    if (lookup != FILE_FOUND)
+        return lookup != FILE_FAILED || blame(&source, err);
+
+    key = content_key_derive(key, (const int[]){'t', format}, 2 * sizeof(int));
+    size_t bytes;
+    *texture = cache_find(&library->hold, key, &bytes);
+    library->texture_bytes += bytes;
+    if (*texture)
+        return true;
+    struct texture_request **earlier = tfind(&key, &library->request_index, compare_keys);
+    if (!earlier) {
+        struct texture_request *request = memory_zeroed(1, sizeof *request);
+        *request = (struct texture_request){.key = key,
+                                            .texture = memory_zeroed(1, sizeof(struct texture)),
+                                            .source = source,
+                                            .file = file,
+                                            .format = format,
+                                            .limits = library->limits,
+                                            .next = library->requests};
+        request->texture->key = key;
+        library->requests = request;
+        earlier = tsearch(request, &library->request_index, compare_keys);
+        if (!earlier)
+            memory_exhausted();
+    }
+    *texture = (*earlier)->texture;
+    return true;
+}
+
+static struct bytes encoded_bytes(const struct texture_request *request)
+{
+    return request->file ? buffer_view(&request->content) : request->source.image->embedded;
+}
+
+static size_t decoded_bytes(const struct texture_request *request)
+{
+    size_t pixels = (size_t)request->texture->width * request->texture->height;
+    return pixels * image_pixel_bytes(request->format) * 4 / 3;
+}
+
+static bool blame_image(const struct texture_request *request, struct error *err)
+{
+    if (request->file)
+        error_prefix(err, "%s", request->file->name);
+    else
+        error_prefix(err, "%s: %s", request->source.model_name, request->source.image->label);
+    return blame(&request->source, err);
+}
+
+static bool measure(struct library *library, struct texture_request *request, struct error *err)
+{
+    struct texture *texture = request->texture;
+    if (request->file && !file_read(request->file, &request->content, err))
+        return blame(&request->source, err);
+    struct limits limits = *library->limits;
+    if (limits.texture_side > (uint64_t)library->gl->device.max_side)
+        limits.texture_side = library->gl->device.max_side;
+    if (!image_measure(encoded_bytes(request), &limits, &texture->width, &texture->height, err))
+        return blame_image(request, err);
+    library->texture_bytes += decoded_bytes(request);
+    if (library->texture_bytes <= limits.texture_bytes)
+        return true;
+    error_set(err, ERROR_LIMIT,
+              "with this one, the job's decoded textures pass the limit texture_bytes, %" PRIu64,
+              limits.texture_bytes);
+    return blame_image(request, err);
+}
+
+static void decode(void *context, size_t index)
+{
+    (void)index;
+    struct texture_request *request = context;
+    struct image *level = request->levels;
+    if (!image_decode(level, encoded_bytes(request), request->format, request->limits,
+                      &request->error))
+        return;
+    buffer_release(&request->content);
+    for (; level->width > 1 || level->height > 1; level++)
+        level[1] = image_halve(level);
+    request->level_count = (int)(level - request->levels) + 1;
+}
+
+static void upload(struct library *library, struct texture_request *request)
+{
+    bool grey = request->format == IMAGE_GREY_FLOAT;
+    GLenum grey_format = library->gl->device.float_filter ? GL_R32F : GL_R16F;
+    GLenum color_format = request->format == IMAGE_SRGB_ALPHA8 ? GL_SRGB8_ALPHA8 : GL_RGBA8;
+    struct texture *texture = request->texture;
+    glGenTextures(1, &texture->name);
+    glBindTexture(GL_TEXTURE_2D, texture->name);
+    glTexStorage2D(GL_TEXTURE_2D, request->level_count, grey ? grey_format : color_format,
+                   request->levels[0].width, request->levels[0].height);
+    for (int i = 0; i < request->level_count; i++) {
+        struct image *level = &request->levels[i];
+        glTexSubImage2D(GL_TEXTURE_2D, i, 0, 0, level->width, level->height,
+                        grey ? GL_RED : GL_RGBA, grey ? GL_FLOAT : GL_UNSIGNED_BYTE, level->pixels);
+        image_release(level);
+    }
+    cache_add(&library->hold, request->key, texture, decoded_bytes(request), destroy_texture);
+    request->texture = NULL;
+}
+
+bool library_load_textures(struct library *library, struct error *err)
+{
+    /* Decoding runs only this far ahead of uploading, so that few images exist twice. */
+    const size_t most_bytes_ahead = 128 * MIB;
+    for (struct texture_request *request = library->requests; request; request = request->next)
+        if (!measure(library, request, err))
+            return false;
+    struct texture_request *unstarted = library->requests;
+    size_t bytes_ahead = 0;
+    for (struct texture_request *request = library->requests; request; request = request->next) {
+        for (; unstarted && bytes_ahead < most_bytes_ahead; unstarted = unstarted->next) {
+            tasks_start(library->pool, &unstarted->decoding, decode, unstarted, 1);
+            bytes_ahead += decoded_bytes(unstarted);
+        }
+        tasks_wait(library->pool, &request->decoding);
+        if (request->level_count == 0) {
+            *err = request->error;
+            return blame_image(request, err);
+        }
+        bytes_ahead -= decoded_bytes(request);
+        upload(library, request);
+    }
+    library_drop_requests(library);
+    return true;
+}
+
+void library_drop_requests(struct library *library)
+{
+    for (struct texture_request *request = library->requests; request; request = request->next) {
+        tasks_wait(library->pool, &request->decoding);
+        for (int i = 0; i < request->level_count; i++)
+            image_release(&request->levels[i]);
+        buffer_release(&request->content);
+        destroy_texture(request->texture);
+    }
+    tdestroy(library->request_index, free);
+    library->request_index = library->requests = NULL;
+}

@@ -1,0 +1,10 @@
+// A shadow map needs only depth, and the holes of a cut-out.
+// lint: ALPHA_TEST COLOR_MAP
+#include "material.glsl"
+
+void main()
+{
+#ifdef ALPHA_TEST
+    material_at_fragment();
+#endif
+}

@@ -1,0 +1,100 @@
+// One data channel, decoded from the G-buffer as the lighting sees it. A scalar leaves as the four
+// bytes of its float, since GLES would read a float target back as four floats.
+// lint: CHANNEL_albedo | CHANNEL_emission EMISSION_TARGET | CHANNEL_metallic | CHANNEL_roughness
+// lint: CHANNEL_occlusion | CHANNEL_ssao SSAO | CHANNEL_normal WORLD_SPACE | CHANNEL_depth
+// lint: CHANNEL_distance | CHANNEL_position | CHANNEL_uv | CHANNEL_raw_depth | CHANNEL_normal_error
+// lint: CHANNEL_light_count TILED_LIGHTS VOLUME_LIGHTS | CHANNEL_position_error
+#include "gbuffer_read.glsl"
+#include "light_table.glsl"
+#include "ssao_texel.glsl"
+
+uniform sampler2D u_volume_light;
+layout(location = 0) out vec4 o_value;
+
+vec4 scalar(float value)
+{
+    return unpackUnorm4x8(floatBitsToUint(value));
+}
+
+vec4 vector(vec3 value)
+{
+    return vec4(value, 1.0);
+}
+
+// The exact curve, since these values are the product here.
+vec3 exact_albedo(ivec2 pixel)
+{
+    vec3 c = texelFetch(u_target0, pixel, 0).rgb;
+    vec3 curve = mix(pow((c + 0.055) / 1.055, vec3(2.4)), c, greaterThanEqual(c, vec3(1.0)));
+    return mix(curve, c / 12.92, lessThan(c, vec3(0.04045)));
+}
+
+float openness(ivec2 pixel, float depth)
+{
+#ifdef SSAO
+    // A blended surface in front of what was measured has none.
+    vec2 measured = read_ssao(pixel);
+    return abs(measured.x - depth) <= 1e-3 * abs(depth) ? measured.y : 1.0;
+#else
+    return 1.0;
+#endif
+}
+
+int light_count(ivec2 pixel)
+{
+    int count = lights.key_count + lights.unbounded_count;
+#ifdef TILED_LIGHTS
+    ivec2 list = tile_list(pixel);
+    count += list.y - list.x;
+#endif
+#ifdef VOLUME_LIGHTS
+    count += int(texelFetch(u_volume_light, pixel, 0).a + 0.5);
+#endif
+    return read_surface(pixel).flag == MATERIAL_UNLIT ? 0 : count;
+}
+
+vec4 channel(ivec2 pixel, vec3 position)
+{
+#ifdef WORLD_SPACE
+    mat4 space = view.to_world;
+#else
+    mat4 space = mat4(1.0);
+#endif
+#if defined(CHANNEL_albedo)
+    return vector(exact_albedo(pixel));
+#elif defined(CHANNEL_emission)
+    return vector(read_emission(pixel));
+#elif defined(CHANNEL_metallic)
+    return scalar(read_surface(pixel).metallic);
+#elif defined(CHANNEL_roughness)
+    return scalar(read_surface(pixel).roughness);
+#elif defined(CHANNEL_occlusion)
+    return scalar(read_paint(pixel).occlusion);
+#elif defined(CHANNEL_ssao)
+    return scalar(openness(pixel, -position.z));
+#elif defined(CHANNEL_normal)
+    return vector(mat3(space) * read_surface(pixel).normal);
+#elif defined(CHANNEL_depth)
+    return scalar(-position.z);
+#elif defined(CHANNEL_distance)
+    return scalar(length(position));
+#elif defined(CHANNEL_position)
+    return vector((space * vec4(position, 1.0)).xyz);
+#elif defined(CHANNEL_uv)
+    return vector(vec3(texelFetch(u_probe_target, pixel, 0).xy, 0.0));
+#elif defined(CHANNEL_light_count)
+    return unpackUnorm4x8(uint(min(light_count(pixel), 65535)));
+#elif defined(CHANNEL_normal_error)
+    return scalar(texelFetch(u_truth_target, pixel, 0).w);
+#elif defined(CHANNEL_position_error)
+    return scalar(distance(position, texelFetch(u_truth_target, pixel, 0).xyz));
+#else
+    return scalar(read_depth(pixel));
+#endif
+}
+
+void main()
+{
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    o_value = read_depth(pixel) > 0.0 ? channel(pixel, read_position(pixel)) : vec4(0.0);
+}

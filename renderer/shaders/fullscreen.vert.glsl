@@ -1,0 +1,6 @@
+// One triangle over the viewport, at the far plane.
+void main()
+{
+    vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0;
+    gl_Position = device_clip(vec4(corner, 0.0, 1.0));
+}

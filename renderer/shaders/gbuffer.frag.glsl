@@ -1,0 +1,67 @@
+// Fills the G-buffer. Each optional target's define is its location.
+// lint: TRIANGLES LAYOUT_SPHERICAL64 NORMAL_MAP COLOR_MAP ALPHA_TEST DOUBLE_SIDED MAP_TRANSFORMS
+// lint: VERTEX_NORMALS VERTEX_TANGENTS RELIEF RELIEF_MARCH RELIEF_LIGHTS=4 RELIEF_TARGET=2
+// lint: LAYOUT_XYZ96 NORMAL_TARGET=2 EMISSION_TARGET=3 EMISSION_MAP OCCLUSION_MAP OPACITY_MAP RELIEF
+// lint: LAYOUT_PRECISE96 NORMAL_TARGET=2 IDS_TARGET=3 PROBE_TARGET=4 TRUTH_TARGET=5 MOTION
+// lint: SPECULAR_GLOSSINESS ROUGHNESS_MAP VERTEX_COLORS
+#include "material.glsl"
+
+layout(location = 0) out vec4 o_target0;
+layout(location = 1) out vec4 o_target1;
+#ifdef NORMAL_TARGET
+layout(location = NORMAL_TARGET) out vec4 o_target2;
+#endif
+#ifdef EMISSION_TARGET
+layout(location = EMISSION_TARGET) out vec4 o_emission;
+#endif
+#ifdef RELIEF_TARGET
+layout(location = RELIEF_TARGET) out vec4 o_relief_shadows;
+#endif
+#ifdef IDS_TARGET
+layout(location = IDS_TARGET) out vec4 o_ids;
+uniform vec4 u_ids;
+#endif
+#ifdef PROBE_TARGET
+layout(location = PROBE_TARGET) out vec4 o_probe;
+#endif
+#ifdef TRUTH_TARGET
+layout(location = TRUTH_TARGET) out vec4 o_truth;
+#endif
+#ifdef MOTION
+in vec4 v_previous_clip;
+#endif
+
+void main()
+{
+    Material material = material_at_fragment();
+    vec4 target1, target2;
+    surface_pack(material.surface, target1, target2);
+    o_target0 = paint_pack(material.paint);
+    o_target1 = target1;
+#ifdef NORMAL_TARGET
+    o_target2 = target2;
+#endif
+#ifdef EMISSION_TARGET
+    o_emission = vec4(min(material.emission, 65504.0), 0.0);
+#endif
+#ifdef RELIEF_TARGET
+    o_relief_shadows = material.relief_shadows;
+#endif
+#ifdef IDS_TARGET
+    o_ids = u_ids;
+#endif
+#ifdef PROBE_TARGET
+    vec2 motion = vec2(0.0);
+#ifdef MOTION
+    if (v_previous_clip.w > 0.0)
+        motion = gl_FragCoord.xy - pixel_from_clip(v_previous_clip);
+#endif
+    o_probe = vec4(material.uv, motion);
+#endif
+#ifdef TRUTH_TARGET
+    // By the chord, since an arc cosine has no precision at small angles.
+    float chord = distance(material.surface.normal, surface_unpack(target1, target2).normal);
+    float sine = min(0.5 * chord, 1.0);
+    o_truth = vec4(v_position, degrees(2.0 * (sine < 0.05 ? sine : asin(sine))));
+#endif
+}

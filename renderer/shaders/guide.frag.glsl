@@ -1,0 +1,23 @@
+// What post effects know of each pixel: its motion in pixels, and its view depth.
+// lint: PROBE_TARGET MOVING_SKY
+#include "gbuffer_read.glsl"
+
+uniform mat4 u_previous_view_clip;
+layout(location = 0) out vec4 o_guide;
+
+void main()
+{
+    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    o_guide = vec4(0.0, 0.0, 1e20, 0.0);
+#ifdef MOVING_SKY
+    vec4 before = u_previous_view_clip * vec4(position_from_depth(gl_FragCoord.xy, 0.5), 0.0);
+    if (before.w > 0.0)
+        o_guide.xy = gl_FragCoord.xy - pixel_from_clip(before);
+#endif
+    if (read_depth(pixel) > 0.0) {
+        o_guide.z = -read_position(pixel).z;
+#ifdef PROBE_TARGET
+        o_guide.xy = texelFetch(u_probe_target, pixel, 0).zw;
+#endif
+    }
+}

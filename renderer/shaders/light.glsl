@@ -1,0 +1,29 @@
+// The frame's lights, in view space. passes/lights.h has the same structs.
+struct Light {
+    vec4 position; // w: 1 / range^2; for a directional light -1, and xyz points at it
+    vec4 color;    // w: the cone's offset
+    vec4 cone;     // the direction times the cone's scale; zero for other lights
+};
+
+// A light that every pixel evaluates, and that may cast shadows.
+struct KeyLight {
+    Light light;
+    vec4 shadow_rows[3]; // view space to the map's
+    vec4 shadow;         // first layer, kind, near plane, size of a texel
+};
+
+layout(std140, binding = 1) uniform Lights {
+    vec4 sky, ground;
+    mat4 to_environment;
+    vec4 environment_levels[8]; // top row and side of a level, then of the next
+    vec2 environment_texel;
+    float environment_intensity, exposure;
+    float shadow_texel, cube_scale;
+    int key_count, unbounded_count;
+    KeyLight keys[40];
+} lights;
+
+vec3 path_to_light(Light light, vec3 position)
+{
+    return light.position.xyz - (light.position.w < 0.0 ? vec3(0.0) : position);
+}

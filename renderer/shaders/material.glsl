@@ -1,0 +1,195 @@
+// A mesh's material at one fragment. passes/meshes.c has the defines and sets the uniforms.
+#include "gbuffer.glsl"
+#include "light.glsl"
+#include "relief.glsl"
+#include "view.glsl"
+
+in vec3 v_position, v_normal;
+in vec4 v_tangent, v_color;
+in vec2 v_uv0, v_uv1;
+
+uniform sampler2D u_color_map, u_roughness_map, u_normal_map, u_occlusion_map, u_emission_map;
+uniform sampler2D u_opacity_map;
+uniform vec4 u_color, u_specular_glossiness;
+uniform vec4 u_factors; // metallic, roughness, normal scale, occlusion strength
+uniform vec3 u_emission;
+uniform float u_alpha_cutoff, u_flag, u_transmission;
+uniform vec4 u_map_rows[12]; // for each map, what u and v take from both UV sets
+uniform vec2 u_map_offsets[6];
+
+// enum map_slot
+const int COLOR = 0, ROUGHNESS = 1, NORMAL = 2, OCCLUSION = 3, EMISSION = 4, OPACITY = 5;
+
+struct Material {
+    Paint paint;
+    Surface surface;
+    vec3 emission;
+    float alpha, transmission;
+    vec2 uv;
+    vec4 relief_shadows; // from the first four key lights
+};
+
+vec2 map_uv(int slot, vec2 uv0)
+{
+#ifdef MAP_TRANSFORMS
+    vec4 sets = vec4(uv0, v_uv1);
+    return vec2(dot(u_map_rows[2 * slot], sets), dot(u_map_rows[2 * slot + 1], sets)) +
+           u_map_offsets[slot];
+#else
+    return uv0;
+#endif
+}
+
+vec4 read_map(sampler2D map, int slot, vec2 uv0)
+{
+#ifdef RELIEF
+    // The displaced UV jumps at ridges, so the mipmap is chosen by the plain one.
+    vec2 plain = map_uv(slot, v_uv0) * exp2(view.mip_bias);
+    return textureGrad(map, map_uv(slot, uv0), dFdx(plain), dFdy(plain));
+#else
+    return texture(map, map_uv(slot, uv0), view.mip_bias);
+#endif
+}
+
+// The normal of the front side.
+vec3 mesh_normal()
+{
+#if defined(VERTEX_NORMALS)
+    return unit(v_normal);
+#elif defined(TRIANGLES)
+    vec3 facing = unit(cross(unit(dFdy(v_position)), unit(dFdx(v_position))));
+    return gl_FrontFacing ? facing : -facing;
+#else
+    return vec3(0.0, 0.0, 1.0);
+#endif
+}
+
+// Columns: along +u, along -v (up the image), and the normal.
+mat3 tangent_frame(vec3 normal)
+{
+#ifdef VERTEX_TANGENTS
+    vec3 tangent = v_tangent.xyz;
+    float handedness = v_tangent.w;
+#else
+#ifdef NORMAL_MAP
+    vec2 uv = map_uv(NORMAL, v_uv0);
+#else
+    vec2 uv = v_uv0;
+#endif
+    vec2 uv_x = dFdx(uv), uv_y = dFdy(uv);
+    vec3 along_x = dFdx(v_position), along_y = dFdy(v_position);
+    float winding = uv_x.x * uv_y.y - uv_y.x * uv_x.y < 0.0 ? -1.0 : 1.0;
+    vec3 tangent = unit(uv_y.y * along_x - uv_x.y * along_y) * winding;
+    vec3 along_v = (uv_x.x * along_y - uv_y.x * along_x) * winding;
+    float handedness = -dot(cross(normal, tangent), along_v);
+#endif
+    tangent = unit(tangent - normal * dot(normal, tangent));
+    return mat3(tangent, cross(normal, tangent) * (handedness < 0.0 ? -1.0 : 1.0), normal);
+}
+
+// Finds the metal and base colour that reflect as much as these diffuse and specular colours.
+void convert_specular(inout Material material, vec3 specular)
+{
+    const float dielectric = 0.04;
+    const vec3 weights = vec3(0.299, 0.587, 0.114);
+    vec3 diffuse = material.paint.color * (1.0 - largest(specular));
+    float shine = sqrt(dot(specular * specular, weights));
+    float b = sqrt(dot(diffuse * diffuse, weights)) / (1.0 - dielectric) + shine - 2.0 * dielectric;
+    float root = sqrt(max(b * b - 4.0 * dielectric * (dielectric - shine), 0.0));
+    float metallic = shine < dielectric ? 0.0 : saturate((root - b) / (2.0 * dielectric));
+    vec3 as_dielectric = diffuse / (1.0 - dielectric) / max(1.0 - metallic, 1e-4);
+    vec3 as_metal = (specular - dielectric * (1.0 - metallic)) / max(metallic, 1e-4);
+    material.paint.color = saturate(mix(as_dielectric, as_metal, metallic * metallic));
+    material.surface.metallic = metallic;
+}
+
+void read_color(inout Material material)
+{
+    vec4 color = u_color;
+#ifdef VERTEX_COLORS
+    color *= v_color;
+#endif
+#ifdef COLOR_MAP
+    color *= read_map(u_color_map, COLOR, material.uv);
+#endif
+    material.transmission = u_transmission;
+#if defined(OPACITY_MAP) && defined(GLASS)
+    material.transmission *= read_map(u_opacity_map, OPACITY, material.uv).r;
+#elif defined(OPACITY_MAP)
+    color.a *= read_map(u_opacity_map, OPACITY, material.uv).r;
+#endif
+    material.paint.color = saturate(color.rgb);
+    material.alpha = saturate(color.a);
+}
+
+void read_finish(inout Material material)
+{
+    vec4 finish = vec4(1.0);
+#ifdef ROUGHNESS_MAP
+    finish = read_map(u_roughness_map, ROUGHNESS, material.uv);
+#endif
+#ifdef SPECULAR_GLOSSINESS
+    finish *= u_specular_glossiness;
+    convert_specular(material, finish.rgb);
+    material.surface.roughness = 1.0 - finish.a;
+#else
+    material.surface.metallic = u_factors.x * finish.b;
+    material.surface.roughness = u_factors.y * finish.g;
+#endif
+    float occlusion = 1.0;
+#if defined(OCCLUSION_IN_ROUGHNESS_MAP)
+    occlusion = finish.r;
+#elif defined(OCCLUSION_MAP)
+    occlusion = read_map(u_occlusion_map, OCCLUSION, material.uv).r;
+#endif
+    material.paint.occlusion = mix(1.0, occlusion, u_factors.w);
+    material.emission = u_emission;
+#ifdef EMISSION_MAP
+    material.emission *= read_map(u_emission_map, EMISSION, material.uv).rgb;
+#endif
+}
+
+Material material_at_fragment()
+{
+    Material material;
+    material.uv = v_uv0;
+    material.relief_shadows = vec4(0.0);
+    material.surface.flag = u_flag;
+    vec3 normal = mesh_normal();
+    mat3 frame = tangent_frame(normal);
+#ifdef DOUBLE_SIDED
+    normal = gl_FrontFacing ? normal : -normal;
+    frame = mat3(frame[0], frame[1], normal);
+#endif
+
+#ifdef RELIEF
+    Relief relief = relief_at(v_uv0);
+    vec3 hit = relief_hit(relief, v_uv0, direction_to_eye(v_position) * frame);
+    material.uv = hit.xy;
+#ifdef RELIEF_LIGHTS
+    for (int i = 0; i < RELIEF_LIGHTS; i++)
+        material.relief_shadows[i] =
+            relief_shadow(relief, hit, unit(path_to_light(lights.keys[i].light, v_position)) * frame);
+#endif
+#endif
+
+#if defined(NORMAL_MAP)
+    vec3 bump = read_map(u_normal_map, NORMAL, material.uv).xyz * 2.0 - 1.0;
+    bump.xy *= u_factors.z;
+#if defined(DOUBLE_SIDED) && !defined(RELIEF)
+    bump.xy = gl_FrontFacing ? bump.xy : -bump.xy; // from behind, a bump is a dent
+#endif
+    normal = unit(frame * bump);
+#elif defined(RELIEF)
+    normal = unit(frame * relief_normal(relief, material.uv));
+#endif
+    material.surface.normal = normal;
+
+    read_color(material);
+    read_finish(material);
+#ifdef ALPHA_TEST
+    if (material.alpha < u_alpha_cutoff)
+        discard;
+#endif
+    return material;
+}

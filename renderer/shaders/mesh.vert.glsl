@@ -1,0 +1,44 @@
+// Meshes, for the G-buffer, the forward pass and shadow maps. The linker drops unused outputs.
+// lint: MOTION POINTS | SHADOW_PASS
+#include "view.glsl"
+
+layout(location = 0) in vec3 a_position;
+layout(location = 1) in vec3 a_normal;
+layout(location = 2) in vec4 a_tangent;
+layout(location = 3) in vec2 a_uv0;
+layout(location = 4) in vec2 a_uv1;
+layout(location = 5) in vec4 a_color;
+layout(location = 6) in vec3 a_previous_position;
+
+uniform mat4 u_model_view; // for a shadow map, all the way to clip space
+uniform mat4 u_normal_matrix, u_previous_model_clip;
+uniform vec2 u_uv_scale;
+uniform float u_handedness; // -1 if the matrix mirrors
+
+out vec3 v_position, v_normal;
+out vec4 v_tangent, v_color, v_previous_clip;
+out vec2 v_uv0, v_uv1;
+
+void main()
+{
+    vec4 position = u_model_view * vec4(a_position, 1.0);
+#ifdef SHADOW_PASS
+    gl_Position = device_clip(position);
+#else
+    gl_Position = device_clip(view.projection * vec4(position.xyz, 1.0));
+#endif
+#ifdef POINTS
+    gl_PointSize = view.point_size;
+#endif
+    v_position = position.xyz;
+    v_normal = unit(mat3(u_normal_matrix) * a_normal);
+    vec2 flips = mix(vec2(1.0), vec2(-1.0), lessThan(u_uv_scale, vec2(0.0)));
+    v_tangent = vec4(unit(mat3(u_model_view) * a_tangent.xyz) * flips.x,
+                     a_tangent.w * u_handedness * flips.x * flips.y);
+    v_uv0 = a_uv0 * u_uv_scale;
+    v_uv1 = a_uv1 * u_uv_scale;
+    v_color = a_color;
+#ifdef MOTION
+    v_previous_clip = u_previous_model_clip * vec4(a_previous_position, 1.0);
+#endif
+}

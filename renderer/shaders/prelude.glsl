@@ -1,0 +1,31 @@
+// Comes before every shader. Below highp, llvmpipe really computes in 16 bits.
+precision highp float;
+precision highp int;
+precision highp sampler2D;
+precision highp usampler2D;
+precision highp sampler2DArrayShadow;
+
+const float PI = 3.14159265359;
+const float GOLDEN_ANGLE = 2.39996322973;
+
+#define saturate(x) clamp(x, 0.0, 1.0)
+
+float largest(vec3 v)
+{
+    return max(v.x, max(v.y, v.z));
+}
+
+// Like normalize, but a zero vector stays zero.
+vec3 unit(vec3 v)
+{
+    return v * inversesqrt(max(dot(v, v), 1e-36));
+}
+
+// Our projections give depth from 0 to 1, and GL wants -1 to 1 unless it has clip control.
+vec4 device_clip(vec4 clip)
+{
+#ifdef SIGNED_CLIP_DEPTH
+    clip.z = 2.0 * clip.z - clip.w;
+#endif
+    return clip;
+}

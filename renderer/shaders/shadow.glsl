@@ -1,0 +1,41 @@
+// Looks a point up in a light's shadow map. passes/shadows.c draws the maps.
+#include "brdf.glsl"
+
+uniform sampler2DArrayShadow u_shadow_maps;
+
+// enum shadow_kind
+const float SHADOW_NONE = 0.0, SHADOW_PARALLEL = 1.0, SHADOW_CONE = 2.0, SHADOW_CUBE = 3.0;
+
+// Turns p so that z is its longest axis, and returns that face of the cube.
+float cube_face(inout vec3 p)
+{
+    vec3 size = abs(p);
+    float axis = size.x >= size.y && size.x >= size.z ? 0.0 : size.y >= size.z ? 1.0 : 2.0;
+    p = axis == 0.0 ? p.yzx : axis == 1.0 ? p.zxy : p;
+    float face = 2.0 * axis + (p.z < 0.0 ? 1.0 : 0.0);
+    p = vec3(p.xy * lights.cube_scale, abs(p.z));
+    return face;
+}
+
+float shadow_visibility(KeyLight key, int traits, Shading s)
+{
+    float layer = key.shadow.x, kind = key.shadow.y;
+    bool parallel = (traits & POSITIONAL) == 0 || kind == SHADOW_PARALLEL;
+    // Lifted off the surface by about a texel, whatever a texel measures here.
+    float texel = key.shadow.w * (parallel ? 1.0 : distance(key.light.position.xyz, s.position));
+    vec4 lifted = vec4(s.position + s.normal * 1.2 * texel, 1.0);
+    vec3 p = lifted * mat3x4(key.shadow_rows[0], key.shadow_rows[1], key.shadow_rows[2]);
+    if ((traits & CUBE_SHADOW) != 0 && kind == SHADOW_CUBE)
+        layer += cube_face(p);
+    bool outside = !parallel && p.z <= 0.0;
+    if (!parallel)
+        p = vec3(p.xy, key.shadow.z) / p.z;
+    outside = outside || max(abs(p.x), abs(p.y)) > 1.0 || kind == SHADOW_NONE;
+
+    // Four bilinear comparisons make a tent three texels wide.
+    vec4 at = vec4(p.xy * 0.5 + 0.5, layer, saturate(p.z));
+    vec3 step = vec3(0.5, -0.5, 0.0) * lights.shadow_texel;
+    float lit = texture(u_shadow_maps, at + step.xxzz) + texture(u_shadow_maps, at + step.xyzz) +
+                texture(u_shadow_maps, at + step.yxzz) + texture(u_shadow_maps, at + step.yyzz);
+    return outside ? 1.0 : 0.25 * lit;
+}
