@@ -1,0 +1,110 @@
+"""Batches on a real Dask cluster of two worker processes."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+from PIL import Image
+
+import deferd
+from deferd.dask import BatchError, render_batch
+from python_support import script_environment, small_job, wait_until, write_model, write_texture
+from wire import PATIENCE, ROOT
+
+pytestmark = pytest.mark.once
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("DEFERD_SERVER", raising=False)
+        for name in ("PYTHONPATH", "DEFERD_PROGRAM"):
+            patch.setenv(name, script_environment()[name])
+        with LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            local_directory=str(tmp_path_factory.mktemp("dask")),
+        ) as workers, Client(workers) as client:
+            yield client
+
+
+def files_in(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+def test_a_batch_survives_a_killed_worker(cluster, daemon, tmp_path):
+    model, out = write_model(tmp_path / "model.gltf", "wood.png"), tmp_path / "out"
+    write_texture(tmp_path / "wood.png", (255, 0, 0))
+    jobs = [
+        small_job({"model": model, "rotation": [0, 0, turn]}, outputs=["color", "depth"])
+        for turn in range(200)
+    ]
+    victim = next(iter(cluster.run(os.getpid).values()))
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(render_batch, jobs, out, client=cluster)
+        wait_until(lambda: running.done() or len(list(out.glob("0*"))) >= 20)
+        os.kill(victim, signal.SIGKILL)
+        assert len(list(out.glob("0*"))) < 200
+        batch = running.result(PATIENCE)
+
+    names = [f"{index:06}" for index in range(200)]
+    assert sorted(batch.rendered + batch.skipped) == sorted(os.listdir(out)) == names
+    with deferd.connect(f"127.0.0.1:{daemon.port}") as server:
+        for name, job in zip(names, jobs):
+            frame = server.render(job)
+            assert files_in(out / name) == ["color.png", "depth.npy", "result.json"]
+            assert (out / name / "color.png").read_bytes() == frame["color"].data
+            assert (out / name / "depth.npy").read_bytes() == frame["depth"].data
+
+
+def test_a_second_run_renders_only_what_is_missing_or_changed(cluster, tmp_path, capsys):
+    jobs = {name: small_job() for name in ("kept", "gone", "damaged", "changed")}
+    render_batch(jobs, tmp_path, client=cluster)
+    shutil.rmtree(tmp_path / "gone")
+    (tmp_path / "damaged/color.png").write_bytes(b"")
+    jobs["changed"]["frames"] = {"turntable": 2}
+    batch = render_batch(jobs, tmp_path, client=cluster)
+    assert (batch.skipped, sorted(batch.rendered)) == (["kept"], ["changed", "damaged", "gone"])
+    assert files_in(tmp_path / "changed") == ["color.000000.png", "color.000001.png", "result.json"]
+    assert "4/4 jobs (1 already there" in capsys.readouterr().err
+
+
+def test_failed_jobs_are_reported_after_the_rest_and_destroy_nothing(cluster, tmp_path):
+    (tmp_path / "taken").mkdir()
+    (tmp_path / "taken/notes.txt").write_text("mine")
+    jobs = {"bad": small_job(width=0), "good": small_job(), "taken": small_job()}
+    with pytest.raises(BatchError) as caught:
+        render_batch(jobs, tmp_path, client=cluster)
+    assert (caught.value.code, caught.value.path) == ("invalid_job", "width")
+    assert caught.value.batch.failed["taken"].code == "io_error"
+    assert files_in(tmp_path) == ["good/color.png", "good/result.json", "taken/notes.txt"]
+    with pytest.raises(deferd.Error, match="cannot be a file's name"):
+        render_batch({"../out": small_job()}, tmp_path, client=cluster)
+
+
+def test_the_example_makes_a_labelled_dataset(cluster, tmp_path):
+    command = [sys.executable, ROOT / "examples/dataset.py", tmp_path, "--samples", "2"]
+    command += ["--size", "64", "48", "--scheduler", cluster.scheduler.address]
+    subprocess.run(command, env=script_environment(), check=True)
+    sample = tmp_path / "000001"
+    result = json.loads((sample / "result.json").read_text())
+    ids, labels = (np.asarray(Image.open(sample / f"{name}.png")) for name in ("id", "label"))
+    floor = next(item["id"] for item in result["done"]["objects"] if item["name"] == "floor")
+    assert len(np.unique(ids)) > 3 and np.array_equal(ids == floor, labels == 5)
+
+    # With the camera, the floor's depth leads back to the height 0.
+    camera, depth = result["frames"][0]["camera"], np.load(sample / "depth.npy")
+    lens, (rows, columns) = camera["intrinsics"], np.nonzero(ids == floor)
+    flip = 1 if camera["axes"] == "opencv" else -1
+    x, y = (columns - lens["cx"]) / lens["fx"], flip * (rows - lens["cy"]) / lens["fy"]
+    view = np.stack([x, y, np.full_like(x, flip)]) * depth[rows, columns]
+    assert np.abs(camera["pose"][1][:3] @ view + camera["pose"][1][3]).max() < 0.01
