@@ -46,6 +46,7 @@ struct field_slot {
 struct field {
     const char *key, *doc;
     enum field_kind kind;
+    int length;                    /* of a vector */
     const struct field *otherwise; /* another form, for another JSON type */
 
     size_t offset, size;            /* of the value; with a size of 0 it is only checked */
@@ -59,7 +60,6 @@ struct field {
     bool boxed;
     bool repeats;  /* one number may stand for a whole vector */
     bool nonempty; /* a list */
-    int length;    /* of a vector */
     double min, max;
     const int *allowed;       /* the only whole numbers, ending with 0 */
     const char *const *names; /* of an enum, or of the colour that is all zeros; ends with NULL */

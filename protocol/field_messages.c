@@ -253,17 +253,17 @@ static const char *nearest_name(const char *word, const char *const *names, size
 {
     const char *nearest = NULL;
     size_t length = strnlen(word, LONGEST_COMPARED);
-    int bound = least((int)length / 3 + (length < 6), 4) + 1;
+    int tolerated = least((int)length / 3 + (length < 6), 4), bound = tolerated + 2;
     for (size_t i = 0; i < count && bound; i++) {
         int distance = edit_distance(word, names[i]);
+        if (distance > tolerated) /* an abbreviation still counts, after every slip */
+            distance =
+                length >= 3 && strncasecmp(word, names[i], length) == 0 ? tolerated + 1 : bound;
         if (distance < bound) {
             bound = distance;
             nearest = names[i];
         }
     }
-    for (size_t i = 0; i < count && !nearest && length >= 3; i++)
-        if (strncasecmp(word, names[i], length) == 0)
-            nearest = names[i];
     return nearest;
 }
 

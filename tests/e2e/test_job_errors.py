@@ -33,6 +33,7 @@ def output(channel, **fields):
 FAULTS_OF_FORM = [
     (box(positon=[0, 0, 0]), f"{OBJECT}.positon", 'unknown field; did you mean "position"?'),
     ({"widht": 64}, "widht", 'did you mean "width"?'),
+    (box(pos=[0, 0, 0]), f"{OBJECT}.pos", 'did you mean "position"?'),
     ({"objects": []}, "objects", 'inside "scene"'),
     ({"settings": {"zzzzzz": 1}}, "settings.zzzzzz", 'expected "gbuffer", "reconstruct"'),
     ({"width": 64, "Width": 64}, "Width", "duplicate key"),

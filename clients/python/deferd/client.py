@@ -31,6 +31,8 @@ class Server:
     def __init__(self, pool: Pool, root: FilePath | None, retries: int) -> None:
         self._pool = pool
         self._root = os.path.realpath(root) if root is not None else None
+        if self._root and not os.path.isdir(self._root):
+            raise Error("io_error", f"{root}: the root is not a folder")
         self._retries = retries
         self._close = weakref.finalize(self, pool.close)
         # For a job's models: what they were found to refer to, which saves asking again.

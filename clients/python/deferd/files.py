@@ -95,16 +95,18 @@ def _find_near_model(name: str, model: str, model_path: str, root: str | None) -
         posixpath.join(anchor, name), posixpath.join(anchor, _folder_of(model))
     )
     folder = os.path.realpath(os.path.dirname(model_path))
-    if not root or not is_inside(folder, root):
-        return find_repaired(folder, relative, "")
-    inner = os.path.relpath(folder, root)
-    return find_repaired(root, posixpath.join(inner, relative), inner)
+    meant = os.path.normpath(os.path.join(folder, relative))
+    if root and is_inside(meant, root):
+        model_folder = os.path.relpath(folder, root) if is_inside(folder, root) else ""
+        if found := find_repaired(root, os.path.relpath(meant, root), model_folder):
+            return found
+    return find_repaired(folder, relative, "")
 
 
 def find_reference(name: str, models: dict[str, str], root: str | None) -> str | None:
     """The path of what one of `models` (name to local path) refers to as `name`, or None.
 
-    Only a model's folder, or `root` if the model lies in it, is searched.
+    Only a model's folder and `root` are searched.
     """
 
     def closeness(model: str) -> int:
