@@ -32,3 +32,4 @@ include server/build.am
 include clients/deferctl/build.am
 include clients/python/build.am
 include tools/build.am
+include packaging/build.am

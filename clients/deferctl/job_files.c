@@ -247,7 +247,7 @@ static bool answer_one(struct job_files *files, const char *name, struct connect
     file->pending = true;
     return file->uploads < MOST_UPLOADS ||
            FAIL(err, ERROR_MISSING_FILES,
-                "%s: the server asks for it again after every upload; is its --cache-size too "
+                "%s: the server asks for it again after every upload; is its file store too "
                 "small for this job?",
                 name);
 }

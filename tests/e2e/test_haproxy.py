@@ -1,0 +1,89 @@
+"""Replicas behind the real HAProxy, with the configuration that docker/ ships."""
+
+import contextlib
+import json
+import socket
+import subprocess
+import sys
+import threading
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from command import centre_of, deferctl, environment, write, write_cube
+from wire import PATIENCE, ROOT, Daemon
+
+sys.path.insert(0, str(ROOT / "clients/python"))
+import deferd  # noqa: E402
+
+pytestmark = pytest.mark.once
+HAPROXY = ["/usr/sbin/haproxy", "-f", ROOT / "docker/haproxy.cfg", "-f"]
+
+
+@contextlib.contextmanager
+def proxy_for(replicas, folder):
+    """Yields its two ports, which listen before HAProxy has started."""
+    lines = []
+    for line in (ROOT / "docker/replicas.cfg").read_text().split("\nresolvers")[0].splitlines():
+        if "server-template" not in line:
+            lines.append(line)
+            continue
+        for i, replica in enumerate(replicas):
+            http = replica.ready["http_port"]
+            port = replica.port if ":7450" in line else http
+            lines.append(f"    server replica{i} 127.0.0.1:{port} port {http}")
+    listed = write(folder / "replicas.cfg", "\n".join([*lines, ""]).encode())
+    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.create_server(("127.0.0.1", 0)) as web:
+        env = environment(PROXY_TCP=f"fd@{tcp.fileno()}", PROXY_HTTP=f"fd@{web.fileno()}")
+        sockets = [tcp.fileno(), web.fileno()]
+        with subprocess.Popen([*HAPROXY, listed, "-db"], env=env, pass_fds=sockets) as proxy:
+            try:
+                yield tcp.getsockname()[1], web.getsockname()[1]
+            finally:
+                proxy.terminate()
+
+
+def test_the_compose_files_configuration_is_valid():
+    env = environment(PROXY_TCP="127.0.0.1:7450", PROXY_HTTP="127.0.0.1:7451")
+    subprocess.run([*HAPROXY, ROOT / "docker/replicas.cfg", "-c"], env=env, check=True)
+
+
+def test_a_batch_survives_a_killed_replica(daemon, tmp_path):
+    jobs = []
+    for i in range(200):
+        model = write_cube(tmp_path / f"{i}/cube.gltf", (i, 255 - i, 7))
+        scene = {"objects": [{"model": str(model), "rotation": [0, i, 0]}]}
+        jobs.append({"width": 48, "height": 48, "scene": scene})
+    with deferd.connect(f"127.0.0.1:{daemon.port}") as alone:
+        expected = [alone.render(job)["color"].data for job in jobs]
+    assert len(set(expected)) == 200
+
+    out = tmp_path / "out"
+    out.mkdir()
+    halfway = threading.Event()
+    with Daemon() as victim, Daemon() as survivor, proxy_for([victim, survivor], tmp_path) as ports:
+        address = f"127.0.0.1:{ports[0]}"
+
+        def render(i):
+            if i == 80:
+                halfway.set()
+            if i % 2:
+                server.render(jobs[i])["color"].save(out / f"{i}.png")
+            else:
+                text = json.dumps(jobs[i]).encode()
+                deferctl("render", "-", "--server", address, "-o", out / f"{i}.png", input=text)
+
+        with deferd.connect(address) as server, ThreadPoolExecutor(6) as pool:
+            finished = pool.map(render, range(200))
+            assert halfway.wait(PATIENCE)
+            with victim.connect() as probe:
+                assert probe.ask({"op": "status", "id": 1})["store"]["files"] > 0
+            victim.process.kill()
+            list(finished)
+        with urllib.request.urlopen(f"http://127.0.0.1:{ports[1]}/v1/status") as reply:
+            assert json.load(reply)["pid"] == survivor.process.pid
+
+    assert len(list(out.iterdir())) == 200
+    assert [(out / f"{i}.png").read_bytes() for i in range(200)] == expected
+    assert centre_of(out / "199.png") == (199, 56, 7)
