@@ -14,7 +14,7 @@ enum {
 };
 
 /* How much more contrast a sharper filter may bring out, as a share of the softer one's. */
-#define SHARPENING 0.5F
+#define SHARPENING 1.0F
 /* The mean distance, as a share of the contrast, at which two patches hold different patterns. */
 #define OTHER_PATTERN 0.3F
 /* Beyond this share of the image, specks are noise that a person would see. */

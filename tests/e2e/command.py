@@ -77,7 +77,9 @@ def write_cube(path, color=(200, 100, 50), texture="skin.png", uri=None):
         "extensionsUsed": ["KHR_materials_unlit"],
         "scenes": [{"nodes": [0]}],
         "nodes": [{"mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}],
+        "meshes": [
+            {"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}
+        ],
         "materials": [{**material, "extensions": {"KHR_materials_unlit": {}}}],
         "textures": [{"source": 0}],
         "images": [{"uri": uri or texture}],

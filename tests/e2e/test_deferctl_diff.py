@@ -50,8 +50,8 @@ def test_another_rasteriser_passes(diff, seed):
 @given(x=st.integers(0, 155), y=st.integers(0, 115), swap=st.booleans())
 def test_a_small_spot_fails_anywhere(diff, x, y, swap):
     changed = scene()
-    changed[y:y + 5, x:x + 5] = (20, 160, 230)
-    diff(*[as_bytes(scene()), as_bytes(changed)][::-1 if swap else 1], status=1)
+    changed[(X >= x) & (X < x + 5) & (Y >= y) & (Y < y + 5)] = (20, 160, 230)
+    diff(*[as_bytes(scene()), as_bytes(changed)][:: -1 if swap else 1], status=1)
 
 
 def flipped_floor():
@@ -60,7 +60,13 @@ def flipped_floor():
 
 @pytest.mark.parametrize(
     "changed",
-    [scene(1), scene() * 1.03, scene() + (0, 4, 0), flipped_floor(), scene() + 30 * (X == 130)[..., None]],
+    [
+        scene(1),
+        scene() * 1.03,
+        scene() + (0, 4, 0),
+        flipped_floor(),
+        scene() + 30 * (X == 130)[..., None],
+    ],
     ids=["moved", "brighter", "tinted", "other texture", "thin line"],
 )
 def test_a_slight_change_fails(diff, changed):

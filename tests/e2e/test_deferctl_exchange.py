@@ -37,7 +37,9 @@ def asking_for(names):
 def run(tmp_path):
     def against(server, *arguments, job=BOX, **options):
         path = write(tmp_path / "project/job.json", job)
-        return deferctl("render", path, "--server", server.address, *arguments, cwd=tmp_path, **options)
+        return deferctl(
+            "render", path, "--server", server.address, *arguments, cwd=tmp_path, **options
+        )
 
     return against
 
@@ -55,8 +57,16 @@ def test_only_files_under_a_models_folder_are_sent(run, tmp_path):
     (models / "link").symlink_to(tmp_path / "outside.txt")
     (models / "up").symlink_to(tmp_path)
     os.mkfifo(models / "fifo")
-    names = ["beside.txt", "job.json", "../outside.txt", str(tmp_path / "outside.txt"), "models-2/x"]
-    names += [f"models/{name}" for name in (".env", ".git/config", "link", "up/outside.txt", "fifo")]
+    names = [
+        "beside.txt",
+        "job.json",
+        "../outside.txt",
+        str(tmp_path / "outside.txt"),
+        "models-2/x",
+    ]
+    names += [
+        f"models/{name}" for name in (".env", ".git/config", "link", "up/outside.txt", "fifo")
+    ]
     names += ["models/../beside.txt", "models/%2e%2e/beside.txt", "models/..\\beside.txt", "", "/"]
     with scripted_server(asking_for([*names, "models/m.obj", "models/maps/skin.png"])) as server:
         said = run(server, job=job_of("models/m.obj")).err
@@ -104,7 +114,9 @@ def test_a_hash_that_the_job_gives_is_kept(run, tmp_path):
 @pytest.mark.parametrize("names", [lambda _: ["m.obj"], lambda n: [f"{n}.png"], lambda _: []])
 def test_asking_for_files_comes_to_an_end(run, tmp_path, names):
     write(tmp_path / "project/m.obj", b"model")
-    with scripted_server(lambda _: [error("missing_files", files=names(len(server.renders)))]) as server:
+    with scripted_server(
+        lambda _: [error("missing_files", files=names(len(server.renders)))]
+    ) as server:
         assert "missing_files" in run(server, job=job_of("m.obj"), status=2).err
     assert len(server.renders) <= 32 and len(server.uploads) <= 3
 

@@ -68,7 +68,11 @@ def test_options_replace_keys_in_any_letter_case(ctl, tmp_path):
     job = {"WIDTH": 9, "Height": 9, "Scene": BOX["scene"], "Outputs": ["id"], "FRAMES": [{}]}
     flags = ["--size", "32X24", "--channel", "color,Depth:NPY", "--turntable", 2]
     ctl("render", write(tmp_path / "job.json", job), *flags, "-o", "a/b")
-    files = [f"{name}.00000{i}.{ext}" for i in (0, 1) for name, ext in [("color", "png"), ("depth", "npy")]]
+    files = [
+        f"{name}.00000{i}.{ext}"
+        for i in (0, 1)
+        for name, ext in [("color", "png"), ("depth", "npy")]
+    ]
     assert names_in(tmp_path / "a/b") == sorted([*files, "result.json"])
     assert np.load(tmp_path / "a/b/depth.000001.npy").shape == (24, 32)
     result = json.loads((tmp_path / "a/b/result.json").read_text())
@@ -132,7 +136,9 @@ def test_an_input_is_never_overwritten(ctl, tmp_path):
     assert pixels_of(tmp_path / "cube.png").shape == (4, 4, 3)
 
 
-@pytest.mark.parametrize("uri", ["SKIN%20A.PNG", "C:\\Users\\me\\maps\\skin a.png", "../skin a.png"])
+@pytest.mark.parametrize(
+    "uri", ["SKIN%20A.PNG", "C:\\Users\\me\\maps\\skin a.png", "../skin a.png"]
+)
 def test_a_misspelt_reference_is_repaired(ctl, tmp_path, uri):
     write_cube(tmp_path / "models/cube.gltf", (1, 200, 3), "skin a.png", uri)
     job = {**BOX, "scene": {"objects": [{"model": "../models/cube.gltf"}]}}
@@ -179,7 +185,10 @@ def test_a_wrong_address_is_named(daemon):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
-        assert f"{address}: Connection refused" in deferctl("status", "--server", address, status=2).err
+        assert (
+            f"{address}: Connection refused"
+            in deferctl("status", "--server", address, status=2).err
+        )
     assert "HOST:PORT" in deferctl("status", "--server", "http://127.0.0.1:1", status=2).err
     http = f"127.0.0.1:{daemon.ready['http_port']}"
     assert http in deferctl("status", "--server", http, status=2).err

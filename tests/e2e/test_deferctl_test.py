@@ -134,7 +134,12 @@ def test_the_tolerance_is_a_share_of_the_pixels_and_the_jobs_own_wins(suite):
 
 
 def test_the_baseline_holds_the_values_as_documented(suite, render):
-    outputs = ["color", "depth:npy", "id:npy", {"channel": "normal", "format": "npy", "space": "world"}]
+    outputs = [
+        "color",
+        "depth:npy",
+        "id:npy",
+        {"channel": "normal", "format": "npy", "space": "world"},
+    ]
     files = {"normals.png": (suite.folder / "normals.png").read_bytes()}
     real = render({**ROOM, "outputs": outputs}, files)
     stored = {name: pixels_of(suite.baseline / f"{name}.png") for name in real.frames[0]}
@@ -193,7 +198,7 @@ def test_a_folder_without_jobs_is_an_error(tmp_path):
 
 
 def test_the_reports_hold_every_job_and_keep_names_as_text(suite, tmp_path):
-    suite.ball["name"] = "<script>&\"\r\n\x01"
+    suite.ball["name"] = '<script>&"\r\n\x01'
     suite.run("--update")
     before = pixels_of(suite.baseline / "albedo.png")
     suite.ball["material"]["color"] = "#0000ff"
@@ -215,4 +220,6 @@ def test_the_reports_hold_every_job_and_keep_names_as_text(suite, tmp_path):
     old, new, marked = [pixels_of(io.BytesIO(base64.b64decode(text))) for text in sources[3:]]
     ball = (new == (0, 0, 255)).all(axis=2)
     assert (old == before).all() and ball.sum() > 500
-    assert ((marked == (255, 0, 0)).all(axis=2) <= ball).all() and (marked[ball] == (255, 0, 0)).any()
+    assert ((marked == (255, 0, 0)).all(axis=2) <= ball).all() and (
+        marked[ball] == (255, 0, 0)
+    ).any()

@@ -34,7 +34,9 @@ def proxy_for(replicas, folder):
             port = replica.port if ":7450" in line else http
             lines.append(f"    server replica{i} 127.0.0.1:{port} port {http}")
     listed = write(folder / "replicas.cfg", "\n".join([*lines, ""]).encode())
-    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.create_server(("127.0.0.1", 0)) as web:
+    with socket.create_server(("127.0.0.1", 0)) as tcp, socket.create_server(
+        ("127.0.0.1", 0)
+    ) as web:
         env = environment(PROXY_TCP=f"fd@{tcp.fileno()}", PROXY_HTTP=f"fd@{web.fileno()}")
         sockets = [tcp.fileno(), web.fileno()]
         with subprocess.Popen([*HAPROXY, listed, "-db"], env=env, pass_fds=sockets) as proxy:

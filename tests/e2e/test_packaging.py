@@ -90,7 +90,16 @@ class Container:
         output_of(*base, "trixie", self.do("mount", empty).strip())
         self.do("commit", "--rm", empty, "base")
         arguments = ["--build-arg=BASE=localhost/base", "--build-arg=CFLAGS=-O0", "--format=docker"]
-        self.do("bud", "--isolation=chroot", *arguments, "-f", "docker/Dockerfile", "-t", "deferd", source)
+        self.do(
+            "bud",
+            "--isolation=chroot",
+            *arguments,
+            "-f",
+            "docker/Dockerfile",
+            "-t",
+            "deferd",
+            source,
+        )
         self.name = self.do("from", "localhost/deferd").strip()
         self.config = json.loads(self.do("inspect", self.name))["Docker"]["config"]
 
@@ -123,7 +132,9 @@ def test_the_image_is_small_and_not_root(container):
 def test_the_image_serves_a_client_outside_with_nowhere_to_write(container, tmp_path):
     options = [f"--volume={tmp_path}:/tmp:ro", "--env=DEFERD_BIND=127.0.0.1"]
     options += ["--env=DEFERD_TOKEN=secret", "--env=DEFERD_PORT=0", "--env=DEFERD_HTTP_PORT=0"]
-    command = container.command(*container.config["Cmd"], options=[*options, "--env=DEFERD_PRIVATE=1"])
+    command = container.command(
+        *container.config["Cmd"], options=[*options, "--env=DEFERD_PRIVATE=1"]
+    )
     health = container.config["Healthcheck"]["Test"][1:]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as daemon:
         with contextlib.closing(daemon.stdin):
