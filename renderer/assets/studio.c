@@ -12,11 +12,11 @@ static const struct soft_box {
     double half_width, half_height; /* at distance 1 */
     double radiance;
 } boxes[] = {
-    {-12, 36, 0.40, 0.32, 5.0}, /* key */
-    {98, 14, 0.26, 0.42, 1.7},  /* fill */
-    {178, 28, 0.16, 0.48, 4.2}, /* rim */
-    {262, 16, 0.22, 0.40, 1.9}, /* side */
-    {30, 88, 0.42, 0.26, 1.6},  /* overhead */
+    {-26, 40, 0.40, 0.32, 5.0}, /* key */
+    {92, 12, 0.22, 0.42, 1.6},  /* fill */
+    {184, 26, 0.15, 0.48, 4.4}, /* rim */
+    {258, 14, 0.20, 0.40, 1.7}, /* side */
+    {30, 88, 0.42, 0.26, 1.3},  /* overhead */
 };
 
 static double smoothstep(double from, double to, double value)
@@ -29,8 +29,8 @@ static double smoothstep(double from, double to, double value)
  * needs such lines to show its shape. */
 static double room_radiance(double height)
 {
-    double floor = 0.24 + 0.20 * smoothstep(0.05, 0.9, -height);
-    double walls = 0.56 - 0.28 * smoothstep(0, 0.8, height);
+    double floor = 0.25 + 0.17 * smoothstep(0.05, 0.9, -height);
+    double walls = 0.48 - 0.28 * smoothstep(0, 0.8, height);
     return floor + (walls - floor) * smoothstep(-0.12, 0.04, height);
 }
 
@@ -69,7 +69,8 @@ struct image environment_studio(void)
         double room = room_radiance(height);
         for (int x = 0; x < WIDTH; x++, out += 3) {
             struct vec3 direction = vec3(around[x].x * radius, height, around[x].z * radius);
-            double radiance = room;
+            /* Dimmer away from the key, so that a metal box's sides differ. */
+            double radiance = room * (1 + 0.25 * (direction.z - direction.x));
             for (size_t i = 0; i < COUNT_OF(boxes); i++)
                 radiance += box_radiance(&boxes[i], &frames[i], direction);
             out[0] = out[1] = out[2] = (float)radiance;

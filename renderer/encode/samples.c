@@ -205,7 +205,8 @@ static void show_uvs(const float *in, int width, struct levels levels, bool repe
 {
     for (int x = 0; x < width; x++, in += 4, out += 3) {
         for (int c = 0; c < 2; c++) {
-            float value = repeat && (in[c] < 0 || in[c] > 1) ? in[c] - floorf(in[c]) : in[c];
+            bool outside = fabsf(in[c] - 0.5F) > 0.501F; /* by more than rounding at an edge */
+            float value = repeat && outside ? in[c] - floorf(in[c]) : in[c];
             out[c] = in[3] != 0 ? byte_of(level_of(levels, c, value)) : 0;
         }
         out[2] = 0;
