@@ -8,6 +8,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import dask
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
@@ -23,7 +24,9 @@ pytestmark = pytest.mark.once
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
+    # Dask waits this long for a result that lay on the killed worker.
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "5s"})
+    with impatient, pytest.MonkeyPatch.context() as patch:
         patch.delenv("DEFERD_SERVER", raising=False)
         for name in ("PYTHONPATH", "DEFERD_PROGRAM"):
             patch.setenv(name, script_environment()[name])

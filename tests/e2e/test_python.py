@@ -179,7 +179,7 @@ def test_ctrl_c_cancels_the_job(relay):
 
 def test_threads_and_forked_processes_share_a_server(server):
     def depth_at(metres):
-        wall = {"shape": "box", "position": [0, 0, -metres - 0.5], "scale": [99, 99, 1]}
+        wall = {"shape": "box", "position": [0, 0, -metres - 0.5], "scale": [999, 999, 1]}
         job = small_job(wall, camera={"pose": np.eye(4)}, outputs=["depth"])
         return round(float(server.render(job)["depth"].array.mean()), 2)
 
