@@ -255,8 +255,8 @@ static const struct field camera_fields[] = {
      .absent = "fitted", .group = PLACEMENT},
     {"up", "The direction that is up in the image; also for an orbit", FIELD_VECTOR, OPTIONAL(up),
      .length = 3, .initial = {0, 1, 0}},
-    {"pose", "Camera to world", FIELD_MATRIX, AT(pose.rows), GIVEN(pose.given), .group = PLACEMENT,
-     .side = 1},
+    {"pose", "Camera to world; scale and shear are ignored", FIELD_MATRIX, AT(pose.rows),
+     GIVEN(pose.given), .group = PLACEMENT, .side = 1},
     {"axes", "Of the pose: OpenGL looks down -Z with +Y up, OpenCV down +Z with +Y down",
      FIELD_ENUM, AT(axes), NAMES("opengl", "opencv")},
     {"orbit", "A place on a sphere around a target", FIELD_RECORD, AT(orbit), GIVEN(orbit.given),
@@ -433,8 +433,8 @@ static const struct record output_record = {"output", "Output", FIELDS(output_fi
 
 #define HOLDER struct optional_number
 static const struct field test_fields[] = {
-    {"tolerance", "How far a picture may differ from its baseline", FIELD_NUMBER, AT(value),
-     GIVEN(given), AT_LEAST(0), .absent = "that of deferctl test"},
+    {"tolerance", "The share of pixels that may differ visibly from the baseline", FIELD_NUMBER,
+     AT(value), GIVEN(given), RANGE(0, 1), .absent = "that of deferctl test"},
 };
 static const struct record test_record = {"test", "Test", FIELDS(test_fields)};
 #undef HOLDER

@@ -8,26 +8,13 @@ static void warn_about_post(struct job *job)
         has_color |= job->outputs[i].channel == CHANNEL_COLOR;
     if (job->post_count && !has_color)
         warnings_add(&job->warnings, "post has no effect without a color output");
-    for (size_t i = 0; i < job->post_count; i++)
-        if (job->post[i].effect == EFFECT_MOTION_BLUR && job->frames.count == 1)
-            warnings_add(&job->warnings,
-                         "post[%zu] has no effect: motion_blur needs several frames", i);
 }
 
 static void warn_about_time(struct job *job)
 {
-    bool animates = job->frames.sequence == SEQUENCE_ANIMATE;
-    if (animates && job->scene.time.given)
+    if (job->frames.sequence == SEQUENCE_ANIMATE && job->scene.time.given)
         warnings_add(&job->warnings,
                      "scene.time has no effect with frames.animate; use its \"start\"");
-    bool timed = animates || job->scene.time.given;
-    for (size_t i = 0; job->frames.list && i < job->frames.count; i++)
-        timed |= job->frames.list[i].scene.time.given;
-    for (size_t i = 0; !timed && i < job->scene.object_count; i++)
-        if (job->scene.objects[i].model && job->scene.objects[i].animation.given)
-            warnings_add(&job->warnings,
-                         "%s.animation has no effect without scene.time or frames.animate",
-                         job->scene.objects[i].path);
 }
 
 static void warn_about_whole_material(struct job *job, const struct job_material *material)
@@ -36,11 +23,6 @@ static void warn_about_whole_material(struct job *job, const struct job_material
         warnings_add(&job->warnings,
                      "%s.alpha_cutoff has no effect unless \"alpha_mode\" is \"mask\"",
                      material->path);
-    if (material->color.value[3] < 1 && !material->alpha_mode.given)
-        warnings_add(
-            &job->warnings,
-            "the alpha of %s.color has no effect unless \"alpha_mode\" is \"blend\" or \"mask\"",
-            material->path);
     if (material->height_scale.given && !material->height_map && !material->depth_map)
         warnings_add(&job->warnings,
                      "%s.height_scale has no effect without \"height_map\" or \"depth_map\"",

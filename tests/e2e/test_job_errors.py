@@ -121,6 +121,8 @@ UNUSED = [
     (box(segments=8), f"{OBJECT}.segments"),
     (box(material={"alpha_cutoff": 0.2}), f"{OBJECT}.material.alpha_cutoff"),
     (box(material={"height_scale": 0.2}), f"{OBJECT}.material.height_scale"),
+    (box(material={"color": "#ffffff80"}), f"{OBJECT}.material.color"),
+    ({"post": ["motion_blur"]}, "motion_blur"),
     (camera(axes="opencv"), "camera.axes"),
     (camera(pose=IDENTITY, up=[0, 0, 1]), "camera.up"),
     (camera(position=[0, 0, 3], margin=1), "camera.margin"),
@@ -175,7 +177,7 @@ def test_what_json_lets_through_is_refused(client, text, path, words):
 @pytest.mark.parametrize("job, path", UNUSED)
 def test_a_field_with_no_effect_gets_a_warning(render, job, path):
     (warning,) = render({"width": 8, "height": 8, **job}).warnings
-    assert warning.startswith(f"{path} has no effect")
+    assert warning.startswith(path) and "has no effect" in warning
 
 
 def test_objects_may_share_an_id_that_they_ask_for(render):
