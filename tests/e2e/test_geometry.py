@@ -1,0 +1,191 @@
+"""Where things land in the image, and what the data channels say about them."""
+
+import os
+import shutil
+import tempfile
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import wire
+from stage import AT_ORIGIN, WHITE_UNLIT, ball, degrees_between, floor, in_space, job, wall
+
+IDENTITY = np.eye(4).tolist()
+RECONSTRUCTIONS = ["inverse-projection", "frustum"]
+LENSES = [
+    {"fov": 70},
+    {"intrinsics": {"fx": 410, "fy": 530, "cx": 201.25, "cy": 300}},
+    {"ortho_height": 6},
+]
+
+
+def project(points, camera, size):
+    """Pixel coordinates by the contract's own definition of a frame's camera."""
+    pose = np.array(camera["pose"])
+    local = (points - pose[:3, 3]) @ pose[:3, :3]
+    if camera["axes"] == "opengl":
+        local = local * [1, -1, -1]
+    if "ortho_height" in camera:
+        return local[:, :2] * size[1] / camera["ortho_height"] + (np.array(size) - 1) / 2
+    lens = camera["intrinsics"]
+    return local[:, :2] / local[:, 2:] * [lens["fx"], lens["fy"]] + [lens["cx"], lens["cy"]]
+
+
+def test_renders_with_no_display_no_variables_and_no_home(monkeypatch):
+    nameless_user = {"user": 54321, "group": 54321} if os.geteuid() == 0 else {}
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        shutil.copy(wire.BUILD / "deferd", folder)
+        monkeypatch.setattr(wire, "BUILD", wire.Path(folder))
+        # The leak checker cannot follow a process that has changed its user.
+        bare = {"ASAN_OPTIONS": "detect_leaks=0"}
+        with wire.Daemon(env=bare, cwd="/", **nameless_user) as daemon, daemon.connect() as client:
+            assert client.ask({"op": "status", "id": 1})["renderer"]
+            assert client.render(job([wall(2)], ["depth"]))["depth"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("reconstruct", RECONSTRUCTIONS)
+@pytest.mark.parametrize("distance", [0.02, 100, 900])
+def test_depth_is_exact_across_five_decades(render, distance, reconstruct):
+    camera = {**AT_ORIGIN, "near": 0.01, "far": 1000}
+    result = render(job([wall(distance)], ["depth"], camera, settings={"reconstruct": reconstruct}))
+    assert np.abs(result["depth"] - distance).max() < min(1e-3, 1e-5 * distance)
+
+
+@pytest.mark.parametrize("planes", [{}, {"near": 0.01, "far": 1000}, {"near": -5, "far": 5}])
+def test_orthographic_depth_is_the_same_everywhere(render, planes):
+    result = render(job([wall(3)], ["depth"], {**AT_ORIGIN, "ortho_height": 2, **planes}))
+    assert np.abs(result["depth"] - 3).max() < 1e-4
+
+
+def test_png16_depth_saturates_with_a_warning(render):
+    beyond, within = (render(job([wall(metres)], ["depth:png16"])) for metres in (70, 65))
+    assert (beyond["depth"] == 65535).all() and len(beyond.warnings) == 1
+    assert (within["depth"] == 65000).all() and not within.warnings
+
+
+@pytest.mark.parametrize("edge, last_column", [(0.0015, 320), (0.0005, 319), (-0.0015, 318)])
+def test_pixel_centres_follow_opencv(render, edge, last_column):
+    camera = {**AT_ORIGIN, "intrinsics": {"fx": 500, "fy": 500, "cx": 319.5, "cy": 239.5}}
+    covered = render(job([wall(1, 4, x=edge - 2)], ["id"], camera))["id"] > 0
+    assert (covered == (np.arange(640) <= last_column)).all()
+
+
+def test_opencv_axes_look_down_z_with_y_down(render):
+    lens = {"fx": 500, "fy": 500, "cx": 320, "cy": 240}
+    camera = {"pose": IDENTITY, "axes": "opencv", "intrinsics": lens}
+    rows, columns = np.nonzero(render(job([ball([0.1, 0.2, 1], 0.03)], ["id"], camera))["id"])
+    assert (columns.mean(), rows.mean()) == pytest.approx((370, 340), abs=0.1)
+
+
+@pytest.mark.parametrize("lens", LENSES)
+def test_positions_project_onto_their_pixels(render, lens):
+    camera = {"position": [3, 2.5, 4], "look_at": [0, 0.2, 0], "up": [0.2, 1, 0], **lens}
+    depths = []
+    for reconstruct in RECONSTRUCTIONS:
+        outputs = ["position", "depth", "distance", "id", "position_error"]
+        scene = job([floor(8), ball([0, 1, 0], 2)], outputs, camera)
+        scene["settings"]["reconstruct"] = reconstruct
+        result = render(scene)
+        rows, columns = np.nonzero(result["id"])
+        points = result["position"][rows, columns].astype(float)
+        assert len(points) > 50000
+        pixels = project(points, result.camera, (640, 480))
+        assert np.abs(pixels - np.c_[columns, rows]).max() < 0.01
+        assert np.abs(result["position"][result["id"] == 1][:, 1]).max() < 1e-4
+        from_eye = np.linalg.norm(points - camera["position"], axis=1)
+        assert np.abs(result["distance"][rows, columns] - from_eye).max() < 1e-4
+        assert 0 < np.percentile(result["position_error"][rows, columns], 99) < 1e-3
+        assert not result["position"][result["id"] == 0].any()
+        depths.append(result["depth"])
+    assert np.allclose(*depths, rtol=1e-4, atol=0)
+
+
+@given(azimuth=st.floats(-360, 360), elevation=st.floats(3, 90))
+def test_a_floor_faces_up_from_any_angle(render, azimuth, elevation):
+    camera = {"orbit": {"azimuth": azimuth, "elevation": elevation, "distance": 3}}
+    outputs = ["id", in_space("normal", "world"), in_space("normal", "view")]
+    result = render(job([floor()], outputs, camera, (64, 48)))
+    covered = result["id"] > 0
+    up_in_view = np.array(result.camera["pose"])[1, :3]
+    assert covered.sum() > 500
+    assert degrees_between(result["normal_world"][covered], [0, 1, 0]).max() < 1
+    assert degrees_between(result["normal_view"][covered], up_in_view).max() < 1
+
+
+@pytest.mark.parametrize("scale", [[3, 1, 0.5], [-3, 1, 0.5], [1e-4, 2e-4, 1e-4]])
+def test_normals_of_a_stretched_or_mirrored_ball(render, scale):
+    shape = {"shape": "sphere", "segments": 128, "scale": scale}
+    outputs = ["id", "position", in_space("normal", "world")]
+    result = render(job([shape], outputs, {}, (160, 120), {"gbuffer": "precise96"}))
+    covered = result["id"] > 0
+    gradient = result["position"][covered] / np.square(scale)
+    assert degrees_between(result["normal_world"][covered], gradient).max() < 0.5
+
+
+def test_data_channels_are_never_blended(render):
+    near = wall(1, 0.4, id=1, label=7, rotation=[90, 0, 20])
+    scene = job([near, wall(2, 1.2, id=60000)], ["color", "id", "label", "depth"])
+    single = render(scene)
+    scene["settings"]["samples"] = 4
+    result = render(scene)
+    assert set(np.unique(result["id"])) == {0, 1, 60000}
+    assert ((result["label"] == 7) == (result["id"] == 1)).all()
+    assert set(np.unique(result["depth"].round(4))) == {0, 1, 2}
+    assert (result["depth"] == single["depth"]).all()
+
+
+@pytest.mark.parametrize("samples", [4, 9, 16])
+def test_an_edge_pixel_is_as_opaque_as_it_is_covered(render, samples):
+    camera = {**AT_ORIGIN, "ortho_height": 32}  # a metre is a pixel
+    for share in (0.25, 0.5, 0.75):
+        sheet = wall(1, 40, x=share - 20, material=WHITE_UNLIT)
+        alpha = render(job([sheet], ["color"], camera, (32, 32), {"samples": samples}))["color"]
+        assert (alpha[:, 15, 3] == 255).all() and (alpha[:, 17, 3] == 0).all()
+        assert alpha[:, 16, 3] / 255 == pytest.approx(share, abs=0.51 / samples)
+
+
+def test_a_line_thinner_than_a_pixel_keeps_its_weight(render):
+    thread = wall(1, material=WHITE_UNLIT, rotation=[90, 0, 3], scale=[200, 1, 0.25])
+    camera = {**AT_ORIGIN, "ortho_height": 32}
+    alpha = render(job([thread], ["color"], camera, (128, 32), {"samples": 4}))["color"][..., 3]
+    assert alpha.sum(axis=0) / 255 == pytest.approx(0.25, abs=0.01)
+
+
+def test_map_coordinates_keep_their_millimetres(render):
+    def seen_from(origin):
+        east, up, north = origin
+        camera = {"position": [east, up, north], "look_at": [east, up, north - 1]}
+        return render(job([ball([east + 0.1, up, north - 2])], ["depth"], camera))["depth"]
+
+    assert np.abs(seen_from([451234.5, 300, 5411234.25]) - seen_from([0, 0, 0])).max() < 1e-4
+
+
+def test_only_a_double_sided_surface_shows_its_back(render):
+    turned = wall(2, rotation=[-90, 0, 0])
+    assert not render(job([turned], ["id"]))["id"].any()
+    result = render(job([{**turned, "material": {"double_sided": True}}], ["normal"]))
+    assert (result["normal"] == [0, 0, 1]).all()
+
+
+def test_what_is_out_of_view_is_not_drawn(render):
+    row = [ball([x, 0, -5]) for x in range(-50, 51, 10)] + [ball([0, 0, 5])]
+    result = render(job(row, ["id"]))
+    assert set(np.unique(result["id"])) == {0, 6} and result.done["stats"]["draws"] == 1
+
+
+def test_objects_are_reported_with_tight_bounds(render):
+    turned = ball([1, 2, 3], 2, name="ball", rotation=[20, 45, 0], segments=128)
+    first, second = render(job([turned, floor(visible=False)], ["id"])).done["objects"]
+    assert (first["id"], first["name"], second["bounds"]) == (1, "ball", None)
+    assert np.allclose(first["bounds"], [[0, 1, 2], [2, 3, 4]], atol=2e-3)
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3, 8192), (8191, 2)])
+def test_extreme_shapes_of_image(render, size):
+    camera = {**AT_ORIGIN, "ortho_height": 1e-3}
+    result = render(job([wall(2, material=WHITE_UNLIT)], ["color:png", "depth"], camera, size))
+    assert result["color"].shape == (size[1], size[0], 4) and (result["color"] == 255).all()
+    assert result["depth"] == pytest.approx(2)
