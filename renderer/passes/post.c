@@ -132,7 +132,7 @@ static struct target *run_spreading(const struct effect_run *run)
 /* From the radiance down a pyramid of half sizes, up again, and onto the picture. */
 static struct target *run_pyramid(const struct effect_run *run)
 {
-    enum { MOST_LEVELS = 12, SMALLEST_SIDE = 16 };
+    enum { MOST_LEVELS = 12, SMALLEST_SIDE = 12 };
     struct target *levels[MOST_LEVELS];
     const struct target *finer = run->frame->sum.radiance;
     int count = 0;

@@ -46,8 +46,8 @@ vec4 gather(vec2 longest_spread)
         direction = mat2(turn, -turn.y, turn.x) * direction;
         vec2 there = here + direction * away;
         float other_depth = texel_at(u_guide, there).z;
-        float radius = abs(confusion(other_depth, sharp));
-        radius = other_depth > depth ? min(radius, own) : radius;
+        // What lies behind shows only as far as this pixel's own blur lets it through.
+        float radius = other_depth > depth ? own : abs(confusion(other_depth, sharp));
         float reaches = saturate(2.0 * (radius - away) + 1.0);
         mean = mix(mean, texel_at(u_source, there), reaches / (tap + 1.0));
     } while (tap < taps);

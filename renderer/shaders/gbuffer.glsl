@@ -10,7 +10,7 @@ const float METALLIC_STEPS = 250.0, MATERIAL_CATCHER = 254.0, MATERIAL_UNLIT = 2
 #if defined(LAYOUT_SPHERICAL64)
 vec4 normal_pack(vec3 n)
 {
-    float turn = n.xy == vec2(0.0) ? 0.0 : atan(n.y, n.x) / PI;
+    float turn = dot(n.xy, n.xy) < 1e-12 ? 0.0 : atan(n.y, n.x) / PI;
     return vec4(round(vec2(turn, n.z) * 127.5 + 127.5), 0.0, 0.0);
 }
 
