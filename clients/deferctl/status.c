@@ -19,7 +19,10 @@ enum exit_status command_status(const struct options *options, struct connection
             size_t depth = strspn(line, "\t");
             for (char *tab = line; (tab = strchr(tab, '\t'));)
                 *tab = ' ';
-            say(stdout, "%*s%s", (int)depth, "", line);
+            char *harmless =
+                text_harmless(line); /* one write in all, which `| head` cannot break */
+            printf("%*s%s\n", (int)depth, "", harmless);
+            free(harmless);
         }
         free(text);
     }

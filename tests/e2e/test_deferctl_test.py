@@ -167,6 +167,18 @@ def test_a_baseline_from_another_rasteriser_passes(suite):
     suite.run()
 
 
+@pytest.mark.once
+def test_mesas_other_software_rasteriser_passes(suite):
+    softpipe = {"DEFERD_DEVICE": "cpu", "GALLIUM_DRIVER": "softpipe"}
+    if "softpipe" not in deferctl("status", env=softpipe).out:
+        pytest.skip("this Mesa has no softpipe")
+    bumps = np.random.default_rng(3).integers((90, 90, 240), (166, 166, 256), (64, 64, 3), np.uint8)
+    write(suite.folder / "normals.png", png_of(bumps))
+    suite.floor["material"] = {"color_map": "normals.png", "uv_scale": 4}
+    suite.run("--update")
+    deferctl("test", suite.folder, env=softpipe)
+
+
 @pytest.mark.parametrize(
     "name, content, cause",
     [
