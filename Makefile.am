@@ -28,6 +28,8 @@ include renderer/build.am
 include renderer/assets/build.am
 include renderer/models/build.am
 include renderer/encode/build.am
+include clients/viewer/build.am
+include examples/build.am
 include server/build.am
 include clients/deferctl/build.am
 include clients/python/build.am

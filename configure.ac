@@ -21,6 +21,7 @@ AC_DEFUN([NEED_HEADER], [AC_CHECK_HEADER([$1], [], [missing="$missing $2"])])
 
 missing=
 NEED_MODULE([UV], [libuv], [libuv1-dev])
+NEED_MODULE([MICROHTTPD], [libmicrohttpd], [libmicrohttpd-dev])
 NEED_MODULE([CJSON], [libcjson], [libcjson-dev])
 NEED_MODULE([NETTLE], [nettle], [nettle-dev])
 NEED_MODULE([EGL], [egl], [libegl-dev])

@@ -1,5 +1,6 @@
 /* deferd: starting and stopping. */
 #include "server/history.h"
+#include "server/http.h"
 #include "server/log.h"
 #include "server/machine.h"
 #include "server/scheduler.h"
@@ -27,6 +28,7 @@ struct daemon {
 static void close_doors(struct server *server, bool at_once)
 {
     tcp_close(server->tcp, at_once);
+    http_close(server->http, at_once);
 }
 
 static void on_flush_deadline(uv_timer_t *timer)
@@ -49,6 +51,7 @@ static void stop(struct daemon *daemon, bool at_once)
     if (!daemon->stopping) {
         daemon->stopping = true;
         tcp_stop_listening(server->tcp);
+        http_stop_listening(server->http);
         scheduler_drain(server->scheduler, on_drained);
     }
     if (at_once) {
@@ -134,12 +137,14 @@ static bool start(struct daemon *daemon, const struct sockaddr_storage *address,
     server->history = history_create();
     server->scheduler = scheduler_create(server);
     server->pool = pool_create(server, &calls);
-    return watch_for_the_end(daemon, err) && tcp_open(server, address, err);
+    return watch_for_the_end(daemon, err) && tcp_open(server, address, err) &&
+           http_open(server, address, err);
 }
 
 static void release(struct server *server)
 {
     tcp_destroy(server->tcp);
+    http_destroy(server->http);
     scheduler_destroy(server->scheduler);
     pool_destroy(server->pool);
     history_destroy(server->history);

@@ -15,10 +15,10 @@ bool server_accepts_token(const struct server *server, const char *token)
     return !server->options.has_token || memeql_sec(&given, &server->options.token, sizeof given);
 }
 
-bool server_check_connections(const struct server *server, struct error *err)
+bool server_check_connections(const struct server *server, uint64_t count, struct error *err)
 {
     uint64_t most = server->options.limits.connections;
-    return server->connections <= most ||
+    return count <= most ||
            FAIL(err, ERROR_BUSY, "%" PRIu64 " connections are open (the limit connections)", most);
 }
 
@@ -79,4 +79,14 @@ char *reply_finish(cJSON *json)
     text = memory_resize(text, length + 2, 1);
     memcpy(text + length, "\n", 2);
     return text;
+}
+
+char *reply_print_as_http(const char *status, const struct error *err)
+{
+    char *body = reply_finish(reply_create_error(NULL, err));
+    char *response = memory_printf("HTTP/1.1 %s\r\nContent-Type: application/json\r\n"
+                                   "Content-Length: %zu\r\nConnection: close\r\n\r\n%s",
+                                   status, strlen(body), body);
+    free(body);
+    return response;
 }

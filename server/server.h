@@ -31,8 +31,8 @@ struct server {
 /* Takes the same time wherever the two differ. True if no token is needed. */
 bool server_accepts_token(const struct server *server, const char *token);
 
-/* Fails with ERROR_BUSY if `connections`, which includes the caller's, is past the limit. */
-bool server_check_connections(const struct server *server, struct error *err);
+/* Fails with ERROR_BUSY if `count` connections are past the limit. */
+bool server_check_connections(const struct server *server, uint64_t count, struct error *err);
 
 /* Makes `*claimed` cover a message that now holds `size` bytes, or fails with ERROR_BUSY. Small
  * messages are free, so that clients who hoard the allowance cannot shut out the others. */
@@ -48,3 +48,6 @@ cJSON *reply_create_error(const char *id, const struct error *err);
 
 /* Deletes `json` and returns it as a line, with the newline. Free the result. */
 char *reply_finish(cJSON *json);
+
+/* A whole HTTP response with an error, for a connection that libmicrohttpd does not have. */
+char *reply_print_as_http(const char *status, const struct error *err);

@@ -62,14 +62,15 @@ bool sockets_listen(uv_loop_t *loop, uv_tcp_t *listener, struct sockaddr_storage
     return true;
 }
 
-bool sockets_accept(uv_stream_t *listener, uv_tcp_t *socket)
+int sockets_accept(uv_stream_t *listener, uv_tcp_t *socket)
 {
+    int descriptor;
     uv_tcp_init(listener->loop, socket);
-    if (uv_accept(listener, (uv_stream_t *)socket))
-        return false;
+    if (uv_accept(listener, (uv_stream_t *)socket) || uv_fileno((uv_handle_t *)socket, &descriptor))
+        return -1;
     uv_tcp_nodelay(socket, true);
     uv_tcp_keepalive(socket, true, KEEPALIVE_S);
-    return true;
+    return descriptor;
 }
 
 void sockets_name_peer(int descriptor, char name[PEER_NAME_SIZE])

@@ -13,8 +13,8 @@ bool sockets_resolve(struct server *server, struct sockaddr_storage *address, st
 bool sockets_listen(uv_loop_t *loop, uv_tcp_t *listener, struct sockaddr_storage address, int *port,
                     uv_connection_cb on_connection, struct error *err);
 
-/* Initialises `socket`, even on failure. */
-bool sockets_accept(uv_stream_t *listener, uv_tcp_t *socket);
+/* Initialises `socket`, even on failure. Returns its descriptor, or -1. */
+int sockets_accept(uv_stream_t *listener, uv_tcp_t *socket);
 
 void sockets_name_peer(int descriptor, char name[PEER_NAME_SIZE]);
 

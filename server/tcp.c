@@ -297,13 +297,7 @@ static bool turn_away_http(struct connection *connection)
     struct error err;
     error_set(&err, ERROR_BAD_REQUEST, "this port speaks deferd's TCP protocol; HTTP is on port %d",
               connection->server->http_port);
-    char *body = reply_finish(reply_create_error(NULL, &err));
-    send_text(connection,
-              memory_printf("HTTP/1.1 400 Bad Request\r\nContent-Type: application/json\r\n"
-                            "Content-Length: %zu\r\nConnection: close\r\n\r\n%s",
-                            strlen(body), body),
-              NULL);
-    free(body);
+    send_text(connection, reply_print_as_http("400 Bad Request", &err), NULL);
     connection->refusing = true;
     forget_line(connection);
     return true;
@@ -493,15 +487,13 @@ static void on_connection(uv_stream_t *listener, int status)
     server->connections++;
     LIST_INSERT_HEAD(&door->connections, connection, link);
     uv_timer_init(server->loop, &connection->deadline);
-    int descriptor = -1;
-    if (sockets_accept(listener, &connection->socket))
-        uv_fileno((uv_handle_t *)&connection->socket, &descriptor);
+    int descriptor = sockets_accept(listener, &connection->socket);
     client_join(&connection->client, server->scheduler, &calls, "tcp", descriptor);
 
     struct error err;
     if (descriptor < 0) {
         close_now(connection);
-    } else if (!server_check_connections(server, &err)) {
+    } else if (!server_check_connections(server, server->connections, &err)) {
         answer(connection, &err);
         connection->refusing = true;
     } else if (server->options.has_token) {
@@ -525,8 +517,7 @@ bool tcp_open(struct server *server, const struct sockaddr_storage *address, str
 
 void tcp_stop_listening(struct tcp_door *door)
 {
-    if (!uv_is_closing((uv_handle_t *)&door->listener))
-        uv_close((uv_handle_t *)&door->listener, NULL);
+    uv_close((uv_handle_t *)&door->listener, NULL);
 }
 
 void tcp_close(struct tcp_door *door, bool at_once)
