@@ -59,14 +59,14 @@ def test_the_package_has_the_programs_version():
 
 def test_distcheck_passes_and_what_it_installs_needs_no_source(checkout, tmp_path):
     source = shutil.copytree(checkout, tmp_path / "source", symlinks=True)
-    output_of("autoreconf", "-i", cwd=source)
-    output_of("./configure", cwd=source)
+    output_of("sh", "-c", "git init && git add . && autoreconf -i && ./configure", cwd=source)
     # distcheck installs, and then runs this hook before it uninstalls and deletes everything.
     keep = write(tmp_path / "keep", f'#!/bin/sh\ncp -a ../../_inst "{tmp_path}/prefix"\n'.encode())
     with open(source / "Makefile.am", "a") as makefile:
         makefile.write(f"installcheck-local:\n\tsh {keep}\n")
     flags = f"DISTCHECK_CONFIGURE_FLAGS={UNOPTIMISED}"
     output_of("make", f"-j{os.cpu_count()}", "distcheck", flags, cwd=source, env=environment())
+    assert "/docker/Dockerfile\n" in output_of("tar", "-tf", *source.glob("deferd-*.tar.gz"))
     shutil.rmtree(source)
 
     write_cube(tmp_path / "cube.gltf")
