@@ -4,18 +4,16 @@ import contextlib
 import json
 import socket
 import subprocess
-import sys
 import threading
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
+import deferd
 import pytest
 
 from command import centre_of, deferctl, environment, write, write_cube
 from wire import PATIENCE, ROOT, Daemon
 
-sys.path.insert(0, str(ROOT / "clients/python"))
-import deferd  # noqa: E402
 
 pytestmark = pytest.mark.once
 HAPROXY = ["/usr/sbin/haproxy", "-f", ROOT / "docker/haproxy.cfg", "-f"]
