@@ -1,7 +1,7 @@
 /* Meshes: each primitive is measured from its accessors, and later decoded and built. */
 #include "renderer/models/gltf.h"
 
-#include "renderer/models/draco.h"
+#include "renderer/models/draco_shim.h"
 
 #include <stdio.h>
 #include <string.h>

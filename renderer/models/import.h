@@ -21,6 +21,7 @@ struct import {
     const struct aiScene *scene;
 
     const struct material *(*materials)[2]; /* by assimp's number and by having vertex colours */
+    bool inverts_opacity;
     struct string_set image_names;
     struct import_image **images; /* by the place of their name */
     size_t image_capacity;
@@ -34,7 +35,22 @@ struct import {
 bool import_convert(struct import *import);
 struct mat4 import_matrix(const struct aiMatrix4x4 *matrix);
 
-/* import_materials.c. Sets wants_images if the answer rests on an image that the client has. */
+/* import_images.c. Those that read pixels set wants_images if the client has the file. */
+struct import_image {
+    struct model_image image;
+    const struct model_image *normals;
+    bool measured;
+    double partial[4];
+};
+
+struct import_image *import_image(struct import *import, const char *name);
+/* The share of pixels whose channel (0 to 3) is neither empty nor full. */
+double import_partial_fraction(struct import *import, struct import_image *subject, int channel);
+/* Exporters write both normals and heights as "bump" maps; heights are turned into normals. */
+const struct model_image *import_normal_map(struct import *import, struct import_image *subject);
+
+/* import_materials.c */
+void import_begin_materials(struct import *import);
 const struct material *import_material(struct import *import, const struct aiMesh *mesh);
 
 /* import_meshes.c: makes up to three meshes, one for each topology, and returns how many. */

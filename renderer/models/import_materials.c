@@ -2,22 +2,9 @@
 #include "renderer/models/import.h"
 
 #include "protocol/memory.h"
-#include "renderer/assets/image.h"
 
 #include <float.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* What an image's pixels say of its purpose, as fractions of them. */
-struct image_traits {
-    double bluish, partial_red, partial_alpha;
-};
-
-struct import_image {
-    struct model_image image;
-    bool inspected;
-    struct image_traits traits;
-};
 
 static const struct aiMaterialProperty *
 find_property(const struct aiMaterial *material, const char *key, unsigned type, unsigned index)
@@ -66,93 +53,6 @@ static const char *read_string(const struct aiMaterial *material, const char *ke
     return property && property->mType == aiPTI_String ? property->mData + sizeof(uint32_t) : "";
 }
 
-static const char *base_name(const char *path)
-{
-    for (const char *separator; (separator = strpbrk(path, "/\\"));)
-        path = separator + 1;
-    return path;
-}
-
-/* assimp names one by "*" and its number, or by the file that it came from. */
-static const struct aiTexture *find_embedded(const struct aiScene *scene, const char *name)
-{
-    if (name[0] == '*') {
-        unsigned long index = strtoul(name + 1, NULL, 10);
-        return index < scene->mNumTextures ? scene->mTextures[index] : NULL;
-    }
-    const struct aiTexture *similar = NULL;
-    for (unsigned i = 0; i < scene->mNumTextures; i++) {
-        const char *own = scene->mTextures[i]->mFilename.data;
-        if (strcmp(own, name) == 0)
-            return scene->mTextures[i];
-        if (strcmp(base_name(own), base_name(name)) == 0)
-            similar = scene->mTextures[i];
-    }
-    return similar;
-}
-
-static struct import_image *find_image(struct import *import, const char *name)
-{
-    size_t known = import->image_names.count, place = string_set_add(&import->image_names, name);
-    if (place < known)
-        return import->images[place];
-    struct arena *arena = import->loader->arena;
-    struct import_image *found = ARENA_NEW(arena, struct import_image, 1);
-    import->images = memory_reserve(import->images, &import->image_capacity, place + 1,
-                                    sizeof(struct import_image *));
-    import->images[place] = found;
-    found->image.label = arena_strdup(arena, name);
-    const struct aiTexture *texture = find_embedded(import->scene, name);
-    if (texture && texture->mHeight == 0 && texture->mWidth) { /* a file of mWidth bytes */
-        uint8_t *copy = arena_alloc(arena, texture->mWidth, 1);
-        found->image.embedded =
-            (struct bytes){memcpy(copy, texture->pcData, texture->mWidth), texture->mWidth};
-    } else {
-        found->image.reference = found->image.label;
-        loader_want(import->loader, name);
-    }
-    return found;
-}
-
-static struct image_traits measure_traits(const struct image *image)
-{
-    struct image_traits traits = {0};
-    size_t count = (size_t)image->width * image->height;
-    for (const uint8_t *pixel = image->pixels, *end = pixel + 4 * count; pixel < end; pixel += 4) {
-        traits.bluish += pixel[2] >= 128 && pixel[2] > (pixel[0] + pixel[1]) / 2 + 16;
-        traits.partial_red += pixel[0] > 16 && pixel[0] < 240;
-        traits.partial_alpha += pixel[3] > 16 && pixel[3] < 240;
-    }
-    return (struct image_traits){traits.bluish / (double)count, traits.partial_red / (double)count,
-                                 traits.partial_alpha / (double)count};
-}
-
-/* All zero for an image that cannot be read, which the renderer reports when it draws. */
-static struct image_traits inspect(struct import *import, struct import_image *subject)
-{
-    if (subject->inspected)
-        return subject->traits;
-    subject->inspected = true;
-    struct error ignored;
-    struct buffer content = {0};
-    struct bytes encoded = subject->image.embedded;
-    if (subject->image.reference) {
-        const struct file *file;
-        enum file_lookup lookup =
-            loader_find(import->loader, subject->image.reference, &file, &ignored);
-        import->wants_images |= lookup == FILE_WANTED;
-        if (lookup == FILE_FOUND && file_read(file, &content, &ignored))
-            encoded = buffer_view(&content);
-    }
-    struct image image = {0};
-    if (encoded.size &&
-        image_decode(&image, encoded, IMAGE_RGBA8, import->loader->limits, &ignored))
-        subject->traits = measure_traits(&image);
-    image_release(&image);
-    buffer_release(&content);
-    return subject->traits;
-}
-
 static enum texture_wrap read_wrap(const struct aiMaterial *source, const char *key, unsigned type)
 {
     int mode = read_int(source, key, type, 0);
@@ -182,7 +82,7 @@ static struct import_image *read_map(struct import *import, const struct aiMater
         return NULL;
     if (*read_string(source, AI_MATKEY_TEXTURE(type, 1)))
         LOADER_WARN(import->loader, "of layered textures, only the first is drawn");
-    struct import_image *image = find_image(import, name);
+    struct import_image *image = import_image(import, name);
     map->image = &image->image;
     map->sampler.wrap_u = read_wrap(source, _AI_MATKEY_MAPPINGMODE_U_BASE, type);
     map->sampler.wrap_v = read_wrap(source, _AI_MATKEY_MAPPINGMODE_V_BASE, type);
@@ -236,19 +136,20 @@ static void read_emission(struct import *import, const struct aiMaterial *source
         emission[i] = mapped && dark ? 1 : (float)clamp(emission[i], 0, FLT_MAX);
 }
 
-/* Exporters put both normal maps and heights under "bump", so the pixels decide. */
 static void read_relief(struct import *import, const struct aiMaterial *source,
                         struct material *material)
 {
-    struct material_map *maps = material->maps;
     static const enum aiTextureType types[] = {aiTextureType_HEIGHT, aiTextureType_NORMAL_CAMERA,
                                                aiTextureType_NORMALS};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         struct material_map map = material_default().maps[MAP_NORMAL];
         struct import_image *image = read_map(import, source, types[i], &map);
-        if (image)
-            maps[inspect(import, image).bluish > 0.5 ? MAP_NORMAL : MAP_HEIGHT] = map;
+        if (!image)
+            continue;
+        map.image = import_normal_map(import, image);
+        material->maps[MAP_NORMAL] = map;
     }
+    read_floats(source, AI_MATKEY_BUMPSCALING, &material->normal_scale, 1);
 }
 
 static void read_opacity(struct import *import, const struct aiMaterial *source,
@@ -258,17 +159,14 @@ static void read_opacity(struct import *import, const struct aiMaterial *source,
     struct import_image *image = read_map(import, source, aiTextureType_OPACITY, map);
     float opacity = 1;
     read_floats(source, AI_MATKEY_OPACITY, &opacity, 1);
-    if (opacity <= 0 && (image || import->format != MODEL_OBJ)) {
-        if (!image) /* exporters disagree on which end of the scale is clear */
-            LOADER_WARN(import->loader, "the material \"%s\" is wholly transparent; drawn opaque",
-                        read_string(source, AI_MATKEY_NAME));
+    if (opacity <= 0 && (image || import->format != MODEL_OBJ))
         opacity = 1;
-    }
+    else if (opacity < 1 && import->inverts_opacity)
+        opacity = 1 - opacity;
     material->color[3] = (float)clamp(opacity, 0, 1);
     double partial = 0;
     if (image) {
-        struct image_traits traits = inspect(import, image);
-        partial = image == color ? traits.partial_alpha : traits.partial_red;
+        partial = import_partial_fraction(import, image, image == color ? 3 : 0);
         if (image == color) /* its alpha is meant, which the colour map brings anyway */
             map->image = NULL;
     }
@@ -307,6 +205,23 @@ static void convert(struct import *import, const struct aiMaterial *source, bool
     read_opacity(import, source, color, material);
     read_map(import, source, aiTextureType_AMBIENT_OCCLUSION, &material->maps[MAP_OCCLUSION]);
     warn_of_other_maps(import, source);
+}
+
+void import_begin_materials(struct import *import)
+{
+    const struct aiScene *scene = import->scene;
+    import->materials =
+        arena_alloc(&import->loader->scratch, scene->mNumMaterials, sizeof *import->materials);
+    for (unsigned i = 0; import->format != MODEL_OBJ && i < scene->mNumMaterials; i++) {
+        const struct aiMaterial *source = scene->mMaterials[i];
+        float opacity = 1;
+        read_floats(source, AI_MATKEY_OPACITY, &opacity, 1);
+        if (opacity > 0 || *read_string(source, AI_MATKEY_TEXTURE(aiTextureType_OPACITY, 0)))
+            continue;
+        /* Collada's exporters disagree on which end of the scale is clear. */
+        import->inverts_opacity = import->format == MODEL_COLLADA;
+        LOADER_WARN(import->loader, "materials with an opacity of 0 were taken to be opaque");
+    }
 }
 
 const struct material *import_material(struct import *import, const struct aiMesh *mesh)

@@ -97,8 +97,7 @@ static const struct mesh_range *convert_meshes(struct import *import)
         ARENA_NEW(&import->loader->scratch, struct mesh_range, scene->mNumMeshes);
     struct mesh *meshes = ARENA_NEW(&data->arena, struct mesh, most);
     struct primitive *primitives = ARENA_NEW(&data->arena, struct primitive, most);
-    import->materials =
-        arena_alloc(&import->loader->scratch, scene->mNumMaterials, sizeof *import->materials);
+    import_begin_materials(import);
     for (unsigned i = 0; i < scene->mNumMeshes && !import->loader->failed; i++) {
         ranges[i].first = count;
         ranges[i].count =

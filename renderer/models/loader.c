@@ -61,8 +61,8 @@ enum file_lookup loader_find(struct loader *loader, const char *reference, const
     dependency->found = lookup == FILE_FOUND;
     if (dependency->found)
         dependency->key = (*file)->key;
-    dependency->next = loader->data->dependencies;
-    loader->data->dependencies = dependency;
+    *loader->next_dependency = dependency;
+    loader->next_dependency = &dependency->next;
     return lookup;
 }
 

@@ -14,6 +14,7 @@ struct loader {
     const struct limits *limits;
     struct error *err;
     bool failed;
+    const struct dependency **next_dependency;
 
     /* Doubles, so that no product of a file's counts can wrap round. */
     double kept_bytes, scratch_bytes, draws, vertices;

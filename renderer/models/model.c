@@ -55,6 +55,7 @@ struct model *model_load(const struct file *file, struct file_set *files,
         .files = files,
         .limits = limits,
         .err = err,
+        .next_dependency = &data->dependencies,
     };
     bool ok = formats_read(&loader, &content) && check_scene(&loader);
     free(loader.vertex_numbers);

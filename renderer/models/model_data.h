@@ -73,7 +73,8 @@ struct animation {
     double end;
 };
 
-/* Another file that the model was made from, or would have been if it existed. */
+/* Another file that the model was made from, or would have been if it existed. They are listed as
+ * they were read: once an MTL file has changed, its old images must not be asked for. */
 struct dependency {
     const char *reference;
     bool found;

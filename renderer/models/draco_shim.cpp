@@ -1,4 +1,4 @@
-#include "renderer/models/draco.h"
+#include "renderer/models/draco_shim.h"
 
 #include <draco/compression/decode.h>
 #include <draco/compression/point_cloud/point_cloud_decoder.h>

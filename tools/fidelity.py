@@ -1,0 +1,203 @@
+"""Renders the views of the Khronos render-fidelity suite and scores them against its images."""
+
+import argparse
+import html
+import json
+import os
+import statistics
+import sys
+import warnings
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import deferd
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+Pixels = NDArray[np.float64]
+
+VIEWER = "gltf-sample-viewer"
+APART = {
+    "ClearCoatTest": "clear coat",
+    "InterpolationTest": "the model has changed since",
+    "LightsPunctualLamp": "transmission",
+    "SpecularTest": "specular",
+    "ToyCar": "clear coat, sheen, transmission",
+    "TransmissionTest": "transmission",
+}
+RGB_TO_YIQ = np.array(
+    [
+        [0.29889531, 0.58662247, 0.11448223],
+        [0.59597799, -0.27417610, -0.32180189],
+        [0.21147017, -0.52261711, 0.31114694],
+    ]
+)
+YIQ_WEIGHTS = np.array([0.5053, 0.299, 0.1957])
+LARGEST_DIFFERENCE = 35215
+IDENTICAL_DB = -100.0
+
+
+@dataclass
+class Score:
+    name: str
+    apart: str  # why the scenario is not judged, or ""
+    to_viewer: float
+    nearest: str
+    to_nearest: float
+    overlap: float
+
+
+def read_pixels(path: Path) -> Pixels:
+    return np.asarray(Image.open(path).convert("RGBA"), dtype=np.float64)
+
+
+def over_white(image: Pixels) -> Pixels:
+    return 255 + (image[..., :3] - 255) * image[..., 3:] / 255
+
+
+def distance_db(candidate: Pixels, golden: Pixels) -> float:
+    """The suite's metric, which skips the pixels that the candidate leaves transparent."""
+    yiq = (over_white(candidate) - over_white(golden)) @ RGB_TO_YIQ.T
+    differences = (yiq**2 @ YIQ_WEIGHTS)[candidate[..., 3] > 0]
+    if not differences.size:
+        return 0.0
+    rms = np.sqrt(np.mean(differences**2))
+    return float(10 * np.log10(rms / LARGEST_DIFFERENCE)) if rms else IDENTICAL_DB
+
+
+def overlap(candidate: Pixels, golden: Pixels) -> float:
+    """Intersection over union of the pixels that are at least half covered."""
+    ours, theirs = candidate[..., 3] >= 128, golden[..., 3] >= 128
+    return float((ours & theirs).sum() / max((ours | theirs).sum(), 1))
+
+
+def job_for(scenario: dict[str, Any]) -> dict[str, Any]:
+    width, height = scenario["goldenSize"]
+    return {
+        "width": width,
+        "height": height,
+        "scene": {
+            "objects": [{"model": scenario["model"]}],
+            "environment": {"map": scenario["environment"], "visible": scenario["renderSkybox"]},
+        },
+        "camera": {
+            "position": scenario["eye"],
+            "look_at": np.add(scenario["eye"], scenario["forward"]).tolist(),
+            "up": scenario["up"],
+            "fov": scenario["verticalFoV"],
+        },
+        "settings": {"tone_map": "aces", "samples": 9},
+    }
+
+
+def score(scenario: dict[str, Any], picture: Path, data: Path) -> Score:
+    ours = read_pixels(picture)
+    goldens = {name: read_pixels(data / path) for name, path in scenario["goldens"].items()}
+    distances = {name: distance_db(ours, golden) for name, golden in goldens.items()}
+    nearest = min(distances, key=lambda name: distances[name])
+    return Score(
+        name=scenario["name"],
+        apart=APART.get(scenario["name"], ""),
+        to_viewer=distances[VIEWER],
+        nearest=nearest,
+        to_nearest=distances[nearest],
+        overlap=max(overlap(ours, golden) for golden in goldens.values()),
+    )
+
+
+def table(scores: list[Score]) -> str:
+    lines = [
+        "| Scenario | dB from the Sample Viewer | Nearest reference | dB from it | Overlap |",
+        "|---|---|---|---|---|",
+    ]
+    for s in scores:
+        name = f"{s.name} ({s.apart})" if s.apart else s.name
+        lines.append(
+            f"| {name} | {s.to_viewer:.1f} | {s.nearest} | {s.to_nearest:.1f} | {s.overlap:.1%} |"
+        )
+    return "\n".join(lines)
+
+
+def medians(scenarios: list[dict[str, Any]], scores: list[Score]) -> str:
+    """Ours beside the other renderers', over the same scenarios."""
+    names = {s.name for s in scores}
+    distances = {"deferd": [s.to_viewer for s in scores]}
+    for scenario in scenarios:
+        if scenario["name"] in names:
+            for renderer, distance in scenario["dbVersusSampleViewer"].items():
+                distances.setdefault(renderer, []).append(distance)
+    figures = [
+        f"{renderer} {statistics.median(values):.1f}"
+        for renderer, values in distances.items()
+        if values and len(values) == len(scores)
+    ]
+    return f"Median dB from the Sample Viewer over {len(scores)} scenarios: {', '.join(figures)}"
+
+
+def report(scenarios: list[dict[str, Any]], scores: list[Score]) -> str:
+    judged, apart = [s for s in scores if not s.apart], [s for s in scores if s.apart]
+    parts = [table(judged), "Listed apart:", table(apart)]
+    return "\n\n".join([*parts, medians(scenarios, judged), medians(scenarios, scores)]) + "\n"
+
+
+def figure(path: Path, caption: str, output: Path) -> str:
+    source = html.escape(os.path.relpath(path, output))
+    return f'<figure><img src="{source}" alt=""><figcaption>{html.escape(caption)}</figure>'
+
+
+def page(scenarios: list[dict[str, Any]], scores: list[Score], data: Path, output: Path) -> str:
+    parts = [
+        '<!doctype html><meta charset="utf-8"><title>deferd fidelity</title>',
+        "<style>body{font-family:sans-serif}div{display:flex;overflow-x:auto}figure{margin:4px}"
+        "img{width:256px;border:1px solid #ccc}</style>",
+        f"<h1>deferd beside the references</h1><p>{html.escape(medians(scenarios, scores))}",
+    ]
+    for scenario, s in zip(scenarios, scores):
+        title = f"{s.name} (listed apart: {s.apart})" if s.apart else s.name
+        caption = f"deferd: {s.to_viewer:.1f} dB, overlap {s.overlap:.1%}"
+        figures = [figure(output / f"{s.name}.png", caption, output)]
+        for renderer, path in scenario["goldens"].items():
+            distance = scenario["dbVersusSampleViewer"].get(renderer)
+            caption = renderer if distance is None else f"{renderer}: {distance:.1f} dB"
+            figures.append(figure(data / path, caption, output))
+        parts.append(f"<h2>{html.escape(title)}</h2><div>{''.join(figures)}</div>")
+    return "\n".join(parts) + "\n"
+
+
+def run(data: Path, output: Path, only: list[str]) -> None:
+    scenarios = json.loads((data / "fidelity/scenarios.json").read_text(encoding="utf-8"))
+    scenarios = [s for s in scenarios if not only or s["name"] in only]
+    output.mkdir(parents=True, exist_ok=True)
+    warnings.simplefilter("ignore", deferd.JobWarning)
+    scores = []
+    with deferd.connect() as server:
+        for scenario in scenarios:
+            picture = output / f"{Path(scenario['name']).name}.png"
+            server.render(job_for(scenario), base=data)["color"].save(picture)
+            scores.append(score(scenario, picture, data))
+    text = report(scenarios, scores)
+    (output / "table.md").write_text(text, encoding="utf-8")
+    (output / "scores.json").write_text(json.dumps([asdict(s) for s in scores], indent=1))
+    (output / "index.html").write_text(page(scenarios, scores, data, output), encoding="utf-8")
+    print(f"{text}\nThe page is {output / 'index.html'}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev fidelity", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with fidelity/, or fidelity/ itself")
+    parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "out/fidelity")
+    parser.add_argument("--only", nargs="+", default=[], metavar="SCENARIO")
+    arguments = parser.parse_args()
+    data = arguments.data.resolve()
+    if (data / "scenarios.json").exists():
+        data = data.parent
+    try:
+        run(data, arguments.output.resolve(), arguments.only)
+    except (OSError, deferd.Error) as error:
+        sys.exit(f"fidelity: {error}")
+
+
+if __name__ == "__main__":
+    main()
