@@ -2,6 +2,7 @@
 
 import argparse
 import html
+import io
 import json
 import os
 import statistics
@@ -73,11 +74,11 @@ def overlap(candidate: Pixels, golden: Pixels) -> float:
     return float((ours & theirs).sum() / max((ours | theirs).sum(), 1))
 
 
-def job_for(scenario: dict[str, Any]) -> dict[str, Any]:
+def job_for(scenario: dict[str, Any], scale: int) -> dict[str, Any]:
     width, height = scenario["goldenSize"]
     return {
-        "width": width,
-        "height": height,
+        "width": width * scale,
+        "height": height * scale,
         "scene": {
             "objects": [{"model": scenario["model"]}],
             "environment": {"map": scenario["environment"], "visible": scenario["renderSkybox"]},
@@ -88,7 +89,7 @@ def job_for(scenario: dict[str, Any]) -> dict[str, Any]:
             "up": scenario["up"],
             "fov": scenario["verticalFoV"],
         },
-        "settings": {"tone_map": "aces", "samples": 9},
+        "settings": {"tone_map": "aces", "samples": 4 if scale > 1 else 16},
     }
 
 
@@ -166,7 +167,7 @@ def page(scenarios: list[dict[str, Any]], scores: list[Score], data: Path, outpu
     return "\n".join(parts) + "\n"
 
 
-def run(data: Path, output: Path, only: list[str]) -> None:
+def run(data: Path, output: Path, only: list[str], scale: int) -> None:
     scenarios = json.loads((data / "fidelity/scenarios.json").read_text(encoding="utf-8"))
     scenarios = [s for s in scenarios if not only or s["name"] in only]
     output.mkdir(parents=True, exist_ok=True)
@@ -175,7 +176,9 @@ def run(data: Path, output: Path, only: list[str]) -> None:
     with deferd.connect() as server:
         for scenario in scenarios:
             picture = output / f"{Path(scenario['name']).name}.png"
-            server.render(job_for(scenario), base=data)["color"].save(picture)
+            large = server.render(job_for(scenario, scale), base=data)["color"].data
+            image = Image.open(io.BytesIO(large))
+            image.resize(scenario["goldenSize"], Image.Resampling.LANCZOS).save(picture)
             scores.append(score(scenario, picture, data))
     text = report(scenarios, scores)
     (output / "table.md").write_text(text, encoding="utf-8")
@@ -189,12 +192,18 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder with fidelity/, or fidelity/ itself")
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "out/fidelity")
     parser.add_argument("--only", nargs="+", default=[], metavar="SCENARIO")
+    parser.add_argument(
+        "--scale",
+        type=int,
+        default=2,
+        help="render this many times larger and reduce, as the references were (default: 2)",
+    )
     arguments = parser.parse_args()
     data = arguments.data.resolve()
     if (data / "scenarios.json").exists():
         data = data.parent
     try:
-        run(data, arguments.output.resolve(), arguments.only)
+        run(data, arguments.output.resolve(), arguments.only, arguments.scale)
     except (OSError, deferd.Error) as error:
         sys.exit(f"fidelity: {error}")
 

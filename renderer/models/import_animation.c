@@ -20,13 +20,18 @@ void import_skin(struct import *import, const struct aiMesh *mesh, size_t node, 
     size_t *joints = ARENA_NEW(import->loader->arena, size_t, count);
     struct mat4 *matrices = ARENA_NEW(import->loader->arena, struct mat4, count);
     for (size_t i = 0; i < count; i++) {
-        const struct aiBone *bone = i ? mesh->mBones[i - 1] : NULL;
         joints[i] = node;
         matrices[i] = mat4_identity();
-        if (bone && find_node(import, &bone->mName, &joints[i]))
-            matrices[i] = import_matrix(&bone->mOffsetMatrix);
-        else if (bone)
-            LOADER_WARN(import->loader, "the bone \"%s\" is not in the scene and moves nothing",
+        if (i == 0)
+            continue;
+        const struct aiBone *bone = mesh->mBones[i - 1];
+        /* assimp leaves it zero for a Collada skin that has no bind_shape_matrix. */
+        struct mat4 offset = import_matrix(&bone->mOffsetMatrix);
+        if (mat4_determinant(&offset) != 0 && find_node(import, &bone->mName, &joints[i]))
+            matrices[i] = offset;
+        else
+            LOADER_WARN(import->loader,
+                        "the bone \"%s\" lacks a node or a bind pose, and moves nothing",
                         bone->mName.data);
     }
     *skin = (struct skin){count, joints, matrices};

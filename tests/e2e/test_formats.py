@@ -353,6 +353,7 @@ def collada(instance='<instance_geometry url="#square"/>'):
       <polylist count="1"><input semantic="VERTEX" source="#v" offset="0"/>
         <vcount>4</vcount><p>0 1 2 3</p></polylist></mesh></geometry></library_geometries>
     <library_controllers><controller id="skin"><skin source="#square">
+      <bind_shape_matrix>{" ".join(map(str, identity))}</bind_shape_matrix>
       {collada_source("joints", ["bone"], ["JOINT"], "name")}
       {collada_source("binds", identity, ["TRANSFORM"], "float4x4")}
       {collada_source("weights", [1], ["WEIGHT"])}
