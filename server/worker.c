@@ -15,6 +15,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 enum { MOST_UNSENT_STEPS = 4, SOCKET_BUFFER_SIZE = 4 << 20 };
 
 /* Passes from the receiving thread to the drawing one, and on to the sending one. */
@@ -429,6 +433,10 @@ int worker_main(void)
     draw_steps(&self);
     pthread_join(receiver, NULL);
     pthread_join(sender, NULL);
+#ifdef __SANITIZE_ADDRESS__
+    /* Now and not at exit: once Mesa's driver is unloaded, what its globals held looks leaked. */
+    __lsan_do_leak_check();
+#endif
     renderer_destroy(self.renderer);
     return EXIT_SUCCESS;
 }
