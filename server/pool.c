@@ -26,7 +26,8 @@ struct slot {
     struct process *process;
     int device;
     uv_timer_t timer; /* for whatever the state is waiting for */
-    uint64_t started_ms, progress_ms, steps_ended, waking_job;
+    uint64_t started_ms, progress_ms, steps_ended;
+    uint64_t waking_job; /* ended its last idle spell: to blame if it never even starts a step */
     unsigned early_deaths, failed_starts; /* each in a row */
 };
 
@@ -85,23 +86,28 @@ static uint64_t executing_job(const struct slot *slot)
     return page->steps_started > slot->steps_ended ? page->current_job : 0;
 }
 
+/* Ticks while the worker has steps, and once more, since memory can also grow between ticks. */
 static void watch(uv_timer_t *timer)
 {
     struct slot *slot = timer->data;
     const struct options *options = &slot->pool->server->options;
+    bool busy = slot->worker.steps;
+    if (!busy)
+        uv_timer_stop(timer);
+    double quiet_s = (double)(uv_now(timer->loop) - slot->progress_ms) / 1000;
     struct error err;
     if (machine_resident_bytes(slot->worker.pid) > options->limits.worker_bytes)
         error_set(&err, ERROR_LIMIT,
                   "the worker needed more than %" PRIu64
                   " bytes of memory (the limit worker_bytes)",
                   options->limits.worker_bytes);
-    else if ((double)(uv_now(timer->loop) - slot->progress_ms) > options->frame_timeout_s * 1000)
+    else if (busy && quiet_s > options->frame_timeout_s)
         error_set(&err, ERROR_TIMEOUT, "a frame took longer than %g s (--frame-timeout)",
                   options->frame_timeout_s);
     else
         return;
     uint64_t culprit = executing_job(slot);
-    lose(slot, culprit ? culprit : slot->waking_job, &err);
+    lose(slot, culprit || !busy ? culprit : slot->waking_job, &err);
 }
 
 static void add_slot(struct pool *pool, int device)
@@ -174,8 +180,7 @@ static void on_packet(void *context, struct packet *packet)
         slot->steps_ended++;
         slot->early_deaths = 0;
         slot->progress_ms = uv_now(slot->timer.loop);
-        if (--worker->steps == 0)
-            uv_timer_stop(&slot->timer);
+        worker->steps--;
     }
     slot->pool->calls->packet(slot->pool->server, worker, packet);
 }
@@ -343,7 +348,8 @@ void worker_send(struct worker *worker, struct packet_header header,
     if ((header.kind == PACKET_OPEN || header.kind == PACKET_STEP) && worker->steps++ == 0) {
         slot->progress_ms = uv_now(slot->timer.loop);
         slot->waking_job = header.job;
-        uv_timer_start(&slot->timer, watch, WATCH_MS, WATCH_MS);
+        if (!uv_is_active((uv_handle_t *)&slot->timer))
+            uv_timer_start(&slot->timer, watch, WATCH_MS, WATCH_MS);
     }
     process_send(slot->process, header, parts);
 }

@@ -283,7 +283,8 @@ static void drop_stalled_readers(struct scheduler *scheduler)
     TAILQ_FOREACH (client, &scheduler->clients, link) {
         if (left <= scheduler->server->options.limits.output_bytes)
             return;
-        if (is_backed_up(client) && now_ms - client->last_read_ms > STALLED_MS) {
+        if (is_backed_up(client) && now_ms - client->backlog_since_ms > STALLED_MS &&
+            sockets_ms_since_sending(client->socket) > STALLED_MS) {
             left -= client->backlog;
             client->calls->drop(client);
         }
@@ -423,8 +424,10 @@ void scheduler_on_lost(struct server *server, struct worker *worker, uint64_t cu
 void client_join(struct client *client, struct scheduler *scheduler,
                  const struct client_calls *calls, const char *door, int socket)
 {
-    *client = (struct client){
-        .scheduler = scheduler, .calls = calls, .serial = ++scheduler->client_serial};
+    *client = (struct client){.scheduler = scheduler,
+                              .calls = calls,
+                              .socket = socket,
+                              .serial = ++scheduler->client_serial};
     char peer[PEER_NAME_SIZE];
     sockets_name_peer(socket, peer);
     snprintf(client->origin, sizeof client->origin, "%s %s", door, peer);
@@ -517,7 +520,7 @@ void client_cancel(struct client *client, const char *id)
 void client_backlog_add(struct client *client, size_t bytes)
 {
     if (!client->backlog)
-        client->last_read_ms = uv_now(client->scheduler->server->loop);
+        client->backlog_since_ms = uv_now(client->scheduler->server->loop);
     client->backlog += bytes;
     client->scheduler->backlog += bytes;
 }
@@ -525,7 +528,6 @@ void client_backlog_add(struct client *client, size_t bytes)
 void client_backlog_remove(struct client *client, size_t bytes)
 {
     bool was_backed_up = is_backed_up(client);
-    client->last_read_ms = uv_now(client->scheduler->server->loop);
     client->backlog -= bytes;
     client->scheduler->backlog -= bytes;
     if (was_backed_up && !is_backed_up(client))

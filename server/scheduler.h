@@ -21,10 +21,11 @@ struct client {
     struct scheduler *scheduler;
     const struct client_calls *calls;
     uint64_t serial;
+    int socket;
     char origin[80];
     TAILQ_HEAD(, ticket) jobs;
     size_t job_count, steps, backlog;
-    uint64_t last_read_ms;
+    uint64_t backlog_since_ms;
     TAILQ_ENTRY(client) link, turn_link;
 };
 

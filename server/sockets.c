@@ -83,6 +83,18 @@ void sockets_name_peer(int descriptor, char name[PEER_NAME_SIZE])
              ntohs(*port_of(&address)));
 }
 
+uint32_t sockets_ms_since_sending(int descriptor)
+{
+    struct tcp_info info = {0};
+    getsockopt(descriptor, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    return info.tcpi_last_data_sent;
+}
+
+void sockets_acknowledge_now(int descriptor)
+{
+    setsockopt(descriptor, IPPROTO_TCP, TCP_QUICKACK, &(int){1}, sizeof(int));
+}
+
 void sockets_lend_buffer(uv_handle_t *handle, size_t suggested_size, uv_buf_t *buffer)
 {
     (void)handle, (void)suggested_size;

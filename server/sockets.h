@@ -18,6 +18,13 @@ int sockets_accept(uv_stream_t *listener, uv_tcp_t *socket);
 
 void sockets_name_peer(int descriptor, char name[PEER_NAME_SIZE]);
 
+/* How long ago the kernel last sent data, which it cannot while the peer reads none. */
+uint32_t sockets_ms_since_sending(int descriptor);
+
+/* For a message that has come in part: a sender with Nagle's algorithm on holds back the rest
+ * until the first part is acknowledged, which the kernel would put off for 40 ms. */
+void sockets_acknowledge_now(int descriptor);
+
 /* Call it before closing a socket whose peer may still be sending. It keeps a copy open for a
  * moment and discards the input, since a reset would destroy our last reply. */
 void sockets_linger(uv_loop_t *loop, int descriptor);

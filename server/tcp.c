@@ -439,6 +439,8 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *buffer)
         close_now(connection);
     else
         take_input(connection, (struct bytes){(const uint8_t *)buffer->base, (size_t)size});
+    if (!connection->closed && (connection->reader.payload_left || connection->reader.line.size))
+        sockets_acknowledge_now(connection->client.socket);
     advance(connection);
 }
 

@@ -1,0 +1,304 @@
+"""Whatever happens to a worker, a client or the machine, only the job concerned fails."""
+
+import json
+import os
+import random
+import resource
+import signal
+import socket
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+
+import pytest
+
+from service import (
+    endless_job,
+    fetch,
+    http_connect,
+    is_gone,
+    last_reply,
+    metrics,
+    process_fields,
+    put_request,
+    render_request,
+    slow_job,
+    small_job,
+    status,
+    wait_until,
+    wait_until_no_jobs,
+    wait_until_paused,
+    worker_pid,
+)
+from wire import PATIENCE, Daemon, JobError
+
+ONE_WORKER = ("--device", "cpu", "--workers", 1)
+
+
+@pytest.fixture(scope="module")
+def daemon():
+    with Daemon(*ONE_WORKER) as running:
+        yield running
+
+
+def start_slow_frame(daemon, client):
+    """Returns the worker's pid once it has spent a third of a second on the frame."""
+    pid = worker_pid(daemon)
+    started = int(process_fields(pid)[11])
+    client.send(render_request(slow_job()))
+    wait_until(lambda: int(process_fields(pid)[11]) > started + 30)
+    return pid
+
+
+@contextmanager
+def stopped_worker(daemon):
+    pid = worker_pid(daemon)
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield pid
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+def assert_renders(client):
+    assert tuple(client.render(small_job())["color"][12, 16]) == (200, 100, 50, 255)
+
+
+def test_a_killed_worker_fails_only_the_job_that_it_was_drawing(daemon, client):
+    sequence = {**endless_job(outputs=["color:npy", "depth:npy"]), "frames": {"turntable": 60}}
+    expected = client.render(sequence)
+    with daemon.connect() as paused, daemon.connect() as waiting:
+        paused.send(render_request(sequence))
+        wait_until_paused(daemon)
+        pid = start_slow_frame(daemon, client)
+        waiting.send(render_request(small_job()))
+        os.kill(pid, signal.SIGKILL)
+        assert last_reply(client)["code"] == "worker_failed"
+        assert last_reply(waiting)["type"] == "done"
+        for frame in expected.frames:
+            for output in frame.values():
+                assert paused.receive() == (output.header, output.data)
+        assert paused.receive()[0]["frames"] == 60
+    assert_renders(client)
+    assert worker_pid(daemon) != pid and metrics(daemon)["worker_restarts_total"] >= 1
+
+
+def test_a_bad_job_is_refused_while_the_worker_is_busy(daemon, client):
+    pid = start_slow_frame(daemon, client)
+    with daemon.connect() as other:
+        for id in range(10):
+            other.send(render_request(small_job(), id))
+        for connection in (client, other):
+            reply = connection.ask(render_request(small_job(width=8193), "large"))
+            assert (reply["id"], reply["code"], reply["path"]) == ("large", "limit", "width")
+        os.kill(pid, signal.SIGKILL)
+        assert last_reply(other, 9)["type"] == "done"
+
+
+def test_a_late_error_ends_a_tar(daemon):
+    job = slow_job()
+    job["frames"] = [{"objects": {"box": {"visible": False}}, "lights": []}, {}]
+    job["scene"]["objects"][0]["name"] = "box"
+    job["settings"]["samples"] = 4
+    connection = http_connect(daemon)
+    connection.request("POST", "/v1/render", json.dumps(job))
+    response = connection.getresponse()
+    os.kill(worker_pid(daemon), signal.SIGKILL)
+    assert b'"error":{"type":"error","id":null,"code":"worker_failed"' in response.read()
+    connection.close()
+
+
+def test_many_stalled_readers_all_carry_on_where_they_were(daemon, client):
+    job = {**endless_job(width=512, height=512), "frames": {"turntable": 14}}
+    expected = [frame["color"].data for frame in client.render(job).frames]
+    with ExitStack() as stack:
+        readers = [stack.enter_context(daemon.connect()) for _ in range(18)]
+        for reader in readers:
+            reader.send(render_request(job))
+            wait_until_paused(daemon)
+        assert status(daemon)["queue"] == {"waiting": 2, "running": 16}
+        for reader in readers[:3]:
+            assert [frame["color"].data for frame in reader.collect().frames] == expected
+
+
+def test_an_http_client_that_leaves_while_it_waits_cancels_its_job(daemon):
+    wait_until_no_jobs(daemon)
+    with stopped_worker(daemon):
+        connection = http_connect(daemon)
+        connection.request("POST", "/v1/render", json.dumps(small_job()))
+        wait_until(lambda: status(daemon)["queue"]["running"])
+        connection.close()
+        wait_until_no_jobs(daemon)
+
+
+def test_a_stopped_worker_and_an_endless_frame_time_out():
+    with Daemon(*ONE_WORKER, "--frame-timeout", 3) as daemon, daemon.connect() as client:
+        pid = worker_pid(daemon)
+        os.kill(pid, signal.SIGSTOP)
+        assert client.ask(render_request(small_job()))["code"] == "timeout"
+        assert client.ask(render_request(slow_job()))["code"] == "timeout"
+        assert is_gone(pid) and worker_pid(daemon)
+        assert status(daemon)["workers"][0]["restarts"] == 2
+
+
+def test_a_worker_over_its_memory_cap_fails_that_job(daemon, client):
+    assert_renders(client)
+    cap = int(metrics(daemon)["worker_resident_bytes"]) + (250 << 20)
+    large = {**slow_job(), "width": 4096, "height": 4096}
+    large["outputs"] = ["radiance:npy", "position:npy", "normal:npy"]
+    large["scene"]["lights"] = []
+    with Daemon(*ONE_WORKER, "--limit", f"worker_bytes={cap}") as capped, capped.connect() as own:
+        own.send(render_request(large))
+        reply = last_reply(own)
+        assert reply["code"] == "limit" and "worker_bytes" in reply["message"]
+        assert_renders(own)
+
+
+def test_workers_killed_again_and_again_under_eight_clients():
+    jobs = [small_job(f"#40{30 * i:02x}80", frames={"turntable": 2 + i}) for i in range(8)]
+    enough = threading.Event()
+
+    def images(client, job):
+        return [frame["color"].data for frame in client.render(job).frames]
+
+    def keep_rendering(job, expected):
+        with daemon.connect() as client:
+            while not enough.is_set():
+                try:
+                    assert images(client, job) == expected
+                except JobError as error:
+                    assert error.code == "worker_failed"
+            assert images(client, job) == expected
+
+    with Daemon("--device", "cpu", "--workers", 2) as daemon, ThreadPoolExecutor(8) as pool:
+        with daemon.connect() as client:
+            alone = [images(client, job) for job in jobs]
+        running = [pool.submit(keep_rendering, *pair) for pair in zip(jobs, alone)]
+        rng = random.Random(7)
+        try:
+            for _ in range(6):
+                time.sleep(rng.uniform(0.2, 0.8))
+                busy = wait_until(
+                    lambda: [w for w in status(daemon)["workers"] if w["state"] == "busy"]
+                )
+                pid = rng.choice(busy)["pid"]
+                os.kill(pid, signal.SIGKILL)
+                wait_until(lambda: pid not in [w["pid"] for w in status(daemon)["workers"]])
+        finally:
+            enough.set()
+        for each in running:
+            each.result()
+        assert metrics(daemon)["worker_restarts_total"] == 6
+
+
+def test_a_worker_that_cannot_start_backs_off_and_shows_in_health():
+    with Daemon(*ONE_WORKER) as daemon, daemon.connect() as client:
+        web = http_connect(daemon)
+
+        def health():
+            web.request("GET", "/healthz")
+            response = web.getresponse()
+            return response.status, json.load(response)
+
+        pid, front = worker_pid(daemon), daemon.process.pid
+        assert health()[0] == 200
+        limits = resource.prlimit(front, resource.RLIMIT_FSIZE)
+        resource.prlimit(front, resource.RLIMIT_FSIZE, (0, limits[1]))  # no page to share
+        os.kill(pid, signal.SIGKILL)
+        assert client.ask(render_request(small_job()))["code"] == "worker_failed"
+        code, report = health()
+        assert (code, report["status"]) == (503, "down") and 3 < report["restarts"] < 20
+        resource.prlimit(front, resource.RLIMIT_FSIZE, limits)
+        wait_until(lambda: health()[0] == 200)
+        web.close()
+        assert_renders(client)
+
+
+def test_a_full_disk_fails_only_that_upload(daemon, client):
+    worker_pid(daemon)
+    limits = resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, (1 << 20, limits[1]))
+    content = bytes(5 << 20)
+    reply = client.ask(put_request(content), content)
+    response = fetch(daemon, "PUT", "/v1/files/" + put_request(content)["sha256"], content)
+    resource.prlimit(daemon.process.pid, resource.RLIMIT_FSIZE, limits)
+    assert reply["code"] == response.json["code"] == "limit" and "disk" in reply["message"]
+    assert client.put(content)
+    assert_renders(client)
+
+
+def test_running_out_of_descriptors_spares_the_clients_that_it_has(daemon, client):
+    assert_renders(client)
+    front = daemon.process.pid
+    limits = resource.prlimit(front, resource.RLIMIT_NOFILE)
+    highest = max(map(int, os.listdir(f"/proc/{front}/fd")))
+    resource.prlimit(front, resource.RLIMIT_NOFILE, (highest + 3, limits[1]))
+    with ExitStack() as crowd:
+        for port in [daemon.port] * (highest + 5) + [daemon.ready["http_port"]] * 5:
+            last = crowd.enter_context(socket.create_connection(("127.0.0.1", port), PATIENCE))
+        with suppress(ConnectionResetError):
+            assert last.recv(1) == b""
+        assert_renders(client)
+        assert client.ask(put_request(b"new"), b"new")["code"] == "busy"
+    resource.prlimit(front, resource.RLIMIT_NOFILE, limits)
+    assert client.put(b"new") and fetch(daemon, "GET", "/healthz").status == 200
+
+
+def test_a_log_that_nobody_reads_does_not_stall_the_daemon():
+    reader, writer = os.pipe()
+    with Daemon(*ONE_WORKER, preexec_fn=lambda: os.dup2(writer, 2)) as daemon:
+        with daemon.connect() as client:
+            for _ in range(1000):
+                assert client.ask(render_request({"x" * 200: 1}))["code"] == "invalid_job"
+        os.close(reader)
+    os.close(writer)
+
+
+def test_sigterm_finishes_the_running_frame_and_refuses_the_rest():
+    with Daemon(*ONE_WORKER) as daemon, daemon.connect() as client:
+        with stopped_worker(daemon) as pid:
+            client.send(render_request(small_job(), 1))
+            client.send(render_request(endless_job(), 2))
+            wait_until(lambda: status(daemon)["queue"]["running"] == 2)
+            daemon.process.terminate()
+            wait_until(lambda: "stopping" in daemon.log())
+        assert last_reply(client, 1)["type"] == "done"
+        assert last_reply(client, 2)["code"] == "busy"
+        assert daemon.process.wait(PATIENCE) == 0 and is_gone(pid)
+
+
+@pytest.mark.parametrize("ending", ["SIGKILL", "stdin"])
+def test_nothing_outlives_the_daemon(tmp_path, ending):
+    env = {**os.environ, "TMPDIR": str(tmp_path)}
+    with Daemon(*ONE_WORKER, "--private", stdin=subprocess.PIPE, env=env) as daemon:
+        with daemon.connect() as client:
+            client.put(b"a file")
+            pid = start_slow_frame(daemon, client)
+            if ending == "SIGKILL":
+                daemon.process.kill()
+            daemon.process.stdin.close()
+            assert daemon.process.wait(PATIENCE) == (0 if ending == "stdin" else -signal.SIGKILL)
+        wait_until(lambda: is_gone(pid))
+        assert daemon.log() == "" and not list(tmp_path.iterdir())
+
+
+def test_descriptors_and_held_memory_return_to_where_they_were(daemon):
+    def use():
+        for width in range(1, 30):
+            with daemon.connect() as client:
+                client.render(small_job(width=width, comment=" " * 20000), {"a": b"same"})
+            fetch(daemon, "POST", "/v1/render", small_job(outputs=["color", "id"]))
+        wait_until(lambda: status(daemon)["connections"] == 1)
+
+    def descriptors():
+        return sum(len(os.listdir(f"/proc/{pid}/fd")) for pid in processes)
+
+    processes = daemon.process.pid, worker_pid(daemon)
+    use()
+    before = descriptors()
+    use()
+    wait_until(lambda: descriptors() <= before)
+    now = metrics(daemon)
+    assert (now["input_bytes"], now["output_bytes"], now["jobs_running"]) == (0, 0, 0)
