@@ -12,7 +12,22 @@ bool import_read(struct loader *loader, enum model_format format, struct buffer 
 /* import_checks.c: refuses what assimp would half read or take too much memory for, and rewrites
  * what it would misread. */
 bool import_prepare(struct loader *loader, enum model_format format, struct buffer *content);
+/* Leaves lines that start with their keyword and one space, each between two newlines. */
+void import_tidy_lines(struct buffer *content);
+char *import_next_line(char *line);
+
+/* import_collada.c */
+bool import_check_collada_nodes(struct loader *loader, const char *text);
+
+/* import_mtl.c */
+struct map_options {
+    float offset[3], scale[3], angle, bump_scale;
+    bool clamp;
+};
+
 void import_prepare_mtl(struct buffer *content);
+/* Reads the options that a prepared MTL file left before a map's name, and returns the name. */
+const char *import_map_options(const char *text, struct map_options *options);
 
 /* The conversion of assimp's scene. */
 struct import {

@@ -16,9 +16,8 @@ enum {
 
 #define BAD(loader, ...) LOADER_FAIL(loader, ERROR_BAD_ASSET, "", __VA_ARGS__)
 
-/* Leaves lines that start with their keyword, have single spaces, and each follow and end in a
- * newline. assimp skips an indented line, and takes a trailing space as part of a name. */
-static void tidy_lines(struct buffer *content)
+/* assimp skips an indented line, and takes a trailing space as part of a name. */
+void import_tidy_lines(struct buffer *content)
 {
     struct bytes text = text_start(buffer_view(content));
     struct buffer tidy = {0};
@@ -47,19 +46,9 @@ static void tidy_lines(struct buffer *content)
     *content = tidy;
 }
 
-static char *next_line(char *line)
+char *import_next_line(char *line)
 {
     return (char *)rawmemchr(line, '\n') + 1;
-}
-
-/* `Tr 1` should mean invisible, but those who write it mean opaque. */
-void import_prepare_mtl(struct buffer *content)
-{
-    tidy_lines(content);
-    char *end = (char *)content->data + content->size;
-    for (char *line = (char *)content->data; line < end; line = next_line(line))
-        if (strncasecmp(line, "Tr ", 3) == 0 && strtod(line + 3, NULL) >= 1)
-            line[0] = '#';
 }
 
 /* The words after the keyword. Blanks a trailing comment, which assimp would read as numbers. */
@@ -79,11 +68,11 @@ static size_t count_arguments(char *line)
 static bool prepare_obj(struct loader *loader, struct buffer *content)
 {
     bool ends_its_line = isspace(content->data[content->size - 1]);
-    tidy_lines(content);
+    import_tidy_lines(content);
     char *end = (char *)content->data + content->size;
     size_t corners = 0;
     for (char *line = (char *)content->data, *next; line < end; line = next) {
-        next = next_line(line);
+        next = import_next_line(line);
         bool vertex = line[0] == 'v', face = line[0] == 'f';
         if (strncmp(line, "cstype ", 7) == 0)
             LOADER_WARN(loader, "free-form curves and surfaces were left out");
@@ -102,13 +91,13 @@ static bool prepare_obj(struct loader *loader, struct buffer *content)
 
 static bool prepare_text_stl(struct loader *loader, struct buffer *content)
 {
-    tidy_lines(content);
+    import_tidy_lines(content);
     /* assimp wants "solid" first, and keywords in lower case. */
     memmove(content->data, content->data + 1, --content->size);
     char *end = (char *)content->data + content->size;
     bool open = false;
     size_t corners = 0;
-    for (char *line = (char *)content->data; line < end; line = next_line(line)) {
+    for (char *line = (char *)content->data; line < end; line = import_next_line(line)) {
         bool begins = strncasecmp(line, "solid", 5) == 0;
         for (char *at = line; *at != '\n' && !(begins && at == line + 5); at++)
             *at = (char)tolower((unsigned char)*at);
@@ -144,7 +133,8 @@ static bool prepare_stl(struct loader *loader, struct buffer *content)
     return loader_charge_scratch(loader, "", (double)(3 * triangles * BYTES_PER_CORNER));
 }
 
-/* assimp reserves room for the number that follows `marker`, whatever the text holds. */
+/* assimp reserves room for the number that follows `marker`, whatever the text holds. Leaves a
+ * NUL after the content. */
 static bool check_claims(struct loader *loader, struct buffer *content, const char *marker)
 {
     struct bytes text = text_start(buffer_view(content));
@@ -256,6 +246,7 @@ bool import_prepare(struct loader *loader, enum model_format format, struct buff
     default:
         if (!memmem(content->data, content->size, "</COLLADA", 9))
             return BAD(loader, "the file is truncated: it lacks its </COLLADA>");
-        return check_claims(loader, content, " count=");
+        return check_claims(loader, content, " count=") &&
+               import_check_collada_nodes(loader, (const char *)content->data);
     }
 }

@@ -61,15 +61,25 @@ static enum texture_wrap read_wrap(const struct aiMaterial *source, const char *
                                              : WRAP_CLAMP;
 }
 
-/* The file's transform acts on UVs whose v runs up, and ours are flipped. */
-static void read_uv_transform(const struct aiMaterial *source, unsigned type, float rows[2][3])
+/* Returns the name of the material's texture of this type, or "". */
+static const char *read_options(const struct import *import, const struct aiMaterial *source,
+                                unsigned type, struct map_options *options)
 {
-    float given[5] = {0, 0, 1, 1, 0}; /* struct aiUVTransform: offset, scale, angle */
-    if (!read_floats(source, AI_MATKEY_UVTRANSFORM(type, 0), given, 5))
-        return;
-    double cosine = cos((double)given[4]), sine = sin((double)given[4]);
-    vec3_store(vec3(cosine * given[2], sine * given[3], given[0] - sine * given[3]), rows[0]);
-    vec3_store(vec3(0 - sine * given[2], cosine * given[3], 1 - given[1] - cosine * given[3]),
+    float uv[5] = {0, 0, 1, 1, 0}; /* struct aiUVTransform */
+    read_floats(source, AI_MATKEY_UVTRANSFORM(type, 0), uv, 5);
+    *options = (struct map_options){
+        .offset = {uv[0], uv[1]}, .scale = {uv[2], uv[3]}, .angle = uv[4], .bump_scale = 1};
+    const char *name = read_string(source, AI_MATKEY_TEXTURE(type, 0));
+    return import->format == MODEL_OBJ ? import_map_options(name, options) : name;
+}
+
+/* The file's transform acts on UVs whose v runs up, and ours are flipped. */
+static void store_uv_transform(const struct map_options *options, float rows[2][3])
+{
+    const float *offset = options->offset, *scale = options->scale;
+    double cosine = cosf(options->angle), sine = sinf(options->angle);
+    vec3_store(vec3(cosine * scale[0], sine * scale[1], offset[0] - sine * scale[1]), rows[0]);
+    vec3_store(vec3(0 - sine * scale[0], cosine * scale[1], 1 - offset[1] - cosine * scale[1]),
                rows[1]);
 }
 
@@ -77,7 +87,8 @@ static void read_uv_transform(const struct aiMaterial *source, unsigned type, fl
 static struct import_image *read_map(struct import *import, const struct aiMaterial *source,
                                      enum aiTextureType type, struct material_map *map)
 {
-    const char *name = read_string(source, AI_MATKEY_TEXTURE(type, 0));
+    struct map_options options;
+    const char *name = read_options(import, source, type, &options);
     if (!*name)
         return NULL;
     if (*read_string(source, AI_MATKEY_TEXTURE(type, 1)))
@@ -87,7 +98,9 @@ static struct import_image *read_map(struct import *import, const struct aiMater
     map->sampler.wrap_u = read_wrap(source, _AI_MATKEY_MAPPINGMODE_U_BASE, type);
     map->sampler.wrap_v = read_wrap(source, _AI_MATKEY_MAPPINGMODE_V_BASE, type);
     map->uv_set = read_int(source, AI_MATKEY_UVWSRC(type, 0)) == 1;
-    read_uv_transform(source, type, map->transform);
+    if (options.clamp)
+        map->sampler.wrap_u = map->sampler.wrap_v = WRAP_CLAMP;
+    store_uv_transform(&options, map->transform);
     return image;
 }
 
@@ -148,8 +161,10 @@ static void read_relief(struct import *import, const struct aiMaterial *source,
             continue;
         map.image = import_normal_map(import, image);
         material->maps[MAP_NORMAL] = map;
+        struct map_options options;
+        read_options(import, source, types[i], &options);
+        material->normal_scale = options.bump_scale;
     }
-    read_floats(source, AI_MATKEY_BUMPSCALING, &material->normal_scale, 1);
 }
 
 static void read_opacity(struct import *import, const struct aiMaterial *source,

@@ -137,6 +137,9 @@ static bool begin_vertices(struct reader *reader)
 {
     if (!has(reader, ROLE_POSITION, 3))
         return LOADER_FAIL(reader->loader, ERROR_BAD_ASSET, "", "its vertices lack x, y or z");
+    for (const struct ply_property *p = reader->file.element->properties; p; p = p->next)
+        if (strcmp(p->name, "f_dc_0") == 0)
+            LOADER_WARN(reader->loader, "Gaussian splats are drawn as plain points");
     reader->positions = vertex_array(reader, ROLE_POSITION, 3);
     reader->normals = vertex_array(reader, ROLE_NORMAL, 3);
     reader->colors = vertex_array(reader, ROLE_COLOR, 3);

@@ -12,6 +12,7 @@ from gltf_builder import (
     GREEN,
     RED,
     SQUARE,
+    WHITE,
     assert_color,
     assert_covers,
     assert_quadrants,
@@ -66,6 +67,18 @@ def test_an_untidy_obj_reads_like_a_clean_one(render):
     files = {"my square.mtl": untidy("newmtl paint\nmap_Kd a b.png"), **TEXTURE}
     text = OBJ.replace("v 1 1 0", "v 1 1 0 # a corner")
     assert_quadrants(look(render, untidy(text), "M.OBJ", files))
+
+
+@pytest.mark.parametrize(
+    "options, colors",
+    [
+        ("-s 1 0.5", [BLUE, WHITE, BLUE, WHITE]),
+        ("-blendu on -o 0.5 0 0", [GREEN, RED, WHITE, BLUE]),
+        ("-o 0.5 0 0 -clamp on", [GREEN, GREEN, WHITE, WHITE]),
+    ],
+)
+def test_mtl_options_place_a_map(render, options, colors):
+    assert_quadrants(look_at_obj(render, f"map_Kd {options} a b.png", TEXTURE), colors)
 
 
 def test_phong_becomes_a_non_metal(render):
@@ -387,6 +400,20 @@ def test_a_collada_skin_follows_its_animated_bone(render):
     np.testing.assert_allclose(bounds(result), [[0, 0, 0], [2, 1, 0]], atol=1e-4)
 
 
+def instancing_collada(levels, last='<instance_geometry url="#square"/>'):
+    """Each library node holds the next one twice."""
+    nodes = [2 * f'<instance_node url="#n{i + 1}"/>' for i in range(levels)] + [last]
+    library = "".join(f'<node id="n{i}">{inside}</node>' for i, inside in enumerate(nodes))
+    scenes = b"<library_visual_scenes>"
+    content = collada('<instance_node url="#n0"/>')
+    return content.replace(scenes, f"<library_nodes>{library}</library_nodes>".encode() + scenes)
+
+
+def test_collada_nodes_may_be_instanced_within_limits(render, refusal):
+    assert_covers(look(render, instancing_collada(3), "m.dae"), UNIT)
+    assert refusal(front_job("m.dae"), {"m.dae": instancing_collada(40)}).code == "limit"
+
+
 WHOLE_FILES = {
     **{f"{encoding}.ply": ply_square(encoding) for encoding in ENCODINGS},
     "binary.stl": binary_stl(),
@@ -417,6 +444,7 @@ BROKEN_FILES = {
     "claim.ply": (ply_square().replace(b"vertex 4", b"vertex 4000000000"), "4000000000"),
     "claim.stl": (binary_stl()[:80] + HUGE + binary_stl()[84:], "1000000000"),
     "claim.fbx": (fbx().replace(b"d\x0c\0\0\0", b"d" + HUGE), "damaged"),
+    "cycle.dae": (instancing_collada(2, '<instance_node url="#n0"/>'), "cycle"),
     "claim.dae": (collada().replace(b'count="12"', b'count="1000000000"'), "1000000000"),
 }
 

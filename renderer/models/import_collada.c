@@ -1,0 +1,143 @@
+/* A Collada node may instantiate others. assimp follows those links by recursion and copies what it
+ * finds, so a cycle overflows its stack and a few lines can ask for billions of nodes. */
+#include "renderer/models/import.h"
+
+#include "protocol/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_DEPTH = 1024 };
+
+struct link {
+    size_t target;
+    const struct link *next;
+};
+
+/* A node, or an id that stands for the nodes that have it. */
+struct vertex {
+    const struct link *links;
+    bool is_node, open, counted;
+    double nodes; /* that it expands to */
+    int depth;
+};
+
+struct graph {
+    struct loader *loader;
+    struct string_set keys; /* "#id", or a node's place in the text */
+    struct vertex *vertices;
+    size_t capacity;
+};
+
+/* Frees the key. */
+static size_t find_vertex(struct graph *graph, char *key)
+{
+    size_t known = graph->keys.count, place = string_set_add(&graph->keys, key);
+    free(key);
+    graph->vertices =
+        memory_reserve(graph->vertices, &graph->capacity, place + 1, sizeof *graph->vertices);
+    if (place == known)
+        graph->vertices[place] = (struct vertex){0};
+    return place;
+}
+
+static void add_link(struct graph *graph, size_t from, size_t to)
+{
+    struct link *link = ARENA_NEW(&graph->loader->scratch, struct link, 1);
+    *link = (struct link){to, graph->vertices[from].links};
+    graph->vertices[from].links = link;
+}
+
+static bool is_tag(const char *tag, const char *name)
+{
+    return strncmp(tag, name, strlen(name)) == 0 && strchr(" \t\r\n/>", tag[strlen(name)]);
+}
+
+/* The vertex for the id that an attribute, such as "url=", names. */
+static bool find_id(struct graph *graph, const char *tag, const char *end, const char *attribute,
+                    size_t *vertex)
+{
+    size_t length = strlen(attribute);
+    for (const char *at = tag; (at = memmem(at, end - at, attribute, length)); at += length) {
+        const char *value = at + length + 1;
+        const char *quote = value < end ? memchr(value, value[-1], end - value) : NULL;
+        if (!isspace((unsigned char)at[-1]) || !quote)
+            continue;
+        value += value < quote && *value == '#';
+        *vertex = find_vertex(graph, memory_printf("#%.*s", (int)(quote - value), value));
+        return true;
+    }
+    return false;
+}
+
+static bool too_deep(const struct graph *graph)
+{
+    return LOADER_FAIL(graph->loader, ERROR_LIMIT, "", "its nodes nest more than %d deep",
+                       MAX_DEPTH);
+}
+
+static bool read_graph(struct graph *graph, const char *text)
+{
+    size_t open[MAX_DEPTH], depth = 0, id;
+    for (const char *tag = text, *end; (tag = strchr(tag, '<')); tag = end) {
+        end = strncmp(tag, "<!--", 4) == 0 ? strstr(tag, "-->") : strchr(tag, '>');
+        if (!end)
+            break;
+        if (is_tag(tag, "</node") && depth)
+            depth--;
+        if (is_tag(tag, "<instance_node") && depth && find_id(graph, tag, end, "url=", &id))
+            add_link(graph, open[depth - 1], id);
+        if (!is_tag(tag, "<node"))
+            continue;
+        size_t node = find_vertex(graph, memory_printf("%td", tag - text));
+        graph->vertices[node].is_node = true;
+        if (find_id(graph, tag, end, "id=", &id))
+            add_link(graph, id, node);
+        if (depth)
+            add_link(graph, open[depth - 1], node);
+        if (depth == MAX_DEPTH)
+            return too_deep(graph);
+        if (end[-1] != '/')
+            open[depth++] = node;
+    }
+    return true;
+}
+
+static bool expand(struct graph *graph, size_t place, int above)
+{
+    struct vertex *vertex = &graph->vertices[place];
+    if (vertex->open)
+        return LOADER_FAIL(graph->loader, ERROR_BAD_ASSET, "instance_node",
+                           "the nodes form a cycle");
+    if (above + vertex->depth > MAX_DEPTH)
+        return too_deep(graph);
+    if (vertex->counted)
+        return true;
+    vertex->open = vertex->counted = true;
+    vertex->nodes = vertex->is_node;
+    for (const struct link *link = vertex->links; link; link = link->next) {
+        const struct vertex *target = &graph->vertices[link->target];
+        if (!expand(graph, link->target, above + vertex->is_node))
+            return false;
+        vertex->nodes += target->nodes;
+        if (target->depth + vertex->is_node > vertex->depth)
+            vertex->depth = target->depth + vertex->is_node;
+    }
+    vertex->open = false;
+    return true;
+}
+
+bool import_check_collada_nodes(struct loader *loader, const char *text)
+{
+    struct graph graph = {.loader = loader};
+    double most = 0;
+    bool ok = read_graph(&graph, text);
+    for (size_t i = 0; ok && graph.vertices && i < graph.keys.count; i++) {
+        ok = expand(&graph, i, 0);
+        most = fmax(most, graph.vertices[i].nodes);
+    }
+    string_set_release(&graph.keys);
+    free(graph.vertices);
+    return ok && loader_charge_scratch(loader, "its nodes", most * sizeof(struct aiNode));
+}
