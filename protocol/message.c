@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -226,8 +227,8 @@ static int find_name(const char *const *names, const char *name)
 
 static bool check_field_names(const cJSON *envelope, struct error *err)
 {
-    static const char *const names[] = {"op",    "id",    "job",     "sha256",
-                                        "bytes", "token", "comment", NULL};
+    static const char *const names[] = {"op",    "id",    "job",     "sha256", "bytes",
+                                        "token", "watch", "comment", NULL};
     const cJSON *field;
     cJSON_ArrayForEach (field, envelope) {
         if (find_name(names, field->string) < 0)
@@ -268,6 +269,11 @@ static bool read_operation(struct request *request, const cJSON *envelope, struc
         return FAIL(err, ERROR_BAD_REQUEST, "only put takes \"bytes\"");
     if (op == OP_AUTH && !token)
         return FAIL(err, ERROR_BAD_REQUEST, "auth needs \"token\", a string");
+    const char *watch = text_field(envelope, "watch");
+    if (cJSON_HasObjectItem(envelope, "watch") && !(watch && strlen(watch) <= LONGEST_WATCH_KEY))
+        return FAIL(err, ERROR_BAD_REQUEST, "\"watch\" must be a string of at most %d bytes",
+                    LONGEST_WATCH_KEY);
+    snprintf(request->watch, sizeof request->watch, "%s", watch ? watch : "");
     request->token = token ? memory_printf("%s", token) : NULL;
     request->job = outline.job;
     return true;

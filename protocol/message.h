@@ -29,7 +29,7 @@ enum message_event message_read(struct message_reader *reader, struct bytes *inp
 
 enum request_op { OP_RENDER, OP_PUT, OP_CANCEL, OP_STATUS, OP_AUTH };
 
-enum { SHA256_HEX_LENGTH = 64 };
+enum { SHA256_HEX_LENGTH = 64, LONGEST_WATCH_KEY = 64 };
 
 struct request {
     enum request_op op;
@@ -39,6 +39,7 @@ struct request {
     struct bytes job;  /* points into the line, and may yet be malformed */
     char sha256[SHA256_HEX_LENGTH + 1];
     char *token;
+    char watch[LONGEST_WATCH_KEY + 1]; /* shared by the versions of one job; may be empty */
 };
 
 /* Parses all of a line but its job, whose tree would be 40 times the size of its text. Even on

@@ -16,7 +16,7 @@ const double latency_bounds_s[LATENCY_BUCKETS] = {0.002, 0.005, 0.01, 0.025, 0.0
 
 struct record {
     uint64_t serial, frames;
-    char origin[80];
+    char origin[80], watch[LONGEST_WATCH_KEY + 1];
     time_t time;
     double milliseconds;
     bool running, failed;
@@ -64,6 +64,7 @@ static struct record *record_of(struct history *history, const struct ticket *ti
     record->serial = ticket->serial;
     record->time = time(NULL);
     memcpy(record->origin, ticket->origin, sizeof record->origin);
+    memcpy(record->watch, ticket->submission.watch, sizeof record->watch);
     const char *attachments = ticket->submission.attachments;
     struct bytes text = skip_byte_order_mark(ticket->submission.text);
     size_t bytes = text.size + text_bytes(attachments).size;
@@ -141,6 +142,8 @@ static cJSON *describe(const struct record *record)
     cJSON_AddNumberToObject(json, "number", (double)record->serial);
     cJSON_AddStringToObject(json, "time", time_text);
     cJSON_AddStringToObject(json, "client", record->origin);
+    if (record->watch[0])
+        cJSON_AddStringToObject(json, "watch", record->watch);
     cJSON_AddStringToObject(json, "state",
                             record->running  ? "running"
                             : record->failed ? "error"

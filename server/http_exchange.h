@@ -43,6 +43,9 @@ void exchange_route(struct exchange *exchange, const char *method);
 /* NULL if the request has none. */
 const char *exchange_header(const struct exchange *exchange, const char *name);
 
+/* Whether the query has this name, as in "?unlisted". */
+bool exchange_has_flag(const struct exchange *exchange, const char *name);
+
 /* Each takes over the response or the JSON. */
 void exchange_respond(struct exchange *exchange, unsigned status, const char *content_type,
                       struct MHD_Response *response);

@@ -187,9 +187,7 @@ void http_job_submit(struct exchange *exchange, struct submission *submission)
     job->exchange = exchange;
     const char *accept = exchange_header(exchange, "Accept");
     job->wants_tar = exchange->body_kind == BODY_JOB && accept && strcasestr(accept, tar_type);
-    submission->unlisted =
-        MHD_lookup_connection_value_n(exchange->connection, MHD_GET_ARGUMENT_KIND, "unlisted",
-                                      strlen("unlisted"), NULL, NULL) == MHD_YES;
+    submission->unlisted = exchange_has_flag(exchange, "unlisted");
     exchange->answer = answer;
     client_join(&job->client, exchange->server->scheduler, &calls,
                 exchange->body_kind == BODY_JOB ? "http" : "drake", exchange->socket);

@@ -14,6 +14,12 @@ const char *exchange_header(const struct exchange *exchange, const char *name)
     return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
 }
 
+bool exchange_has_flag(const struct exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value_n(exchange->connection, MHD_GET_ARGUMENT_KIND, name,
+                                         strlen(name), NULL, NULL) == MHD_YES;
+}
+
 void exchange_respond(struct exchange *exchange, unsigned status, const char *content_type,
                       struct MHD_Response *response)
 {
@@ -67,6 +73,8 @@ void exchange_respond_error(struct exchange *exchange, cJSON *reply, const struc
         cJSON_AddStringToObject(reply, "message", message);
         cJSON_AddNumberToObject(reply, "code", status);
         free(message);
+    } else if (exchange_has_flag(exchange, "always_ok")) {
+        status = MHD_HTTP_OK;
     }
     exchange_respond_json(exchange, status, reply);
 }

@@ -214,6 +214,7 @@ static bool submit(struct connection *connection, struct error *err)
         .text = request->job,
         .claimed_input = connection->claimed_input,
     };
+    memcpy(submission.watch, request->watch, sizeof submission.watch);
     connection->reader.line = (struct buffer){0};
     connection->claimed_input = 0;
     return client_submit(&connection->client, &submission, err);

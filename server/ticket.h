@@ -2,6 +2,7 @@
  * how far it has come, and what its `done` will say. */
 #pragma once
 
+#include "protocol/message.h"
 #include "server/channel.h"
 #include "server/server.h"
 
@@ -16,6 +17,7 @@ struct submission {
     size_t claimed_input;
     char *attachments; /* a JSON object of names and hashes to add to `files`, or NULL */
     bool unlisted;     /* among the recent jobs */
+    char watch[LONGEST_WATCH_KEY + 1];
 };
 
 struct ticket {

@@ -1,0 +1,85 @@
+/** From a picture's values and the user's levels to what is drawn. */
+
+import { BYTE, CHANNELS } from "../core/channels.js";
+import { difference, measure, paint } from "../core/raster.js";
+import { memo, state } from "../state.js";
+
+/** @import {Levels, Raster} from "../core/raster.js" */
+/** @import {Picture} from "../state.js" */
+
+/** As in the server's PNGs, the dimmest surface stands out from the black background. */
+const DIMMEST = 40 / 215;
+
+/** @type {Record<string, Levels>} what the last exact picture of each channel was shown with */
+const lastFitted = {};
+
+/**
+ * The levels that the server bakes into a small PNG, so that it looks like the exact picture.
+ * @param {string} channel
+ */
+export const levelsForPng = (channel) => state.levels[channel] ?? CHANNELS[channel].levels ?? lastFitted[channel];
+
+/**
+ * @param {{min: number, max: number}} range
+ * @param {string} key of the levels
+ * @returns {Levels}
+ */
+export function fittedLevels({ min, max }, key) {
+  const channel = CHANNELS[key], span = max - min || Math.abs(max) || 1;
+  if (!channel || channel.colouring === "heat") return [0, max || 1];
+  if (channel.levels) return [max - span, max];
+  return channel.nearIsBright ? [min + (1 + DIMMEST) * span, min] : [max - (1 + DIMMEST) * span, max];
+}
+
+const valuesOf = memo((/** @type {Picture} */ picture, /** @type {boolean} */ wantsDifference) => {
+  const [a, b] = picture.rasters;
+  if (!wantsDifference || !b) return { ...picture, key: picture.channel, share: null };
+  const { raster, share } = difference(a, b);
+  return { rasters: [raster], coverage: [null], key: `${picture.channel} difference`, share, falseColours: undefined };
+});
+
+const rangeOf = memo((/** @type {Raster} */ raster, /** @type {Raster | null} */ coverage, /** @type {number | null} */ component) =>
+  measure(raster, { coverage, component }));
+
+/**
+ * The levels for a PNG's bytes, which may have the channel's levels in them already.
+ * @param {string} channel
+ * @param {Levels} levels
+ * @param {boolean} isDifference
+ * @returns {Levels}
+ */
+function levelsInBytes(channel, levels, isDifference) {
+  if (CHANNELS[channel].bytes) return levels;
+  const baked = levelsForPng(channel);
+  if (!isDifference || !baked) return BYTE;
+  const perUnit = 255 / Math.abs(baked[1] - baked[0]);
+  return [levels[0] * perUnit, Math.max(levels[1] * perUnit, levels[0] * perUnit + 1)];
+}
+
+/**
+ * @param {Picture} picture
+ * @param {boolean} wantsDifference
+ * @param {number | null} component
+ * @param {typeof state.levels} chosen
+ */
+function describe(picture, wantsDifference, component, chosen) {
+  const { rasters, coverage, key, share, falseColours } = valuesOf(picture, wantsDifference);
+  const channel = CHANNELS[picture.channel], isDifference = share !== null;
+  const range = picture.exact ? rangeOf(rasters[0], coverage[0], component) : null;
+  if (range) lastFitted[key] = fittedLevels(range, key);
+  const levels = chosen[key] ?? CHANNELS[key]?.levels ?? lastFitted[key] ?? BYTE;
+  const isPlain = !isDifference && !(channel.colouring === "repeat" && chosen[key]);
+  const look = falseColours ? { levels: BYTE }
+    : picture.exact ? { levels, colouring: isPlain ? channel.colouring : undefined }
+    : { levels: levelsInBytes(picture.channel, levels, isDifference) };
+  const images = (falseColours ?? rasters).map((raster, i) => new ImageData(
+    paint(raster, { ...look, component, coverage: coverage[i], keepAlpha: key === "color" }), raster.width));
+  return { rasters, coverage, key, share, range, levels, images, hasLevels: CHANNELS[key]?.colouring !== "false" };
+}
+
+const remembered = memo(describe);
+
+/** @typedef {ReturnType<typeof describe>} Display */
+
+export const currentDisplay = () =>
+  state.picture && remembered(state.picture, state.compareMode === "difference", state.component, state.levels);

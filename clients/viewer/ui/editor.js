@@ -1,0 +1,85 @@
+/** The job's text. A copy of it behind the text area carries the highlight of a fault. */
+
+import { findPath, JsonFault, lineAndColumn } from "../core/json_text.js";
+import { applyText } from "../render/open.js";
+import { memo, state, update } from "../state.js";
+import { byId, element } from "./dom.js";
+
+/** @import {Span} from "../core/json_text.js" */
+/** @import {Problem} from "../state.js" */
+
+const TYPING_REST_MS = 500;
+
+const area = byId("job-text", HTMLTextAreaElement), backdrop = byId("job-backdrop");
+let timer = 0;
+
+/** @type {(span?: Span | null, className?: string) => HTMLElement | undefined} */
+function highlight(span, className = "") {
+  const text = `${area.value}\n`;
+  const mark = span ? element("mark", { className }, text.slice(span.start, span.end)) : undefined;
+  backdrop.replaceChildren(...(span && mark ? [text.slice(0, span.start), mark, text.slice(span.end)] : [text]));
+  return mark;
+}
+
+/** @type {(span: Span, className?: string) => void} */
+function reveal(span, className) {
+  update({ tab: "job" });
+  requestAnimationFrame(() => {
+    area.setSelectionRange(span.start, span.start);
+    area.focus({ preventScroll: true });
+    highlight(span, className)?.scrollIntoView({ block: "center" });
+  });
+}
+
+/** @param {string} path */
+export function showInJob(path) {
+  try {
+    const span = findPath(state.text, path);
+    if (span) reveal(span);
+  } catch (error) {
+    if (!(error instanceof JsonFault)) throw error;
+    showFault();
+  }
+}
+
+export const showFault = () => state.problem?.span && reveal(state.problem.span, "fault");
+
+/** @param {Problem} problem */
+export function whereIs({ path, span }) {
+  const place = span && lineAndColumn(state.text, span.start);
+  return [path, place && `line ${place.line}${path ? "" : `, column ${place.column}`}`].filter(Boolean).join(", ");
+}
+
+const setText = memo((/** @type {string} */ text) => {
+  if (area.value !== text) area.value = text;
+});
+
+const draw = memo((/** @type {string} */ text, /** @type {Problem | null} */ problem) => {
+  const span = area.value === text ? problem?.span : null;
+  highlight(span, "fault");
+  area.ariaInvalid = String(Boolean(span));
+  Object.assign(byId("job-fault"), {
+    hidden: !problem?.span, textContent: problem?.span ? `${whereIs(problem)}: ${problem.message}` : "",
+  });
+});
+
+export function drawEditor() {
+  setText(state.text);
+  draw(state.text, state.problem);
+}
+
+function apply() {
+  clearTimeout(timer);
+  update({ title: state.title ?? "New job" });
+  void applyText(area.value);
+}
+
+area.addEventListener("input", () => {
+  highlight();
+  clearTimeout(timer);
+  timer = setTimeout(apply, TYPING_REST_MS);
+});
+area.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) apply();
+  if (event.key === "Escape") area.blur();
+});

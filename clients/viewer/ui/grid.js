@@ -1,0 +1,45 @@
+/** A thumbnail of every channel: a strip under the picture, or a grid in its place. */
+
+import { BYTE, CHANNELS } from "../core/channels.js";
+import { paint } from "../core/raster.js";
+import { memo, state } from "../state.js";
+import { byId, element, setPressed, toCanvas } from "./dom.js";
+import { listenForGestures } from "./gestures.js";
+import { orbitBy, rest, showChannel } from "./navigate.js";
+
+const grid = byId("channels");
+
+const tiles = Object.entries(CHANNELS).map(([name, { about }]) => {
+  const canvas = element("canvas", { width: 16, height: 9 });
+  const tile = element("button", { className: "tile", title: about, value: name, onclick: () => showChannel(name) },
+    canvas, element("span", {}, name));
+  grid.append(tile);
+  return { name, canvas, tile };
+});
+
+const paintTiles = memo((/** @type {typeof state.thumbnails} */ thumbnails) => {
+  for (const { name, canvas } of tiles) {
+    const raster = thumbnails?.get(name), look = { levels: BYTE, component: null, coverage: null, keepAlpha: name === "color" };
+    toCanvas(raster ? new ImageData(paint(raster, look), raster.width) : new ImageData(16, 9), canvas);
+  }
+});
+
+const markShown = memo((/** @type {string} */ channel, /** @type {boolean} */ isGrid) => {
+  document.body.classList.toggle("grid", isGrid);
+  for (const { name, tile } of tiles) {
+    setPressed(tile, name === channel);
+    if (name === channel) grid.scrollLeft = tile.offsetLeft - (grid.clientWidth - tile.clientWidth) / 2;
+  }
+});
+
+export function drawGrid() {
+  paintTiles(state.thumbnails);
+  markShown(state.channel, state.grid);
+}
+
+listenForGestures(grid, {
+  tap() {}, // each tile is a button
+  drag: (dx, dy) => (state.grid ? orbitBy(dx, dy) : grid.scrollBy(-dx, 0)),
+  end: rest,
+});
+grid.addEventListener("wheel", ({ deltaY }) => state.grid || grid.scrollBy(deltaY, 0), { passive: true });

@@ -1,0 +1,100 @@
+/** What is drawn over the picture: the lights, and the surfaces that the checks found fault with. */
+
+import { project } from "../core/camera.js";
+import { FACING_AWAY } from "../core/checks.js";
+import { valuesAt } from "../core/raster.js";
+import { add, clamp, unit } from "../core/vector.js";
+import { currentScene } from "../render/pipeline.js";
+import { memo, state } from "../state.js";
+import { toCanvas } from "./dom.js";
+
+/** @import {View} from "../core/camera.js" */
+/** @import {Json} from "../core/job.js" */
+/** @import {Raster} from "../core/raster.js" */
+/** @import {Placement} from "./stage.js" */
+
+const AWAY_COLOUR = [255, 84, 104, 170], CULLED_COLOUR = [255, 184, 77, 150];
+const MOST_LABELS = 16, MOST_MARKS = 512;
+
+const stripesOf = memo((/** @type {Raster} */ { width, height, data }) => {
+  const image = new ImageData(width, height);
+  data.forEach((flag, pixel) => {
+    const isOnStripe = ((pixel % width) + Math.floor(pixel / width)) % 8 < 2;
+    if (flag && isOnStripe) image.data.set(flag === FACING_AWAY ? AWAY_COLOUR : CULLED_COLOUR, 4 * pixel);
+  });
+  return toCanvas(image);
+});
+
+/**
+ * @param {View} view
+ * @param {Json} light
+ * @returns {{x: number, y: number, note: string}} in the view's pixels, and within them
+ */
+export function locateLight(view, light) {
+  const { x, y, depth } = project(view, light.position ?? [0, 0, 0]);
+  if (depth <= 0) return { x: NaN, y: NaN, note: "behind the camera" };
+  const column = clamp(Math.round(x), 0, view.width - 1), row = clamp(Math.round(y), 0, view.height - 1);
+  if (column !== Math.round(x) || row !== Math.round(y)) return { x: column, y: row, note: "out of view" };
+  const [shot] = state.shots, depths = shot.view && state.picture?.exact && shot.rasters.depth;
+  const surface = depths && depths.width === view.width ? valuesAt(depths, column, row)[0] : 0;
+  return { x, y, note: surface > 0 && surface < depth ? "hidden" : "" };
+}
+
+/** @param {Json} light */
+export const hasPlace = (light) => light.type.toLowerCase() !== "directional";
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number} x of the mark
+ * @param {number} y
+ * @param {string} colour
+ */
+function drawLabel(context, text, x, y, colour) {
+  const width = context.measureText(text).width + 12, room = context.canvas.clientWidth;
+  const left = x + 12 + width < room ? x + 12 : Math.max(x - 12 - width, 0);
+  context.beginPath();
+  context.roundRect(left, y - 9, width, 18, 5);
+  context.fillStyle = "#0c0e12d0";
+  context.fill();
+  context.fillStyle = colour;
+  context.fillText(text, left + 6, y + 4);
+}
+
+/** @type {(context: CanvasRenderingContext2D, place: Placement, view: View) => void} */
+function drawLights(context, { left, top, width }, view) {
+  /** @type {Json[]} */
+  const lights = currentScene()?.scene?.lights ?? [], scale = width / view.width;
+  const faults = new Map(state.lightCheck?.findings.map(({ light, title }) => [light, title]));
+  context.font = `11px ${getComputedStyle(context.canvas).fontFamily}`;
+  lights.forEach((light, index) => {
+    const fault = faults.get(index), spot = hasPlace(light) && (index < MOST_MARKS || fault) && locateLight(view, light);
+    if (!spot || Number.isNaN(spot.x) || (spot.note === "out of view" && !fault)) return;
+    const x = left + (spot.x + 0.5) * scale, y = top + (spot.y + 0.5) * scale;
+    const colour = fault ? "#ff8593" : spot.note ? "#c3c9d4" : "#ffe9a8";
+    context.beginPath();
+    context.arc(x, y, lights.length > MOST_LABELS ? 3 : 6, 0, 2 * Math.PI);
+    if (!spot.note) Object.assign(context, { fillStyle: colour }).fill();
+    if (light.type.toLowerCase() === "spot") {
+      const from = project(view, light.position ?? [0, 0, 0]);
+      const to = project(view, add(light.position ?? [0, 0, 0], unit(light.direction ?? [0, 0, -1]), from.depth / 20));
+      context.moveTo(x, y);
+      context.lineTo(x + (to.x - from.x) * scale, y + (to.y - from.y) * scale);
+    }
+    Object.assign(context, { strokeStyle: "#000a", lineWidth: 3.5 }).stroke();
+    context.setLineDash(spot.note ? [3, 2] : []);
+    Object.assign(context, { strokeStyle: colour, lineWidth: 1.5 }).stroke();
+    context.setLineDash([]);
+    const label = fault ?? `lights[${index}]${spot.note && `, ${spot.note}`}`;
+    if (fault || lights.length <= MOST_LABELS) drawLabel(context, label, x, y, colour);
+  });
+}
+
+/** @type {(context: CanvasRenderingContext2D, place: Placement, view: View) => void} */
+export function drawMarks(context, place, view) {
+  const check = state.surfaceCheck;
+  if (check?.findings.length && check.job === state.shots[0]?.job) {
+    context.drawImage(stripesOf(check.flags), place.left, place.top, place.width, place.height);
+  }
+  drawLights(context, place, view);
+}
