@@ -17,3 +17,4 @@ const struct srgb_tables *srgb_tables(void);
 
 /* The curve itself: 0..1 to linear light. */
 double srgb_decode(double encoded);
+double srgb_encode(double linear);

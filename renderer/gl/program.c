@@ -37,6 +37,11 @@ void define_if(struct defines *defines, bool condition, const char *name)
         define_number(defines, name, 1);
 }
 
+void define_relay(const struct gl *gl, struct defines *defines)
+{
+    define_if(defines, gl->device.software, "RELAY_CONSTANTS");
+}
+
 static void fail_with_log(struct gl *gl, const char *shader, const char *log)
 {
     /* A log starts with the file's number from #line. */
@@ -147,7 +152,9 @@ void program_use(struct gl *gl, const struct program *program)
 
 void program_use_fullscreen(struct gl *gl, const char *fragment, const struct defines *defines)
 {
-    program_use(gl, program_get(gl, "fullscreen.vert", fragment, defines));
+    struct defines all = defines ? *defines : (struct defines){0};
+    define_relay(gl, &all);
+    program_use(gl, program_get(gl, "fullscreen.vert", fragment, &all));
 }
 
 static const struct uniform *find_uniform(const struct gl *gl, const char *name)

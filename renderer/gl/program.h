@@ -18,6 +18,8 @@ struct defines {
 
 void define_if(struct defines *defines, bool condition, const char *name);
 void define_number(struct defines *defines, const char *name, int value);
+/* For fullscreen.vert and volume.vert: see shaders/constants.glsl. */
+void define_relay(const struct gl *gl, struct defines *defines);
 
 /* Shaders are named by their file without ".glsl". For a compute shader `second` is NULL.
  * `defines` may be NULL. The result lives until programs_trim. */

@@ -15,7 +15,7 @@ static void *decode_channel(struct frame *frame, const struct job_output *output
     define_if(&defines, true, name);
     define_if(&defines, output->space == SPACE_WORLD, "WORLD_SPACE");
     if (output->channel == CHANNEL_LIGHT_COUNT)
-        lights_define(frame, false, &defines);
+        lights_define(frame, lights_for_gbuffer(&frame->lights), &defines);
     if (output->channel == CHANNEL_SSAO) {
         define_if(&defines, frame->ssao, "SSAO");
         if (!frame->ssao)

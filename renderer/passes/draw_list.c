@@ -23,15 +23,6 @@ static const struct draw *same_draw_before(const struct frame *frame, const stru
     return &frame->previous_scene->draws[then.first_draw + ordinal];
 }
 
-static struct rect rect_union(struct rect a, struct rect b)
-{
-    if (rect_is_empty(a))
-        return b;
-    return (struct rect){a.left < b.left ? a.left : b.left, a.top < b.top ? a.top : b.top,
-                         a.right > b.right ? a.right : b.right,
-                         a.bottom > b.bottom ? a.bottom : b.bottom};
-}
-
 static bool is_blended(const struct draw *draw)
 {
     return surface_is_blended(draw->surface) && !draw->shadow_catcher;
@@ -58,6 +49,8 @@ void draw_lists_build(struct frame *frame)
         if (mesh->topology == TOPOLOGY_POINTS) /* they are wider than their bounds */
             rect = (struct rect){0, 0, view->width, view->height};
         frame->covered = rect_union(frame->covered, rect);
+        if (draw->surface->textures[MAP_COLOR] || draw->surface->mapping != MAPPING_FLAT)
+            frame->mapped_pixels += rect_area(rect);
         frame->vertices_drawn += mesh->vertex_count;
 
         /* By its far end, a floor comes after what stands on it, and is shaded only where seen. */

@@ -58,13 +58,16 @@ void frame_stage(struct frame *frame, const char *stage)
     stopwatch_switch(frame->stopwatch, frame->gl, stage);
 }
 
-/* Makes the passes sample each pixel this far from its centre. */
-static void aim(struct frame *frame, double x, double y, int samples)
+/* Makes the passes draw one of so many samples. They lie on a rotated grid, where no two share a
+ * row or a column; a single one is at the pixel's centre. */
+static void aim(struct frame *frame, int sample, int samples)
 {
+    int side = (int)lround(sqrt(samples)), row = sample / side, column = sample % side;
+    frame->one_of_several = samples > 1;
     struct view *view = &frame->sample_view;
     *view = *frame->view;
-    view->cx -= x;
-    view->cy -= y;
+    view->cx -= (column * side + row + 0.5) / samples - 0.5;
+    view->cy -= (row * side + side - column - 0.5) / samples - 0.5;
     struct vec3 corner = view_point_at(view, 0, 0, view->near);
     struct vec3 extent =
         vec3_sub(view_point_at(view, view->width, view->height, view->near), corner);
@@ -74,8 +77,9 @@ static void aim(struct frame *frame, double x, double y, int samples)
         .near = (float)view->near,
         .far = (float)view->far,
         .orthographic = view->ortho_height != 0,
-        /* Several samples filter a texture themselves, so each may read a sharper mipmap. */
-        .mip_bias = -0.5F * log2f((float)samples),
+        /* Several samples filter a texture themselves, so each may read a sharper mipmap. Their
+         * biases spread over one level, which blends the two nearest. */
+        .mip_bias = (float)((sample + 0.5) / samples - 0.5 - 0.5 * log2(samples)),
         .point_size = fmaxf(1, roundf((float)view->height / 360)),
     };
     struct mat4 projection = view_projection(view), unprojection = view_unprojection(view);
@@ -107,19 +111,15 @@ static void render_centres(struct frame *frame)
         pass_channels(frame);
 }
 
-/* Anti-aliasing draws the frame once for each sample, so memory does not grow with their number.
- * The samples lie on a rotated grid: no two share a row or a column. */
+/* Anti-aliasing draws the frame once for each sample, so memory does not grow with their number. */
 static void render_samples(struct frame *frame, int samples)
 {
-    int side = (int)lround(sqrt(samples));
-    for (int row = 0; row < side; row++)
-        for (int column = 0; column < side; column++) {
-            aim(frame, (column * side + row + 0.5) / samples - 0.5,
-                (row * side + side - column - 0.5) / samples - 0.5, samples);
-            pass_geometry(frame, false);
-            pass_local_lights(frame);
-            pass_shade(frame);
-        }
+    for (int sample = 0; sample < samples; sample++) {
+        aim(frame, sample, samples);
+        pass_geometry(frame, false);
+        pass_local_lights(frame);
+        pass_shade(frame);
+    }
 }
 
 bool frame_render(struct frame *frame, struct error *err)
@@ -128,7 +128,7 @@ bool frame_render(struct frame *frame, struct error *err)
     draw_lists_build(frame);
     bool ok = lights_prepare(frame, err) && gbuffer_check(frame, err);
     if (ok) {
-        aim(frame, 0, 0, 1);
+        aim(frame, 0, 1);
         if (needs->shading)
             pass_shadows(frame);
         lights_upload(frame);
@@ -136,7 +136,7 @@ bool frame_render(struct frame *frame, struct error *err)
         if (needs->shading && frame->job->settings.samples > 1)
             render_samples(frame, frame->job->settings.samples);
         if (needs->shading) {
-            aim(frame, 0, 0, 1);
+            aim(frame, 0, 1);
             pass_resolve(frame);
             pass_read_picture(frame);
         }

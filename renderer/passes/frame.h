@@ -61,6 +61,8 @@ struct frame {
     struct draw_list opaque, blended;
     struct rect covered; /* nothing is drawn outside it */
     struct view sample_view;
+    bool one_of_several;  /* the sample that is being drawn */
+    double mapped_pixels; /* the screen boxes of the opaque draws with maps, summed */
     struct lights lights;
     struct gbuffer gbuffer;
     struct target *ssao, *guide;

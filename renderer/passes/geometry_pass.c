@@ -1,17 +1,44 @@
 #include "renderer/passes/meshes.h"
 
+#include "protocol/memory.h"
+
+#include <stdlib.h>
+
 static void fill_gbuffer(struct frame *frame, const struct draw_list *list)
 {
     struct defines defines = frame_defines(frame);
     define_if(&defines, frame->previous_scene && frame->gbuffer.targets[GBUFFER_PROBE], "MOTION");
-    gl_set_state((struct gl_state){.depth_test = GL_GREATER, .depth_write = true});
+    gl_set_state((struct gl_state){.depth_test = GL_GEQUAL, .depth_write = true});
     meshes_draw(frame, list, MESHES_GBUFFER, &defines);
+}
+
+/* Where maps overlap several times, drawing the triangles twice is cheaper for a CPU than reading
+ * texels that end up hidden. */
+static void lay_depth_first(struct frame *frame)
+{
+    double pixels = rect_area(frame->covered);
+    if (!frame->gl->device.software || frame->mapped_pixels < 3 * pixels ||
+        (double)frame->vertices_drawn > pixels / 2)
+        return;
+    struct draw_list solid = {memory_zeroed(frame->opaque.count, sizeof *solid.items), 0};
+    for (size_t i = 0; i < frame->opaque.count; i++) {
+        const struct draw *draw = frame->opaque.items[i].draw;
+        if (draw->surface->material.alpha_mode == ALPHA_OPAQUE &&
+            draw->geometry->mesh->topology == TOPOLOGY_TRIANGLES)
+            solid.items[solid.count++] = frame->opaque.items[i];
+    }
+    targets_attach(NULL, 0, frame->gbuffer.depth);
+    gl_set_state((struct gl_state){.depth_test = GL_GREATER, .depth_write = true});
+    meshes_draw(frame, &solid, MESHES_DEPTH, &(struct defines){0});
+    free(solid.items);
+    gbuffer_attach(&frame->gbuffer);
 }
 
 void pass_geometry(struct frame *frame, bool with_data)
 {
     frame_stage(frame, "geometry");
     gbuffer_begin(frame, with_data);
+    lay_depth_first(frame);
     fill_gbuffer(frame, &frame->opaque);
 }
 

@@ -1,5 +1,7 @@
 #include "renderer/passes/meshes.h"
 
+#include "renderer/base/srgb.h"
+
 void pass_local_lights(struct frame *frame)
 {
     const struct lights *lights = &frame->lights;
@@ -14,11 +16,11 @@ void pass_local_lights(struct frame *frame)
     }
 }
 
-static struct defines shading_defines(const struct frame *frame, bool forward)
+static struct defines shading_defines(const struct frame *frame, struct defines defines,
+                                      enum local_lighting local)
 {
     enum tone_map tone_map = frame->job->settings.tone_map;
-    struct defines defines = forward ? (struct defines){0} : frame_defines(frame);
-    lights_define(frame, forward, &defines);
+    lights_define(frame, local, &defines);
     define_if(&defines, tone_map == TONE_MAP_NEUTRAL, "TONE_MAP_NEUTRAL");
     define_if(&defines, tone_map == TONE_MAP_ACES, "TONE_MAP_ACES");
     define_if(&defines, frame->needs.radiance, "RADIANCE");
@@ -27,37 +29,64 @@ static struct defines shading_defines(const struct frame *frame, bool forward)
 
 static bool any_flagged(const struct draw_list *list)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        const struct draw *draw = list->items[i].draw;
-        if (draw->shadow_catcher || draw->surface->material.unlit ||
-            draw->geometry->mesh->topology != TOPOLOGY_TRIANGLES)
+    for (size_t i = 0; i < list->count; i++)
+        if (!draw_is_lit(list->items[i].draw))
             return true;
-    }
     return false;
 }
 
-/* Into what is attached, which includes the depth copy: it keeps empty pixels from being shaded. */
-static void light_gbuffer(struct frame *frame, enum blend blend, bool finish_picture)
+static void use_lighting(struct frame *frame, enum local_lighting local, bool finish_picture)
 {
-    if (frame->opaque.count == 0)
-        return;
-    struct defines defines = shading_defines(frame, false);
+    struct defines defines = shading_defines(frame, frame_defines(frame), local);
     define_if(&defines, frame->ssao, "SSAO");
     define_if(&defines, any_flagged(&frame->opaque), "FLAGGED");
     define_if(&defines, finish_picture, "FINISH_PICTURE");
-    gl_set_state(
-        (struct gl_state){.depth_test = GL_LESS, .blend = blend, .scissor = &frame->covered});
     program_use_fullscreen(frame->gl, "lighting.frag", &defines);
     frame_bind(frame);
     float background[4];
     frame_background(frame, background);
     program_set(frame->gl, "u_background", background);
+}
+
+static void light_area(struct frame *frame, struct rect area, enum blend blend)
+{
+    area = rect_intersection(area, frame->covered);
+    if (rect_is_empty(area))
+        return;
+    gl_set_state((struct gl_state){.depth_test = GL_LESS, .blend = blend, .scissor = &area});
     gl_draw_fullscreen(frame->gl);
 }
 
-static float srgb_from_linear(double value)
+/* llvmpipe runs a loop once even for an empty list, so it pays to shade such tiles without one. */
+static bool much_is_unlit(const struct frame *frame)
 {
-    return (float)(value < 0.0031308 ? 12.92 * value : 1.055 * pow(value, 1 / 2.4) - 0.055);
+    const struct lights *lights = &frame->lights;
+    double lit = 0;
+    for (int i = 0; i < lights->band_count; i++)
+        lit += rect_area(rect_intersection(lights->lit_bands[i], frame->covered));
+    return frame->gl->device.software && lights->band_count &&
+           rect_area(frame->covered) - lit > 200000;
+}
+
+/* Into what is attached, which includes the depth copy: it keeps empty pixels from being shaded. */
+static void light_gbuffer(struct frame *frame, enum blend blend, bool finish_picture)
+{
+    const struct lights *lights = &frame->lights;
+    if (frame->opaque.count == 0)
+        return;
+    use_lighting(frame, lights_for_gbuffer(lights), finish_picture);
+    if (!much_is_unlit(frame)) {
+        light_area(frame, frame->covered, blend);
+        return;
+    }
+    for (int i = 0; i < lights->band_count; i++)
+        light_area(frame, lights->lit_bands[i], blend);
+    use_lighting(frame, LOCAL_NONE, finish_picture);
+    for (int i = 0; i < lights->band_count; i++) {
+        struct rect lit = lights->lit_bands[i];
+        light_area(frame, (struct rect){0, lit.top, lit.left, lit.bottom}, blend);
+        light_area(frame, (struct rect){lit.right, lit.top, frame->view->width, lit.bottom}, blend);
+    }
 }
 
 /* The plain case needs no float target and no further pass. */
@@ -70,7 +99,7 @@ static void shade_to_picture(struct frame *frame)
     const double *background = frame->setting->background.value;
     float color[4] = {[3] = (float)background[3]};
     for (int i = 0; i < 3 && background[3] > 0; i++)
-        color[i] = srgb_from_linear(background[i]);
+        color[i] = (float)srgb_encode(background[i]);
     glClearBufferfv(GL_COLOR, 0, color);
     light_gbuffer(frame, BLEND_OFF, true);
 }
@@ -104,7 +133,7 @@ static void draw_blended(struct frame *frame, struct layers layers)
         pass_tiles(frame, true);
     attach_layers(layers, frame->gbuffer.depth);
     gl_set_state((struct gl_state){.depth_test = GL_GEQUAL, .blend = BLEND_OVER});
-    struct defines defines = shading_defines(frame, true);
+    struct defines defines = shading_defines(frame, (struct defines){0}, LOCAL_TILES);
     meshes_draw(frame, &frame->blended, MESHES_FORWARD, &defines);
     target_give_back(&frame->lights.tile_lists);
     frame->lights = deferred;
@@ -118,7 +147,6 @@ static void add_to_sum(struct frame *frame, struct target *sum, struct target **
     gl_set_state((struct gl_state){.blend = BLEND_ADD, .scissor = &frame->covered});
     program_use_fullscreen(frame->gl, "resolve.frag", NULL);
     program_bind(frame->gl, "u_source", (*sample)->texture, 0);
-    PROGRAM_SET(frame->gl, "u_scale", 1);
     gl_draw_fullscreen(frame->gl);
     target_give_back(sample);
 }

@@ -244,7 +244,7 @@ void lights_upload(struct frame *frame)
     upload_table(frame);
 }
 
-void lights_define(const struct frame *frame, bool forward, struct defines *defines)
+void lights_define(const struct frame *frame, enum local_lighting local, struct defines *defines)
 {
     static const char *const key_names[UNROLLED_KEY_LIGHTS] = {"KEY_LIGHT_0", "KEY_LIGHT_1",
                                                                "KEY_LIGHT_2", "KEY_LIGHT_3"};
@@ -260,14 +260,15 @@ void lights_define(const struct frame *frame, bool forward, struct defines *defi
         define_number(defines, "MORE_KEY_LIGHTS", more_traits);
     if (lights->unbounded_count)
         define_number(defines, "UNBOUNDED_LIGHTS", lights->unbounded_traits);
-    if (lights->by_volumes && !forward)
-        define_if(defines, true, "VOLUME_LIGHTS");
-    else if (lights->local_count)
+    define_if(defines, local == LOCAL_VOLUMES, "VOLUME_LIGHTS");
+    if (local == LOCAL_TILES && lights->local_count)
         define_number(defines, "TILED_LIGHTS", lights->local_traits);
 
     const struct job_ambient *ambient = &frame->setting->ambient;
     bool glows = vec3_length(VEC3_OF(ambient->sky)) + vec3_length(VEC3_OF(ambient->ground)) > 0;
     define_if(defines, glows || frame->sky, "AMBIENT");
+    define_if(defines, vec3_length(vec3_sub(VEC3_OF(ambient->sky), VEC3_OF(ambient->ground))) > 0,
+              "HEMISPHERES");
     define_if(defines, frame->sky, "ENVIRONMENT");
 }
 

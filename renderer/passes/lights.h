@@ -58,6 +58,9 @@ struct lights {
     struct target *tile_lists;   /* see tiles.c */
     struct target *volume_light; /* what the volumes add up to */
     int tile_shift, tile_columns;
+    /* For each band of rows, a rectangle as high as the band around the tiles that have lights. */
+    struct rect *lit_bands;
+    int band_count;
 };
 
 /* Sorts the job's and the models' lights, and drops those that reach nothing in view. No GL. */
@@ -66,8 +69,16 @@ bool lights_prepare(struct frame *frame, struct error *err);
 /* After the shadow pass, which completes the key lights. */
 void lights_upload(struct frame *frame);
 
-/* For a shader that includes shade.glsl. Volumes cannot light a forward pass, which uses tiles. */
-void lights_define(const struct frame *frame, bool forward, struct defines *defines);
+/* How a shader gets the local lights. */
+enum local_lighting { LOCAL_NONE, LOCAL_TILES, LOCAL_VOLUMES };
+
+static inline enum local_lighting lights_for_gbuffer(const struct lights *lights)
+{
+    return lights->by_volumes ? LOCAL_VOLUMES : LOCAL_TILES;
+}
+
+/* For a shader that includes shade.glsl. */
+void lights_define(const struct frame *frame, enum local_lighting local, struct defines *defines);
 void lights_bind(struct frame *frame);
 
 /* tiles.c: depth -> tile_lists. With `for_blended`, the lists hold at any depth. */

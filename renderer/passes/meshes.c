@@ -1,6 +1,7 @@
 #include "renderer/passes/meshes.h"
 
 #include "protocol/memory.h"
+#include "renderer/base/srgb.h"
 
 #include <string.h>
 
@@ -25,6 +26,7 @@
     X(VERTEX_NORMALS)             \
     X(VERTEX_TANGENTS)            \
     X(VERTEX_COLORS)              \
+    X(PAINT_IS_ENCODED)           \
     X(TRIANGLES)                  \
     X(POINTS)
 
@@ -106,13 +108,16 @@ static unsigned features_of(const struct drawing *drawing, const struct draw *dr
     unsigned features = map_features(surface) |
                         HAS(ALPHA_TEST, alpha_cutoff(drawing, material) > 0) |
                         HAS(VERTEX_COLORS, mesh->attributes[ATTRIBUTE_COLOR]);
-    if (drawing->purpose == MESHES_SHADOW) {
+    if (drawing->purpose == MESHES_SHADOW || drawing->purpose == MESHES_DEPTH) {
         unsigned cutting = HAS(ALPHA_TEST, true) | HAS(VERTEX_COLORS, true) | HAS(COLOR_MAP, true) |
                            HAS(OPACITY_MAP, true) | HAS(MAP_TRANSFORMS, true);
         return features & HAS(ALPHA_TEST, true) ? features & cutting : 0;
     }
     bool normals = mesh->attributes[ATTRIBUTE_NORMAL];
-    return features | HAS(RELIEF_MARCH, surface->mapping >= MAPPING_POM) |
+    bool one_color = !surface->textures[MAP_COLOR] && !mesh->attributes[ATTRIBUTE_COLOR] &&
+                     !material->specular_glossiness;
+    return features | HAS(PAINT_IS_ENCODED, one_color && drawing->purpose == MESHES_GBUFFER) |
+           HAS(RELIEF_MARCH, surface->mapping >= MAPPING_POM) |
            HAS(RELIEF_SHADOWS,
                surface->mapping == MAPPING_POM_SHADOW && drawing->frame->lights.relief_count) |
            HAS(SPECULAR_GLOSSINESS, material->specular_glossiness && !material->unlit) |
@@ -131,6 +136,7 @@ static const struct program *find_program(struct drawing *drawing, unsigned feat
 #undef X
     static const char *const shaders[] = {[MESHES_GBUFFER] = "gbuffer.frag",
                                           [MESHES_FORWARD] = "forward.frag",
+                                          [MESHES_DEPTH] = "caster.frag",
                                           [MESHES_SHADOW] = "caster.frag"};
     for (size_t i = 0; i < COUNT_OF(drawing->recent); i++)
         if (drawing->recent[i].program && drawing->recent[i].features == features)
@@ -147,8 +153,21 @@ static const struct program *find_program(struct drawing *drawing, unsigned feat
                program_get(drawing->frame->gl, "mesh.vert", shaders[drawing->purpose], &defines);
 }
 
-static void set_maps(struct gl *gl, const struct surface *surface)
+/* Blending two mipmaps doubles what a map costs a CPU, and shows only in the colour. With several
+ * samples, their different biases blend the mipmaps instead. */
+static struct sampler sampler_for(const struct frame *frame, const struct material_map *map,
+                                  enum map_slot slot)
 {
+    struct sampler sampler = map->sampler;
+    bool blends = slot == MAP_COLOR && !frame->one_of_several;
+    if ((sampler.mip == MIP_LINEAR && !blends) || slot == MAP_HEIGHT)
+        sampler.mip = MIP_NEAREST;
+    return sampler;
+}
+
+static void set_maps(const struct frame *frame, const struct surface *surface)
+{
+    struct gl *gl = frame->gl;
     static const char *const samplers[MAP_COUNT] = {
         "u_color_map",    "u_roughness_map", "u_normal_map", "u_occlusion_map",
         "u_emission_map", "u_opacity_map",   "u_height_map"};
@@ -157,10 +176,8 @@ static void set_maps(struct gl *gl, const struct surface *surface)
         if (!surface->textures[slot])
             continue;
         const struct material_map *map = &surface->material.maps[slot];
-        struct sampler sampler = map->sampler;
-        if (slot == MAP_HEIGHT) /* the shader picks a whole level */
-            sampler.mip = MIP_NEAREST;
-        program_bind(gl, samplers[slot], surface->textures[slot]->name, gl_sampler(gl, sampler));
+        program_bind(gl, samplers[slot], surface->textures[slot]->name,
+                     gl_sampler(gl, sampler_for(frame, map, slot)));
         for (int row = 0; row < 2; row++) {
             memcpy(&rows[slot][row][2 * map->uv_set], map->transform[row], 2 * sizeof(float));
             offsets[slot][row] = map->transform[row][2];
@@ -170,35 +187,36 @@ static void set_maps(struct gl *gl, const struct surface *surface)
     program_set(gl, "u_map_offsets", (const float *)offsets);
 }
 
-static void set_material(const struct drawing *drawing, const struct draw *draw)
+static void set_material(const struct drawing *drawing, const struct draw *draw, unsigned features)
 {
     struct gl *gl = drawing->frame->gl;
     const struct surface *surface = draw->surface;
     const struct material *material = &surface->material;
-    set_maps(gl, surface);
-    program_set(gl, "u_color", material->color);
+    set_maps(drawing->frame, surface);
+    float color[4];
+    for (int i = 0; i < 4; i++) {
+        color[i] = draw->shadow_catcher ? 1 : material->color[i];
+        if (i < 3 && (features & HAS(PAINT_IS_ENCODED, true)))
+            color[i] = (float)srgb_encode(color[i]);
+    }
+    program_set(gl, "u_color", color);
     PROGRAM_SET(gl, "u_factors", material->metallic, material->roughness, material->normal_scale,
                 material->occlusion_strength);
     PROGRAM_SET(gl, "u_specular_glossiness", material->specular[0], material->specular[1],
                 material->specular[2], material->glossiness);
-    program_set(gl, "u_emission", material->unlit ? (const float[3]){0} : material->emission);
     PROGRAM_SET(gl, "u_alpha_cutoff", alpha_cutoff(drawing, material));
     PROGRAM_SET(gl, "u_transmission", material->transmission);
     PROGRAM_SET(gl, "u_relief", surface->height_scale, surface->white_is_deep ? 0 : 1,
                 surface->white_is_deep ? 1 : -1);
     program_set(gl, "u_uv_scale", surface->uv_scale);
-    if (draw->shadow_catcher) {
-        PROGRAM_SET(gl, "u_color", 1, 1, 1, 1);
+    if (draw->shadow_catcher)
         PROGRAM_SET(gl, "u_factors", 0, 1, 0, 0);
-        PROGRAM_SET(gl, "u_emission", 0, 0, 0);
-    }
 }
 
 static void set_placement(const struct drawing *drawing, const struct visible_draw *visible)
 {
     const struct gl *gl = drawing->frame->gl;
     const struct draw *draw = visible->draw;
-    const struct mesh *mesh = draw->geometry->mesh;
     program_set_matrix(gl, "u_model_view", visible->model_view);
     if (drawing->purpose == MESHES_SHADOW)
         return;
@@ -211,9 +229,12 @@ static void set_placement(const struct drawing *drawing, const struct visible_dr
     else
         glEnable(GL_CULL_FACE);
 
-    bool unlit = draw->surface->material.unlit ||
-                 (mesh->topology != TOPOLOGY_TRIANGLES && !mesh->attributes[ATTRIBUTE_NORMAL]);
-    PROGRAM_SET(gl, "u_flag", draw->shadow_catcher ? MATERIAL_CATCHER : unlit ? MATERIAL_UNLIT : 0);
+    const float *emission = draw->surface->material.emission;
+    if (draw_is_lit(draw))
+        PROGRAM_SET(gl, "u_emission_and_flag", emission[0], emission[1], emission[2], 0);
+    else
+        PROGRAM_SET(gl, "u_emission_and_flag", 0, 0, 0,
+                    draw->shadow_catcher ? MATERIAL_CATCHER : MATERIAL_UNLIT);
     PROGRAM_SET(gl, "u_ids", (float)(draw->id & 255) / 255, (float)(draw->id >> 8) / 255,
                 (float)(draw->label & 255) / 255, (float)(draw->label >> 8) / 255);
 }
@@ -238,7 +259,8 @@ static void draw_one(struct drawing *drawing, const struct visible_draw *visible
 {
     struct frame *frame = drawing->frame;
     const struct draw *draw = visible->draw;
-    const struct program *program = find_program(drawing, features_of(drawing, draw));
+    unsigned features = features_of(drawing, draw);
+    const struct program *program = find_program(drawing, features);
     if (program != frame->gl->program || !drawing->surface) {
         program_use(frame->gl, program);
         if (drawing->purpose == MESHES_FORWARD)
@@ -246,7 +268,7 @@ static void draw_one(struct drawing *drawing, const struct visible_draw *visible
         drawing->surface = NULL;
     }
     if (draw->surface != drawing->surface)
-        set_material(drawing, draw);
+        set_material(drawing, draw, features);
     drawing->surface = draw->surface;
     set_placement(drawing, visible);
     struct geometry *previous = set_motion(drawing, visible);

@@ -6,6 +6,7 @@
 enum mesh_purpose {
     MESHES_GBUFFER, /* a blended surface counts from alpha_threshold up */
     MESHES_FORWARD,
+    MESHES_DEPTH,
     MESHES_SHADOW, /* `model_view` goes all the way to the map's clip space */
 };
 

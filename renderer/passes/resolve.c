@@ -16,7 +16,8 @@ static struct target *resolve(struct frame *frame, struct target *source, GLenum
     enum tone_map tone_map = frame->job->settings.tone_map;
     bool panorama = (steps & RESOLVE_BACKGROUND) && frame_shows_sky(frame);
     struct defines defines = {0};
-    define_if(&defines, steps & RESOLVE_BACKGROUND, "BACKGROUND");
+    if (steps & RESOLVE_BACKGROUND)
+        define_number(&defines, "BACKGROUND", frame->job->settings.samples);
     define_if(&defines, steps & RESOLVE_PICTURE, "FINISH_PICTURE");
     define_if(&defines, panorama, "PANORAMA");
     define_if(&defines, panorama && (steps & RESOLVE_TONE_MAPPED), "TONE_MAPPED");
@@ -30,8 +31,6 @@ static struct target *resolve(struct frame *frame, struct target *source, GLenum
     if (panorama)
         program_bind(gl, "u_panorama", frame->sky->panorama,
                      gl_sampler(gl, (struct sampler){.wrap_v = WRAP_CLAMP, .mip = MIP_NONE}));
-    PROGRAM_SET(gl, "u_scale",
-                steps & RESOLVE_BACKGROUND ? 1 / (float)frame->job->settings.samples : 1);
     float background[4];
     frame_background(frame, background);
     program_set(gl, "u_background", background);

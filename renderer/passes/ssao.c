@@ -26,10 +26,13 @@ void pass_ssao(struct frame *frame)
     double size = box_is_empty(subject) ? 1 : vec3_length(box_size(subject));
     float radius = (float)(settings->ssao.radius.given ? settings->ssao.radius.value : 0.06 * size);
 
-    /* The blur pools neighbours, so each 2 x 2 pixels can share the samples between them. */
-    int samples = settings->ssao.samples;
+    /* The blur pools 16 pixels with different samples, so each needs but an eighth of them. */
+    enum { MOST_TAPS = 8 };
+    int samples = settings->ssao.blur ? (settings->ssao.samples + 7) / 8 : settings->ssao.samples;
+    int rounds = (samples + MOST_TAPS - 1) / MOST_TAPS;
     struct defines defines = frame_defines(frame);
-    define_number(&defines, "TAPS", settings->ssao.blur ? (samples + 3) / 4 : samples);
+    define_number(&defines, "ROUNDS", rounds);
+    define_number(&defines, "TAPS", (samples + rounds - 1) / rounds);
     program_use_fullscreen(frame->gl, "ssao.frag", &defines);
     replace_ssao(frame, radius);
     for (int axis = 0; axis < 2 && settings->ssao.blur; axis++) {

@@ -48,8 +48,12 @@ static float *measure_depths(struct frame *frame, const struct tile_grid *grid)
     struct target *depths = target_take(gl, GL_RGBA32F, grid->columns, grid->rows);
     target_draw_to(depths);
     targets_clear();
-    struct rect covered = tiles_of(frame->covered, grid->shift);
-    gl_set_state((struct gl_state){.scissor = &covered});
+    struct rect reached = {0};
+    for (size_t i = 0; i < frame->lights.local_count; i++)
+        reached = rect_union(reached, frame->lights.locals[i].rect);
+    reached = rect_intersection(reached, frame->covered);
+    struct rect span = rect_is_empty(reached) ? (struct rect){0} : tiles_of(reached, grid->shift);
+    gl_set_state((struct gl_state){.scissor = &span});
     program_use_fullscreen(gl, "tile_depths.frag", NULL);
     program_bind(gl, "u_depth", frame->gbuffer.depth->texture, 0);
     program_set_int(gl, "u_tile_shift", grid->shift);
@@ -128,6 +132,26 @@ static void scatter(const struct lights *lights, const struct tile_grid *grid, u
     }
 }
 
+static void find_lit_bands(struct frame *frame, const struct tile_grid *grid,
+                           const uint32_t *starts)
+{
+    enum { ROWS_IN_BAND = 4 };
+    struct lights *lights = &frame->lights;
+    lights->band_count = (grid->rows + ROWS_IN_BAND - 1) / ROWS_IN_BAND;
+    lights->lit_bands = ARENA_NEW(&frame->arena, struct rect, lights->band_count);
+    for (int band = 0; band < lights->band_count; band++) {
+        int top = band * ROWS_IN_BAND, bottom = top + ROWS_IN_BAND;
+        struct rect lit = {0};
+        for (int tile = top * grid->columns;
+             tile < bottom * grid->columns && tile < grid->rows * grid->columns; tile++)
+            if (starts[tile + 1] > starts[tile])
+                lit = rect_union(lit, (struct rect){tile % grid->columns, top,
+                                                    tile % grid->columns + 1, bottom});
+        lights->lit_bands[band] = (struct rect){lit.left << grid->shift, top << grid->shift,
+                                                lit.right << grid->shift, bottom << grid->shift};
+    }
+}
+
 void pass_tiles(struct frame *frame, bool for_blended)
 {
     struct lights *lights = &frame->lights;
@@ -151,6 +175,7 @@ void pass_tiles(struct frame *frame, bool for_blended)
     table = memory_resize(table, end + 1, sizeof *table);
     table[end] = 0; /* the shader reads one entry even of an empty list */
     scatter(lights, &grid, table, table);
+    find_lit_bands(frame, &grid, table);
 
     target_give_back(&lights->tile_lists);
     lights->tile_lists = target_from_table(frame->gl, GL_R32UI, table, end + 1);

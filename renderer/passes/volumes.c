@@ -52,6 +52,7 @@ void pass_volumes(struct frame *frame)
 
     struct defines defines = frame_defines(frame);
     define_number(&defines, "TRAITS", lights->local_traits);
+    define_relay(gl, &defines);
     const struct program *marking = program_get(gl, "volume.vert", "volume_mark.frag", NULL);
     const struct program *shading = program_get(gl, "volume.vert", "volume_light.frag", &defines);
     program_use(gl, shading);

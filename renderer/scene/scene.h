@@ -14,6 +14,14 @@ struct draw {
     bool convex; /* so it cannot shadow itself */
 };
 
+/* Points and lines without normals are unlit too. */
+static inline bool draw_is_lit(const struct draw *draw)
+{
+    const struct mesh *mesh = draw->geometry->mesh;
+    return !draw->shadow_catcher && !draw->surface->material.unlit &&
+           (mesh->topology == TOPOLOGY_TRIANGLES || mesh->attributes[ATTRIBUTE_NORMAL]);
+}
+
 struct scene_object {
     size_t first_draw, draw_count;
 };

@@ -27,18 +27,22 @@ vec2 ggx_albedo(float roughness, float n_dot_v)
 vec3 environment_level(vec2 p, vec2 level)
 {
     vec2 texel = (p * 0.5 + 0.5) * (level.y - 1.0) + vec2(0.5, 0.5 + level.x);
-    return textureLod(u_environment, texel * lights.environment_texel, 0.0).rgb;
+    return textureLod(u_environment, texel * environment_scale().xy, 0.0).rgb;
 }
 
 vec2 environment_point(vec3 direction)
 {
-    return octahedral_encode((mat3(lights.to_environment) * direction).xzy);
+    return octahedral_encode((to_environment() * direction).xzy);
 }
 
 vec3 hemisphere(vec3 direction, float softness)
 {
-    float up = (mat3(view.to_world) * direction).y;
-    return mix(lights.ground.rgb, lights.sky.rgb, saturate(0.5 + 0.5 * up / softness));
+#ifdef HEMISPHERES
+    float sky_share = saturate(0.5 + 0.5 * dot(up_and_ortho().xyz, direction) / softness);
+    return mix(ground_and_shadow_texel().rgb, sky_and_exposure().rgb, sky_share);
+#else
+    return sky_and_exposure().rgb;
+#endif
 }
 
 // Irradiance divided by pi.
@@ -46,8 +50,8 @@ vec3 ambient_diffuse(vec3 normal)
 {
     vec3 light = hemisphere(normal, 1.0);
 #ifdef ENVIRONMENT
-    light += environment_level(environment_point(normal), lights.environment_levels[7].zw) *
-             lights.environment_intensity;
+    light += environment_level(environment_point(normal), irradiance_level()) *
+             environment_scale().z;
 #endif
     return light;
 }
@@ -60,7 +64,7 @@ vec3 ambient_specular(vec3 mirrored, float roughness)
     vec4 pair = lights.environment_levels[int(level)];
     vec2 p = environment_point(mirrored);
     light += mix(environment_level(p, pair.xy), environment_level(p, pair.zw), fract(level)) *
-             lights.environment_intensity;
+             environment_scale().z;
 #endif
     return light;
 }
@@ -71,7 +75,7 @@ vec3 ambient_reflection(Shading s, vec3 base, float roughness, float diffuse_sha
     vec2 albedo = ggx_albedo(roughness, s.n_dot_v);
     vec3 f0 = mix(vec3(0.04), base, s.metallic);
     vec3 single = f0 * albedo.x + albedo.y;
-    vec3 escaping = (1.0 - albedo.x - albedo.y) * (f0 + (1.0 - f0) / 21.0);
+    vec3 escaping = (1.0 - albedo.x - albedo.y) * (f0 + (1.0 - f0) * (1.0 / 21.0));
     vec3 multiple = single * escaping / (1.0 - escaping);
     vec3 diffuse = base * (1.0 - s.metallic) * diffuse_share * (1.0 - single - multiple);
     return single * ambient_specular(reflect(-s.to_eye, s.normal), roughness) +

@@ -19,7 +19,7 @@ struct Reflection {
 
 Shading shading_of(Surface surface, vec3 position)
 {
-    vec3 to_eye = direction_to_eye(position);
+    vec3 to_eye = direction_to_eye(gl_FragCoord.xy);
     // A perfect mirror would reflect a point light into no pixel at all.
     float alpha = max(surface.roughness * surface.roughness, 0.002);
     return Shading(position, surface.normal, to_eye,

@@ -1,4 +1,4 @@
-// A shadow map needs only depth, and the holes of a cut-out.
+// A shadow map or a depth pre-pass needs only depth, and the holes of a cut-out.
 // lint: ALPHA_TEST COLOR_MAP
 #include "material.glsl"
 

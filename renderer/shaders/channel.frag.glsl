@@ -22,14 +22,14 @@ vec4 vector(vec3 value)
 }
 
 // The exact curve, since these values are the product here.
-vec3 exact_albedo(ivec2 pixel)
+vec3 exact_albedo(vec2 pixel)
 {
-    vec3 c = texelFetch(u_target0, pixel, 0).rgb;
+    vec3 c = FETCH(u_target0, pixel).rgb;
     vec3 curve = mix(pow((c + 0.055) / 1.055, vec3(2.4)), c, greaterThanEqual(c, vec3(1.0)));
     return mix(curve, c / 12.92, lessThan(c, vec3(0.04045)));
 }
 
-float openness(ivec2 pixel, float depth)
+float openness(vec2 pixel, float depth)
 {
 #ifdef SSAO
     // A blended surface in front of what was measured has none.
@@ -40,7 +40,7 @@ float openness(ivec2 pixel, float depth)
 #endif
 }
 
-int light_count(ivec2 pixel)
+int light_count(vec2 pixel)
 {
     int count = lights.key_count + lights.unbounded_count;
 #ifdef TILED_LIGHTS
@@ -48,12 +48,12 @@ int light_count(ivec2 pixel)
     count += list.y - list.x;
 #endif
 #ifdef VOLUME_LIGHTS
-    count += int(texelFetch(u_volume_light, pixel, 0).a + 0.5);
+    count += int(FETCH(u_volume_light, pixel).a + 0.5);
 #endif
     return read_surface(pixel).flag == MATERIAL_UNLIT ? 0 : count;
 }
 
-vec4 channel(ivec2 pixel, vec3 position)
+vec4 channel(vec2 pixel, vec3 position)
 {
 #ifdef WORLD_SPACE
     mat4 space = view.to_world;
@@ -81,13 +81,13 @@ vec4 channel(ivec2 pixel, vec3 position)
 #elif defined(CHANNEL_position)
     return vector((space * vec4(position, 1.0)).xyz);
 #elif defined(CHANNEL_uv)
-    return vector(vec3(texelFetch(u_probe_target, pixel, 0).xy, 0.0));
+    return vector(vec3(FETCH(u_probe_target, pixel).xy, 0.0));
 #elif defined(CHANNEL_light_count)
     return unpackUnorm4x8(uint(min(light_count(pixel), 65535)));
 #elif defined(CHANNEL_normal_error)
-    return scalar(texelFetch(u_truth_target, pixel, 0).w);
+    return scalar(FETCH(u_truth_target, pixel).w);
 #elif defined(CHANNEL_position_error)
-    return scalar(distance(position, texelFetch(u_truth_target, pixel, 0).xyz));
+    return scalar(distance(position, FETCH(u_truth_target, pixel).xyz));
 #else
     return scalar(read_depth(pixel));
 #endif
@@ -95,6 +95,6 @@ vec4 channel(ivec2 pixel, vec3 position)
 
 void main()
 {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    vec2 pixel = gl_FragCoord.xy;
     o_value = read_depth(pixel) > 0.0 ? channel(pixel, read_position(pixel)) : vec4(0.0);
 }

@@ -1,19 +1,21 @@
 // sRGB and tone mapping. The polynomials come from tools/fit_shader_constants.py, and stay within
-// 0.02 of an 8-bit level, so every byte survives decoding and encoding.
+// 0.02 of an 8-bit level, so every byte survives decoding and encoding. They are grouped for short
+// chains of dependent operations, which is what a CPU waits for.
 vec3 srgb_encode(vec3 linear)
 {
     linear = saturate(linear);
-    vec3 t = sqrt(sqrt(linear));
-    vec3 curve = ((((-0.068147847 * t + 0.28953647) * t - 0.57748908) * t + 1.2554093) * t +
-                  0.16202459) * t - 0.061340009;
+    vec3 t2 = sqrt(linear), t = sqrt(t2);
+    vec3 curve = (0.28953647 * linear + 1.2554093 * t2 - 0.061340009) +
+                 (-0.068147847 * linear - 0.57748908 * t2 + 0.16202459) * t;
     return mix(curve, 12.92 * linear, lessThan(linear, vec3(0.0031308)));
 }
 
 vec3 srgb_decode(vec3 c)
 {
-    vec3 curve = (((((-0.12352445 * c + 0.41710665) * c - 0.63052288) * c + 0.8101414) * c +
-                   0.4907529) * c + 0.035080499) * c + 0.00085719486;
-    return mix(curve, c / 12.92, lessThan(c, vec3(0.04045)));
+    vec3 c2 = c * c;
+    vec3 curve = (0.035080499 * c + 0.00085719486) + (0.8101414 * c + 0.4907529) * c2 +
+                 (-0.12352445 * c2 + 0.41710665 * c - 0.63052288) * (c2 * c2);
+    return mix(curve, c * (1.0 / 12.92), lessThan(c, vec3(0.04045)));
 }
 
 float luminance(vec3 color)
@@ -49,5 +51,5 @@ vec3 tone_map(vec3 color)
 // Premultiplied display-linear colour to what a PNG holds: sRGB with straight alpha.
 vec4 picture_encode(vec4 color)
 {
-    return vec4(srgb_encode(color.rgb / max(color.a, 1e-6)), color.a);
+    return vec4(srgb_encode(color.rgb * (1.0 / max(color.a, 1e-6))), color.a);
 }

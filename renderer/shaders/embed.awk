@@ -7,7 +7,7 @@ function emit(text) {
         print text
         return
     }
-    gsub(/"/, "\\\"", text)
+    gsub(/[\\"]/, "\\\\&", text)
     print "     \"" text "\\n\""
 }
 

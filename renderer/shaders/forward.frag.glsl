@@ -12,6 +12,7 @@ layout(location = 1) out vec4 o_radiance;
 void main()
 {
     Material material = material_at_fragment();
+    material.surface.normal = unit(material.surface.normal);
     Shading shading = shading_of(material.surface, v_position);
     vec3 base = material.paint.color;
     float opacity = 1.0, diffuse_share = 1.0;
@@ -28,7 +29,7 @@ void main()
 
     vec3 hidden;
     Reflection direct =
-        direct_reflection(shading, ivec2(gl_FragCoord.xy), material.relief_shadows, hidden);
+        direct_reflection(shading, gl_FragCoord.xy, material.relief_shadows, hidden);
     vec3 light = base * direct.tinted * mix(diffuse_share, 1.0, shading.metallic) + direct.plain +
                  material.emission;
 #ifdef AMBIENT

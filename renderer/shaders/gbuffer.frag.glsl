@@ -19,7 +19,7 @@ layout(location = RELIEF_TARGET) out vec4 o_relief_shadows;
 #endif
 #ifdef IDS_TARGET
 layout(location = IDS_TARGET) out vec4 o_ids;
-uniform vec4 u_ids;
+flat in vec4 v_ids;
 #endif
 #ifdef PROBE_TARGET
 layout(location = PROBE_TARGET) out vec4 o_probe;
@@ -48,7 +48,7 @@ void main()
     o_relief_shadows = material.relief_shadows;
 #endif
 #ifdef IDS_TARGET
-    o_ids = u_ids;
+    o_ids = v_ids;
 #endif
 #ifdef PROBE_TARGET
     vec2 motion = vec2(0.0);
@@ -60,7 +60,7 @@ void main()
 #endif
 #ifdef TRUTH_TARGET
     // By the chord, since an arc cosine has no precision at small angles.
-    float chord = distance(material.surface.normal, surface_unpack(target1, target2).normal);
+    float chord = distance(unit(material.surface.normal), surface_unpack(target1, target2).normal);
     float sine = min(0.5 * chord, 1.0);
     o_truth = vec4(v_position, degrees(2.0 * (sine < 0.05 ? sine : asin(sine))));
 #endif

@@ -10,6 +10,7 @@ const float METALLIC_STEPS = 250.0, MATERIAL_CATCHER = 254.0, MATERIAL_UNLIT = 2
 #if defined(LAYOUT_SPHERICAL64)
 vec4 normal_pack(vec3 n)
 {
+    n = unit(n);
     float turn = dot(n.xy, n.xy) < 1e-12 ? 0.0 : atan(n.y, n.x) / PI;
     return vec4(round(vec2(turn, n.z) * 127.5 + 127.5), 0.0, 0.0);
 }
@@ -23,7 +24,7 @@ vec3 normal_unpack(vec4 bytes)
 #define WIDE_NORMAL
 vec4 normal_pack(vec3 n)
 {
-    return vec4(round(n * 127.0) + 127.0, 0.0);
+    return vec4(round(unit(n) * 127.0) + 127.0, 0.0);
 }
 
 vec3 normal_unpack(vec4 bytes)
@@ -51,7 +52,7 @@ vec4 normal_pack(vec3 n)
 
 vec3 normal_unpack(vec4 bytes)
 {
-    return octahedral_decode((round(bytes.xy) - 127.0) / 127.0);
+    return octahedral_decode((round(bytes.xy) - 127.0) * (1.0 / 127.0));
 }
 #endif
 
@@ -63,7 +64,11 @@ struct Paint {
 
 vec4 paint_pack(Paint paint)
 {
+#ifdef PAINT_IS_ENCODED
+    return vec4(paint.color, paint.occlusion);
+#else
     return vec4(srgb_encode(paint.color), paint.occlusion);
+#endif
 }
 
 Paint paint_unpack(vec4 target0)
@@ -73,16 +78,16 @@ Paint paint_unpack(vec4 target0)
 
 // Targets 1 and 2: all that the light loop needs.
 struct Surface {
-    vec3 normal;
+    vec3 normal; // of any length before it is packed
     float metallic, roughness;
     float flag; // 0, MATERIAL_CATCHER or MATERIAL_UNLIT
 };
 
 void surface_pack(Surface surface, out vec4 target1, out vec4 target2)
 {
-    vec4 normal = normal_pack(surface.normal) / 255.0;
+    vec4 normal = normal_pack(surface.normal) * (1.0 / 255.0);
     float material = max(round(saturate(surface.metallic) * METALLIC_STEPS), surface.flag);
-    target1 = vec4(normal.xy, material / 255.0, surface.roughness);
+    target1 = vec4(normal.xy, material * (1.0 / 255.0), surface.roughness);
     target2 = vec4(normal.zw, 0.0, 0.0);
 }
 

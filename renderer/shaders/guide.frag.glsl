@@ -7,7 +7,7 @@ layout(location = 0) out vec4 o_guide;
 
 void main()
 {
-    ivec2 pixel = ivec2(gl_FragCoord.xy);
+    vec2 pixel = gl_FragCoord.xy;
     o_guide = vec4(0.0, 0.0, 1e20, 0.0);
 #ifdef MOVING_SKY
     vec4 before = u_previous_view_clip * vec4(position_from_depth(gl_FragCoord.xy, 0.5), 0.0);
@@ -17,7 +17,7 @@ void main()
     if (read_depth(pixel) > 0.0) {
         o_guide.z = -read_position(pixel).z;
 #ifdef PROBE_TARGET
-        o_guide.xy = texelFetch(u_probe_target, pixel, 0).zw;
+        o_guide.xy = FETCH(u_probe_target, pixel).zw;
 #endif
     }
 }

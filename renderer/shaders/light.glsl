@@ -23,6 +23,16 @@ layout(std140, binding = 1) uniform Lights {
     KeyLight keys[40];
 } lights;
 
+mat3x4 light_columns(Light light)
+{
+    return mat3x4(light.position, light.color, light.cone);
+}
+
+Light light_from_columns(mat3x4 columns)
+{
+    return Light(columns[0], columns[1], columns[2]);
+}
+
 vec3 path_to_light(Light light, vec3 position)
 {
     return light.position.xyz - (light.position.w < 0.0 ? vec3(0.0) : position);

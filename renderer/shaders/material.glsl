@@ -7,13 +7,14 @@
 in vec3 v_position, v_normal;
 in vec4 v_tangent, v_color;
 in vec2 v_uv0, v_uv1;
+flat in vec4 v_base_color, v_emission_and_flag;
+flat in vec4 v_factors; // metallic, roughness, normal scale, occlusion strength
+flat in vec2 v_cutoff_and_bias;
 
 uniform sampler2D u_color_map, u_roughness_map, u_normal_map, u_occlusion_map, u_emission_map;
 uniform sampler2D u_opacity_map;
-uniform vec4 u_color, u_specular_glossiness;
-uniform vec4 u_factors; // metallic, roughness, normal scale, occlusion strength
-uniform vec3 u_emission;
-uniform float u_alpha_cutoff, u_flag, u_transmission;
+uniform vec4 u_specular_glossiness;
+uniform float u_transmission;
 uniform vec4 u_map_rows[12]; // for each map, what u and v take from both UV sets
 uniform vec2 u_map_offsets[6];
 
@@ -44,18 +45,18 @@ vec4 read_map(sampler2D map, int slot, vec2 uv0)
 {
 #ifdef RELIEF
     // The displaced UV jumps at ridges, so the mipmap is chosen by the plain one.
-    vec2 plain = map_uv(slot, v_uv0) * exp2(view.mip_bias);
+    vec2 plain = map_uv(slot, v_uv0) * exp2(v_cutoff_and_bias.y);
     return textureGrad(map, map_uv(slot, uv0), dFdx(plain), dFdy(plain));
 #else
-    return texture(map, map_uv(slot, uv0), view.mip_bias);
+    return texture(map, map_uv(slot, uv0), v_cutoff_and_bias.y);
 #endif
 }
 
-// The normal of the front side.
+// The normal of the front side. Interpolation may have shortened it.
 vec3 mesh_normal()
 {
 #if defined(VERTEX_NORMALS)
-    return unit(v_normal);
+    return v_normal;
 #elif defined(TRIANGLES)
     vec3 facing = unit(cross(unit(dFdy(v_position)), unit(dFdx(v_position))));
     return gl_FrontFacing ? facing : -facing;
@@ -68,9 +69,10 @@ vec3 mesh_normal()
 mat3 tangent_frame(vec3 normal)
 {
 #ifdef VERTEX_TANGENTS
-    vec3 tangent = v_tangent.xyz;
-    float handedness = v_tangent.w;
+    // As interpolated, which is how MikkTSpace bakes normal maps.
+    return mat3(v_tangent.xyz, cross(normal, v_tangent.xyz) * (v_tangent.w < 0.0 ? -1.0 : 1.0), normal);
 #else
+    normal = unit(normal);
 #ifdef NORMAL_MAP
     vec2 uv = map_uv(NORMAL, v_uv0);
 #else
@@ -82,9 +84,9 @@ mat3 tangent_frame(vec3 normal)
     vec3 tangent = unit(uv_y.y * along_x - uv_x.y * along_y) * winding;
     vec3 along_v = (uv_x.x * along_y - uv_y.x * along_x) * winding;
     float handedness = -dot(cross(normal, tangent), along_v);
-#endif
     tangent = unit(tangent - normal * dot(normal, tangent));
     return mat3(tangent, cross(normal, tangent) * (handedness < 0.0 ? -1.0 : 1.0), normal);
+#endif
 }
 
 // Finds the metal and base colour that reflect as much as these diffuse and specular colours.
@@ -105,7 +107,7 @@ void convert_specular(inout Material material, vec3 specular)
 
 void read_color(inout Material material)
 {
-    vec4 color = u_color;
+    vec4 color = v_base_color;
 #ifdef VERTEX_COLORS
     color *= v_color;
 #endif
@@ -133,8 +135,8 @@ void read_finish(inout Material material)
     convert_specular(material, finish.rgb);
     material.surface.roughness = 1.0 - finish.a;
 #else
-    material.surface.metallic = u_factors.x * finish.b;
-    material.surface.roughness = u_factors.y * finish.g;
+    material.surface.metallic = v_factors.x * finish.b;
+    material.surface.roughness = v_factors.y * finish.g;
 #endif
     float occlusion = 1.0;
 #if defined(OCCLUSION_IN_ROUGHNESS_MAP)
@@ -142,8 +144,8 @@ void read_finish(inout Material material)
 #elif defined(OCCLUSION_MAP)
     occlusion = read_map(u_occlusion_map, OCCLUSION, material.uv).r;
 #endif
-    material.paint.occlusion = mix(1.0, occlusion, u_factors.w);
-    material.emission = u_emission;
+    material.paint.occlusion = mix(1.0, occlusion, v_factors.w);
+    material.emission = v_emission_and_flag.rgb;
 #ifdef EMISSION_MAP
     material.emission *= read_map(u_emission_map, EMISSION, material.uv).rgb;
 #endif
@@ -154,17 +156,17 @@ Material material_at_fragment()
     Material material;
     material.uv = v_uv0;
     material.relief_shadows = vec4(0.0);
-    material.surface.flag = u_flag;
+    material.surface.flag = v_emission_and_flag.w;
     vec3 normal = mesh_normal();
     mat3 frame = tangent_frame(normal);
 #ifdef DOUBLE_SIDED
     normal = gl_FrontFacing ? normal : -normal;
-    frame = mat3(frame[0], frame[1], normal);
+    frame[2] = gl_FrontFacing ? frame[2] : -frame[2];
 #endif
 
 #ifdef RELIEF
     Relief relief = relief_at(v_uv0);
-    vec3 hit = relief_hit(relief, v_uv0, direction_to_eye(v_position) * frame);
+    vec3 hit = relief_hit(relief, v_uv0, direction_to_eye(gl_FragCoord.xy) * frame);
     material.uv = hit.xy;
 #ifdef RELIEF_LIGHTS
     for (int i = 0; i < RELIEF_LIGHTS; i++)
@@ -175,20 +177,20 @@ Material material_at_fragment()
 
 #if defined(NORMAL_MAP)
     vec3 bump = read_map(u_normal_map, NORMAL, material.uv).xyz * 2.0 - 1.0;
-    bump.xy *= u_factors.z;
+    bump.xy *= v_factors.z;
 #if defined(DOUBLE_SIDED) && !defined(RELIEF)
     bump.xy = gl_FrontFacing ? bump.xy : -bump.xy; // from behind, a bump is a dent
 #endif
-    normal = unit(frame * bump);
+    normal = frame * bump;
 #elif defined(RELIEF)
-    normal = unit(frame * relief_normal(relief, material.uv));
+    normal = frame * relief_normal(relief, material.uv);
 #endif
     material.surface.normal = normal;
 
     read_color(material);
     read_finish(material);
 #ifdef ALPHA_TEST
-    if (material.alpha < u_alpha_cutoff)
+    if (material.alpha < v_cutoff_and_bias.x)
         discard;
 #endif
     return material;

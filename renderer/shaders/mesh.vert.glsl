@@ -1,6 +1,6 @@
 // Meshes, for the G-buffer, the forward pass and shadow maps. The linker drops unused outputs.
 // lint: MOTION POINTS | SHADOW_PASS
-#include "view.glsl"
+#include "view_block.glsl"
 
 layout(location = 0) in vec3 a_position;
 layout(location = 1) in vec3 a_normal;
@@ -15,6 +15,14 @@ uniform mat4 u_normal_matrix, u_previous_model_clip;
 uniform vec2 u_uv_scale;
 uniform float u_handedness; // -1 if the matrix mirrors
 
+// Passed on as they are, for the reason in constants.glsl.
+uniform vec4 u_color, u_factors, u_emission_and_flag, u_ids;
+uniform float u_alpha_cutoff;
+flat out vec4 v_base_color, v_factors, v_emission_and_flag, v_ids;
+flat out vec2 v_cutoff_and_bias;
+
+// The depth pre-pass and the pass after it must agree to the bit.
+invariant gl_Position;
 out vec3 v_position, v_normal;
 out vec4 v_tangent, v_color, v_previous_clip;
 out vec2 v_uv0, v_uv1;
@@ -33,11 +41,17 @@ void main()
     v_position = position.xyz;
     v_normal = unit(mat3(u_normal_matrix) * a_normal);
     vec2 flips = mix(vec2(1.0), vec2(-1.0), lessThan(u_uv_scale, vec2(0.0)));
-    v_tangent = vec4(unit(mat3(u_model_view) * a_tangent.xyz) * flips.x,
+    vec3 tangent = mat3(u_model_view) * a_tangent.xyz;
+    v_tangent = vec4(unit(tangent - v_normal * dot(v_normal, tangent)) * flips.x,
                      a_tangent.w * u_handedness * flips.x * flips.y);
     v_uv0 = a_uv0 * u_uv_scale;
     v_uv1 = a_uv1 * u_uv_scale;
     v_color = a_color;
+    v_base_color = u_color;
+    v_factors = u_factors;
+    v_emission_and_flag = u_emission_and_flag;
+    v_ids = u_ids;
+    v_cutoff_and_bias = vec2(u_alpha_cutoff, view.mip_bias);
 #ifdef MOTION
     v_previous_clip = u_previous_model_clip * vec4(a_previous_position, 1.0);
 #endif

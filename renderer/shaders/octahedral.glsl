@@ -1,7 +1,7 @@
 // Unit vectors on the square from -1 to 1 (Cigolle and others, 2014). +Z is in the middle.
 vec2 octahedral_encode(vec3 direction)
 {
-    vec3 p = direction / max(abs(direction.x) + abs(direction.y) + abs(direction.z), 1e-20);
+    vec3 p = direction * (1.0 / max(abs(direction.x) + abs(direction.y) + abs(direction.z), 1e-20));
     vec2 signs = mix(vec2(1.0), vec2(-1.0), lessThan(p.xy, vec2(0.0)));
     return p.z < 0.0 ? (1.0 - abs(p.yx)) * signs : p.xy;
 }

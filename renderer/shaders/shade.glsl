@@ -17,18 +17,27 @@ void add_key_light(inout Reflection sum, inout vec3 hidden, Shading s, KeyLight 
     hidden += irradiance * max(dot(s.normal, to_light), 0.0) * (1.0 - visible);
 }
 
-Reflection direct_reflection(Shading s, ivec2 pixel, vec4 relief_shadows, out vec3 hidden)
+KeyLight with_light(KeyLight key, mat3x4 columns)
+{
+    key.light = light_from_columns(columns);
+    return key;
+}
+
+Reflection direct_reflection(Shading s, vec2 pixel, vec4 relief_shadows, out vec3 hidden)
 {
     Reflection sum = Reflection(vec3(0.0), vec3(0.0));
     hidden = vec3(0.0);
 #ifdef KEY_LIGHT_0
-    add_key_light(sum, hidden, s, lights.keys[0], KEY_LIGHT_0, relief_shadows.x);
+    mat4 shadow = key0_shadow();
+    KeyLight first =
+        KeyLight(light_from_columns(key0()), vec4[](shadow[0], shadow[1], shadow[2]), shadow[3]);
+    add_key_light(sum, hidden, s, first, KEY_LIGHT_0, relief_shadows.x);
 #endif
 #ifdef KEY_LIGHT_1
-    add_key_light(sum, hidden, s, lights.keys[1], KEY_LIGHT_1, relief_shadows.y);
+    add_key_light(sum, hidden, s, with_light(lights.keys[1], key1()), KEY_LIGHT_1, relief_shadows.y);
 #endif
 #ifdef KEY_LIGHT_2
-    add_key_light(sum, hidden, s, lights.keys[2], KEY_LIGHT_2, relief_shadows.z);
+    add_key_light(sum, hidden, s, with_light(lights.keys[2], key2()), KEY_LIGHT_2, relief_shadows.z);
 #endif
 #ifdef KEY_LIGHT_3
     add_key_light(sum, hidden, s, lights.keys[3], KEY_LIGHT_3, relief_shadows.w);

@@ -34,7 +34,7 @@ float shadow_visibility(KeyLight key, int traits, Shading s)
 
     // Four bilinear comparisons make a tent three texels wide.
     vec4 at = vec4(p.xy * 0.5 + 0.5, layer, saturate(p.z));
-    vec3 step = vec3(0.5, -0.5, 0.0) * lights.shadow_texel;
+    vec3 step = vec3(0.5, -0.5, 0.0) * ground_and_shadow_texel().w;
     float lit = texture(u_shadow_maps, at + step.xxzz) + texture(u_shadow_maps, at + step.xyzz) +
                 texture(u_shadow_maps, at + step.yxzz) + texture(u_shadow_maps, at + step.yyzz);
     return outside ? 1.0 : 0.25 * lit;

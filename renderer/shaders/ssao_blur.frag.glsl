@@ -7,10 +7,9 @@ layout(location = 0) out uint o_ssao;
 
 void main()
 {
-    ivec2 pixel = ivec2(gl_FragCoord.xy), last = textureSize(u_ssao, 0) - 1;
     vec2 taps[5];
     for (int i = 0; i < 5; i++)
-        taps[i] = read_ssao(clamp(pixel + ivec2(u_axis) * (i - 2), ivec2(0), last));
+        taps[i] = read_ssao(gl_FragCoord.xy + u_axis * float(i - 2));
     float depth = taps[2].x;
     // The gentler of the two slopes is this surface's own, even at its edge.
     float slope = min(min(abs(taps[1].x - depth), abs(taps[3].x - depth)), 0.2 * abs(depth));

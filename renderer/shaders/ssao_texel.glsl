@@ -1,5 +1,7 @@
 // SSAO keeps view depth in the upper 24 bits of a float and its result in the lower 8, so that
 // the blur needs one fetch for each tap.
+#include "view.glsl"
+
 uniform usampler2D u_ssao;
 
 uint ssao_pack(float depth, float openness)
@@ -8,8 +10,8 @@ uint ssao_pack(float depth, float openness)
 }
 
 // x: the depth, y: 1 if nothing occludes.
-vec2 read_ssao(ivec2 pixel)
+vec2 read_ssao(vec2 pixel)
 {
-    uint bits = texelFetch(u_ssao, pixel, 0).r;
+    uint bits = FETCH(u_ssao, pixel).r;
     return vec2(uintBitsToFloat(bits & ~255u), float(bits & 255u) / 255.0);
 }
