@@ -196,6 +196,7 @@ def main() -> None:
         "--scale",
         type=int,
         default=2,
+        choices=range(1, 5),
         help="render this many times larger and reduce, as the references were (default: 2)",
     )
     arguments = parser.parse_args()

@@ -48,7 +48,6 @@ struct source {
     struct bytes model;
     struct string_set library_names; /* an OBJ file's material libraries */
     struct buffer *libraries;        /* no data if there is no such file */
-    size_t library_capacity;
     bool wanted;
 };
 
@@ -71,17 +70,8 @@ static bool load_assimp(struct loader *loader)
            LOADER_FAIL(loader, ERROR_UNSUPPORTED, "", "this format needs assimp: %s", dlerror());
 }
 
-static struct bytes find_library(struct source *source, const char *name)
+static bool read_library(struct source *source, const char *name, struct buffer *content)
 {
-    size_t known = source->library_names.count;
-    size_t place = string_set_add(&source->library_names, name);
-    if (place < known)
-        return buffer_view(&source->libraries[place]);
-    source->libraries = memory_reserve(source->libraries, &source->library_capacity, place + 1,
-                                       sizeof *source->libraries);
-    struct buffer *content = &source->libraries[place];
-    *content = (struct buffer){0};
-
     struct loader *loader = source->loader;
     const struct file *file;
     struct error err;
@@ -90,11 +80,11 @@ static struct bytes find_library(struct source *source, const char *name)
     if (lookup == FILE_ABSENT)
         LOADER_WARN(loader, "its materials were left out: %s", err.message);
     if (lookup == FILE_FOUND && !loader_charge_scratch(loader, name, (double)file->size))
-        return (struct bytes){0};
+        return false;
     if (lookup == FILE_FAILED || (lookup == FILE_FOUND && !file_read(file, content, &err)))
         loader_set_error(loader, err.code, "", "%s", err.message);
     if (lookup != FILE_FOUND || loader->failed)
-        return (struct bytes){0};
+        return false;
     const char *description = file_describe_content(buffer_view(content));
     if (description) {
         LOADER_WARN(loader, "its materials were left out: %s is %s", name, description);
@@ -102,21 +92,41 @@ static struct bytes find_library(struct source *source, const char *name)
     } else {
         import_prepare_mtl(content);
     }
-    return buffer_view(content);
+    return !description;
+}
+
+/* Adds what follows each `keyword`, such as "\nusemtl ", in text whose lines are tidy. */
+static void collect_names(struct bytes text, const char *keyword, struct string_set *names)
+{
+    const uint8_t *at = text.data;
+    while (at && (at = memmem(at, text.data + text.size - at, keyword, strlen(keyword)))) {
+        const char *start = (const char *)at + strlen(keyword);
+        at = rawmemchr(start, '\n');
+        char *name = memory_printf("%.*s", (int)((const char *)at - start), start);
+        string_set_add(names, name);
+        free(name);
+    }
 }
 
 /* Before the import, so that a large file is not parsed twice for want of a small one. */
 static void find_libraries(struct source *source)
 {
-    static const char keyword[] = "\nmtllib ";
-    const uint8_t *at = source->model.data, *end = at + source->model.size;
-    while (!source->loader->failed && (at = memmem(at, end - at, keyword, strlen(keyword)))) {
-        const char *start = (const char *)at + strlen(keyword);
-        at = rawmemchr(start, '\n'); /* import_prepare has ended every line */
-        char *name = memory_printf("%.*s", (int)((const char *)at - start), start);
-        find_library(source, name);
-        free(name);
+    const struct string_set *names = &source->library_names;
+    collect_names(source->model, "\nmtllib ", &source->library_names);
+    source->libraries = ARENA_NEW(&source->loader->scratch, struct buffer, names->count);
+    struct string_set defined = {0}, used = {0};
+    bool complete = true;
+    for (size_t i = 0; i < names->count && !source->loader->failed; i++) {
+        complete &= read_library(source, names->items[i], &source->libraries[i]);
+        collect_names(buffer_view(&source->libraries[i]), "\nnewmtl ", &defined);
     }
+    if (complete)
+        collect_names(source->model, "\nusemtl ", &used);
+    for (size_t i = 0; i < used.count; i++)
+        if (!string_set_find(&defined, used.items[i], NULL))
+            LOADER_WARN(source->loader, "no MTL file defines the material \"%s\"", used.items[i]);
+    string_set_release(&defined);
+    string_set_release(&used);
 }
 
 static size_t read_file(struct aiFile *file, char *target, size_t size, size_t count)
@@ -237,7 +247,6 @@ bool import_read(struct loader *loader, enum model_format format, struct buffer 
     bool ok = import_source(&source);
     for (size_t i = 0; i < source.library_names.count; i++)
         buffer_release(&source.libraries[i]);
-    free(source.libraries);
     string_set_release(&source.library_names);
     return ok;
 }

@@ -86,6 +86,8 @@ static bool prepare_obj(struct loader *loader, struct buffer *content)
             return BAD(loader, "%sthe line \"%.*s\" is incomplete",
                        cut ? "the file is truncated: " : "", (int)(next - line - 1) % 128, line);
     }
+    if (!corners)
+        LOADER_WARN(loader, "it has no faces, only points or lines");
     return loader_charge_scratch(loader, "", (double)(corners * BYTES_PER_CORNER));
 }
 
@@ -112,6 +114,25 @@ static bool prepare_text_stl(struct loader *loader, struct buffer *content)
     return loader_charge_scratch(loader, "", (double)(corners * BYTES_PER_CORNER));
 }
 
+/* With "COLOR=" in the header, a facet's top bit means that it takes the header's colour, as does
+ * a zero. assimp reads the bit the other way round, so each facet is given a colour of its own. */
+static void fill_in_stl_colors(struct buffer *content)
+{
+    enum { TOP_BIT = 0x8000 };
+    const uint8_t *found = memmem(content->data, STL_HEADER_BYTES - 8, "COLOR=", 6);
+    if (!found)
+        return;
+    unsigned common = found[6] >> 3 | found[7] >> 3 << 5 | found[8] >> 3 << 10;
+    for (size_t end = STL_HEADER_BYTES + STL_TRIANGLE_BYTES; end <= content->size;
+         end += STL_TRIANGLE_BYTES) {
+        uint8_t *stored = content->data + end - 2;
+        unsigned own = stored[0] | stored[1] << 8;
+        unsigned color = TOP_BIT | (own && !(own & TOP_BIT) ? own : common);
+        stored[0] = color & 0xff;
+        stored[1] = color >> 8;
+    }
+}
+
 static bool prepare_stl(struct loader *loader, struct buffer *content)
 {
     size_t size = stl_binary_size(buffer_view(content));
@@ -130,6 +151,7 @@ static bool prepare_stl(struct loader *loader, struct buffer *content)
         LOADER_WARN(loader, "%zu bytes after its %zu triangles were ignored", content->size - size,
                     triangles);
     content->size = size;
+    fill_in_stl_colors(content);
     return loader_charge_scratch(loader, "", (double)(3 * triangles * BYTES_PER_CORNER));
 }
 

@@ -130,6 +130,12 @@ def test_a_missing_mtl_is_asked_for_and_then_a_warning(render, refusal):
     assert warned(result, "my square.mtl")
 
 
+def test_what_an_obj_lacks_gets_a_warning(render):
+    files = {"my square.mtl": b"newmtl other\n"}
+    assert warned(look(render, OBJ, "m.obj", files), '"paint"')
+    assert warned(look(render, OBJ.partition("usemtl")[0], "m.obj", files), "no faces")
+
+
 def test_obj_objects_are_parts(render):
     result = look_at_obj(render, "Kd 1 1 1", parts={"tile": {"id": 9}})
     assert at(result["id"], 0.5, 0.5) == 9
@@ -235,8 +241,8 @@ def test_a_scan_in_map_coordinates_keeps_its_detail(render):
     assert_covers(look(render, content, "m.ply", position=list(-origin)), UNIT)
 
 
-def binary_stl(header=b"solid, as some binary files say"):
-    facets = [struct.pack("<12fH", 1, 0, 0, *np.ravel(corners), 0) for corners in TRIANGLES]
+def binary_stl(header=b"solid, as some binary files say", color=0):
+    facets = [struct.pack("<12fH", 1, 0, 0, *np.ravel(corners), color) for corners in TRIANGLES]
     return header.ljust(80) + struct.pack("<I", len(facets)) + b"".join(facets)
 
 
@@ -263,6 +269,18 @@ def test_stl_is_shaded_by_its_faces_and_not_its_stated_normals(render, content):
     result = look(render, content, "m.STL")
     assert_covers(result, UNIT)
     np.testing.assert_allclose(at(result["normal"], 0.5, 0.5), [0, 0, 1], atol=0.02)
+
+
+@pytest.mark.parametrize(
+    "header, stored, color",
+    [
+        (b"VisCAM", 0x8000 | 31 << 10, RED),
+        (b"COLOR=\0\xff\0\xff", 31 << 10, BLUE),
+        (b"COLOR=\0\xff\0\xff", 0x8000, GREEN),
+    ],
+)
+def test_stl_colours_follow_either_convention(render, header, stored, color):
+    assert_color(look(render, binary_stl(header, stored), "m.stl"), 0.5, 0.5, color)
 
 
 def fbx(unit=100, z_up=False):
