@@ -43,6 +43,13 @@ static bool probe(struct device *device, struct error *err)
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &device->max_side);
     glGetIntegerv(GL_MAX_DRAW_BUFFERS, &device->max_targets);
     glGetIntegerv(GL_MAX_ARRAY_TEXTURE_LAYERS, &device->max_layers);
+    GLint colors = 0, depths = 0;
+    glGetIntegerv(GL_MAX_COLOR_TEXTURE_SAMPLES, &colors);
+    glGetIntegerv(GL_MAX_DEPTH_TEXTURE_SAMPLES, &depths);
+    device->multisampling =
+        colors >= 4 && depths >= 4 && has_word(extensions, "GL_OES_sample_shading");
+    if (device->multisampling)
+        ((PFNGLMINSAMPLESHADINGOESPROC)eglGetProcAddress("glMinSampleShadingOES"))(1);
     if (device->clip_control)
         ((PFNGLCLIPCONTROLEXTPROC)eglGetProcAddress("glClipControlEXT"))(GL_LOWER_LEFT_EXT,
                                                                          GL_ZERO_TO_ONE_EXT);

@@ -13,6 +13,7 @@ struct device {
 
     bool clip_control; /* without it, depth has the precision of a 24-bit buffer */
     bool float_blend, float_filter, timer_queries;
+    bool multisampling; /* four samples of every G-buffer format, shaded one by one if asked */
     int max_side, max_targets, max_layers;
 };
 

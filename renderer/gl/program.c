@@ -80,8 +80,8 @@ static void attach_shader(struct gl *gl, GLuint program, const char *name, const
 
 static bool is_sampler(GLenum type)
 {
-    return type == GL_SAMPLER_2D || type == GL_UNSIGNED_INT_SAMPLER_2D ||
-           type == GL_SAMPLER_2D_ARRAY_SHADOW;
+    return type == GL_SAMPLER_2D || type == GL_SAMPLER_2D_MULTISAMPLE ||
+           type == GL_UNSIGNED_INT_SAMPLER_2D || type == GL_SAMPLER_2D_ARRAY_SHADOW;
 }
 
 /* Lists the uniforms outside blocks, and gives each sampler a texture unit. */
@@ -207,9 +207,11 @@ void program_bind(const struct gl *gl, const char *name, GLuint texture, GLuint 
     const struct uniform *uniform = find_uniform(gl, name);
     if (!uniform)
         return;
-    bool layered = uniform->type == GL_SAMPLER_2D_ARRAY_SHADOW;
+    GLenum kind = uniform->type == GL_SAMPLER_2D_ARRAY_SHADOW  ? GL_TEXTURE_2D_ARRAY
+                  : uniform->type == GL_SAMPLER_2D_MULTISAMPLE ? GL_TEXTURE_2D_MULTISAMPLE
+                                                               : GL_TEXTURE_2D;
     glActiveTexture(GL_TEXTURE0 + uniform->unit);
-    glBindTexture(layered ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D, texture);
+    glBindTexture(kind, texture);
     glBindSampler(uniform->unit, sampler);
     glActiveTexture(GL_TEXTURE0);
 }

@@ -22,7 +22,7 @@ static size_t texel_bytes(GLenum format)
 
 size_t target_bytes(const struct target *target)
 {
-    return texel_bytes(target->format) * target->width * target->height;
+    return texel_bytes(target->format) * target->width * target->height * target->samples;
 }
 
 GLenum target_sum_format(const struct gl *gl)
@@ -30,28 +30,47 @@ GLenum target_sum_format(const struct gl *gl)
     return gl->device.float_blend ? GL_RGBA32F : GL_RGBA16F;
 }
 
-struct target *target_take(struct gl *gl, GLenum format, int width, int height)
+static void create_texture(struct target *target)
+{
+    glGenTextures(1, &target->texture);
+    if (target->samples > 1) {
+        glBindTexture(GL_TEXTURE_2D_MULTISAMPLE, target->texture);
+        glTexStorage2DMultisample(GL_TEXTURE_2D_MULTISAMPLE, target->samples, target->format,
+                                  target->width, target->height, GL_TRUE);
+        return;
+    }
+    glBindTexture(GL_TEXTURE_2D, target->texture);
+    glTexStorage2D(GL_TEXTURE_2D, 1, target->format, target->width, target->height);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+}
+
+struct target *target_take_samples(struct gl *gl, GLenum format, int width, int height, int samples)
 {
     struct target *target = gl->targets;
     while (target && (target->taken || target->format != format || target->width != width ||
-                      target->height != height))
+                      target->height != height || target->samples != samples))
         target = target->next;
     if (!target) {
         target = memory_zeroed(1, sizeof *target);
-        *target = (struct target){
-            .format = format, .width = width, .height = height, .next = gl->targets};
+        *target = (struct target){.format = format,
+                                  .width = width,
+                                  .height = height,
+                                  .samples = samples,
+                                  .next = gl->targets};
         gl->targets = target;
-        glGenTextures(1, &target->texture);
-        glBindTexture(GL_TEXTURE_2D, target->texture);
-        glTexStorage2D(GL_TEXTURE_2D, 1, format, width, height);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+        create_texture(target);
     }
     target->taken = true;
     target->idle_frames = 0;
     return target;
+}
+
+struct target *target_take(struct gl *gl, GLenum format, int width, int height)
+{
+    return target_take_samples(gl, format, width, height, 1);
 }
 
 void target_give_back(struct target **target)
@@ -93,7 +112,8 @@ void targets_release(struct gl *gl)
 
 static void attach(GLenum framebuffer, GLenum attachment, const struct target *target)
 {
-    glFramebufferTexture2D(framebuffer, attachment, GL_TEXTURE_2D, target ? target->texture : 0, 0);
+    GLenum kind = target && target->samples > 1 ? GL_TEXTURE_2D_MULTISAMPLE : GL_TEXTURE_2D;
+    glFramebufferTexture2D(framebuffer, attachment, kind, target ? target->texture : 0, 0);
 }
 
 void targets_attach(struct target *const *colors, int count, const struct target *depth)

@@ -8,7 +8,7 @@
 struct target {
     GLuint texture;
     GLenum format;
-    int width, height;
+    int width, height, samples;
 
     bool taken;
     unsigned idle_frames;
@@ -17,6 +17,10 @@ struct target {
 
 /* Its content is undefined. It is the caller's until target_give_back or the frame's end. */
 struct target *target_take(struct gl *gl, GLenum format, int width, int height);
+
+/* The same with so many samples a pixel. */
+struct target *target_take_samples(struct gl *gl, GLenum format, int width, int height,
+                                   int samples);
 
 /* Sets *target to NULL, which it accepts too. */
 void target_give_back(struct target **target);

@@ -23,18 +23,13 @@ static const struct draw *same_draw_before(const struct frame *frame, const stru
     return &frame->previous_scene->draws[then.first_draw + ordinal];
 }
 
-static bool is_blended(const struct draw *draw)
-{
-    return surface_is_blended(draw->surface) && !draw->shadow_catcher;
-}
-
 void draw_lists_build(struct frame *frame)
 {
     const struct scene *scene = frame->scene;
     const struct view *view = frame->view;
     size_t blended_count = 0;
     for (size_t i = 0; i < scene->draw_count; i++)
-        blended_count += is_blended(&scene->draws[i]);
+        blended_count += draw_is_blended(&scene->draws[i]);
     frame->blended.items = ARENA_NEW(&frame->arena, struct visible_draw, blended_count);
     frame->opaque.items =
         ARENA_NEW(&frame->arena, struct visible_draw, scene->draw_count - blended_count);
@@ -49,16 +44,14 @@ void draw_lists_build(struct frame *frame)
         if (mesh->topology == TOPOLOGY_POINTS) /* they are wider than their bounds */
             rect = (struct rect){0, 0, view->width, view->height};
         frame->covered = rect_union(frame->covered, rect);
-        if (draw->surface->textures[MAP_COLOR] || draw->surface->mapping != MAPPING_FLAT)
-            frame->mapped_pixels += rect_area(rect);
         frame->vertices_drawn += mesh->vertex_count;
 
         /* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
         struct box seen = box_transform(mesh->bounds, &model_view);
-        struct draw_list *list = is_blended(draw) ? &frame->blended : &frame->opaque;
+        struct draw_list *list = draw_is_blended(draw) ? &frame->blended : &frame->opaque;
         list->items[list->count++] =
             (struct visible_draw){draw, same_draw_before(frame, draw), model_view,
-                                  is_blended(draw) ? box_center(seen).z : -seen.min.z};
+                                  draw_is_blended(draw) ? box_center(seen).z : -seen.min.z};
     }
     qsort(frame->opaque.items, frame->opaque.count, sizeof(struct visible_draw), compare_order);
     qsort(frame->blended.items, frame->blended.count, sizeof(struct visible_draw), compare_order);

@@ -96,7 +96,7 @@ static void render_centres(struct frame *frame)
     bool shades = needs->shading && frame->job->settings.samples == 1;
     if (!shades && !needs->data && !needs->guide && !needs->ssao)
         return;
-    pass_geometry(frame, true);
+    pass_geometry(frame, GBUFFER_FOR_CENTRES);
     if (needs->ssao)
         pass_ssao(frame);
     if (shades || needs->light_count)
@@ -111,12 +111,27 @@ static void render_centres(struct frame *frame)
         pass_channels(frame);
 }
 
-/* Anti-aliasing draws the frame once for each sample, so memory does not grow with their number. */
-static void render_samples(struct frame *frame, int samples)
+/* Four samples can share one pass, which shades more than one of them only on edges. That takes
+ * four times the memory, and cannot serve a forward pass or stencil volumes; and llvmpipe then
+ * shades hidden fragments too. Otherwise the frame is drawn once for each sample. The choice goes
+ * by the scene alone, so that neither a moving camera nor another device changes it. */
+static int count_passes(const struct frame *frame)
 {
-    for (int sample = 0; sample < samples; sample++) {
-        aim(frame, sample, samples);
-        pass_geometry(frame, false);
+    enum { MOST_MULTISAMPLED_PIXELS = 3840 * 2160 };
+    const struct job *job = frame->job;
+    bool together = job->settings.samples == 4 && frame->gl->device.multisampling &&
+                    !frame->scene->any_blended && !frame_overlaps_much(frame) &&
+                    !frame->lights.by_volumes &&
+                    (size_t)job->width * job->height <= MOST_MULTISAMPLED_PIXELS;
+    return together ? 1 : job->settings.samples;
+}
+
+static void render_samples(struct frame *frame)
+{
+    for (int pass = 0; pass < frame->pass_count; pass++) {
+        aim(frame, pass, frame->pass_count);
+        pass_geometry(frame,
+                      frame->pass_count > 1 ? GBUFFER_FOR_ONE_SAMPLE : GBUFFER_FOR_FOUR_SAMPLES);
         pass_local_lights(frame);
         pass_shade(frame);
     }
@@ -128,13 +143,14 @@ bool frame_render(struct frame *frame, struct error *err)
     draw_lists_build(frame);
     bool ok = lights_prepare(frame, err) && gbuffer_check(frame, err);
     if (ok) {
+        frame->pass_count = count_passes(frame);
         aim(frame, 0, 1);
         if (needs->shading)
             pass_shadows(frame);
         lights_upload(frame);
         render_centres(frame);
         if (needs->shading && frame->job->settings.samples > 1)
-            render_samples(frame, frame->job->settings.samples);
+            render_samples(frame);
         if (needs->shading) {
             aim(frame, 0, 1);
             pass_resolve(frame);

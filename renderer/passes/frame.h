@@ -61,12 +61,12 @@ struct frame {
     struct draw_list opaque, blended;
     struct rect covered; /* nothing is drawn outside it */
     struct view sample_view;
-    bool one_of_several;  /* the sample that is being drawn */
-    double mapped_pixels; /* the screen boxes of the opaque draws with maps, summed */
+    bool one_of_several; /* the sample that is being drawn */
     struct lights lights;
     struct gbuffer gbuffer;
     struct target *ssao, *guide;
     struct layers sum;
+    int pass_count;         /* of the shading, which add up in `sum` */
     struct target *picture; /* sRGB bytes */
 
     /* Results: for each output, pixels of its raster type that the caller frees */
@@ -77,6 +77,12 @@ struct frame {
 
 /* Draws the frame and reads its outputs back. */
 bool frame_render(struct frame *frame, struct error *err);
+
+/* Whether most of the texels that the frame would read end up hidden. */
+static inline bool frame_overlaps_much(const struct frame *frame)
+{
+    return frame->scene->mapped_layers > 3;
+}
 
 static inline bool frame_shows_sky(const struct frame *frame)
 {
@@ -95,9 +101,8 @@ void frame_stage(struct frame *frame, const char *stage);
 /* draw_list.c: scene, view -> the opaque draws front to back, the blended ones back to front */
 void draw_lists_build(struct frame *frame);
 
-/* geometry_pass.c: opaque draws -> G-buffer; `with_data` adds the targets that only channels read
- */
-void pass_geometry(struct frame *frame, bool with_data);
+/* geometry_pass.c: opaque draws -> G-buffer */
+void pass_geometry(struct frame *frame, enum gbuffer_use use);
 /* geometry_pass.c: blended draws, where they are opaque enough to count -> G-buffer */
 void pass_blended_data(struct frame *frame);
 

@@ -10,11 +10,12 @@ static const struct {
     [GBUFFER_PAINT] = {NULL, "u_target0", GL_RGBA8},
     [GBUFFER_SURFACE] = {NULL, "u_target1", GL_RGBA8},
     [GBUFFER_NORMAL] = {"NORMAL_TARGET", "u_target2", GL_RGBA8},
-    [GBUFFER_EMISSION] = {"EMISSION_TARGET", "u_emission_target", GL_RGBA16F},
+    [GBUFFER_EMISSION] = {"EMISSION_TARGET", "u_emission_target", GL_RGBA8},
     [GBUFFER_RELIEF] = {"RELIEF_TARGET", "u_relief_target", GL_RGBA8},
     [GBUFFER_IDS] = {"IDS_TARGET", "u_ids_target", GL_RGBA8},
     [GBUFFER_PROBE] = {"PROBE_TARGET", "u_probe_target", GL_RGBA32F},
     [GBUFFER_TRUTH] = {"TRUTH_TARGET", "u_truth_target", GL_RGBA32F},
+    [GBUFFER_SIGNATURE] = {"SIGNATURE_TARGET", "u_signature_target", GL_RGBA8},
 };
 
 static const struct {
@@ -77,10 +78,12 @@ static bool any_emits(const struct draw_list *list)
     return false;
 }
 
-static void choose_targets(const struct frame *frame, bool with_data,
+static void choose_targets(const struct frame *frame, enum gbuffer_use use,
                            bool wanted[GBUFFER_TARGET_COUNT])
 {
     const struct needs *needs = &frame->needs;
+    bool with_data = use == GBUFFER_FOR_CENTRES;
+    wanted[GBUFFER_SIGNATURE] = use == GBUFFER_FOR_FOUR_SAMPLES;
     wanted[GBUFFER_PAINT] = wanted[GBUFFER_SURFACE] = true;
     wanted[GBUFFER_NORMAL] = layouts[frame->job->settings.gbuffer].target_count > 2;
     wanted[GBUFFER_EMISSION] = needs->emission && (any_emits(&frame->opaque) ||
@@ -94,7 +97,7 @@ static void choose_targets(const struct frame *frame, bool with_data,
 bool gbuffer_check(const struct frame *frame, struct error *err)
 {
     bool wanted[GBUFFER_TARGET_COUNT];
-    choose_targets(frame, true, wanted);
+    choose_targets(frame, GBUFFER_FOR_CENTRES, wanted);
     int count = 0;
     for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
         count += wanted[i];
@@ -119,12 +122,13 @@ void gbuffer_attach(const struct gbuffer *gbuffer)
     targets_attach(attached, count, gbuffer->depth);
 }
 
-void gbuffer_begin(struct frame *frame, bool with_data)
+void gbuffer_begin(struct frame *frame, enum gbuffer_use use)
 {
     struct gbuffer *gbuffer = &frame->gbuffer;
     int width = frame->view->width, height = frame->view->height;
     bool wanted[GBUFFER_TARGET_COUNT];
-    choose_targets(frame, with_data, wanted);
+    choose_targets(frame, use, wanted);
+    int samples = use == GBUFFER_FOR_FOUR_SAMPLES ? 4 : 1;
     gbuffer->layout = frame->job->settings.gbuffer;
     target_give_back(&gbuffer->depth);
     target_give_back(&gbuffer->depth_copy);
@@ -133,23 +137,40 @@ void gbuffer_begin(struct frame *frame, bool with_data)
 
     /* With a stencil, depth takes twice the memory. */
     GLenum depth_format = frame->lights.by_volumes ? GL_DEPTH32F_STENCIL8 : GL_DEPTH_COMPONENT32F;
-    gbuffer->depth = target_take(frame->gl, depth_format, width, height);
+    gbuffer->depth = target_take_samples(frame->gl, depth_format, width, height, samples);
     size_t bytes = target_bytes(gbuffer->depth);
     for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
         if (wanted[i]) {
-            gbuffer->targets[i] = target_take(frame->gl, targets[i].format, width, height);
+            gbuffer->targets[i] =
+                target_take_samples(frame->gl, targets[i].format, width, height, samples);
             bytes += target_bytes(gbuffer->targets[i]);
         }
     frame->gbuffer_bytes = bytes > frame->gbuffer_bytes ? bytes : frame->gbuffer_bytes;
 
     /* Shaders go by depth alone, so only the targets that are read back as they are need zeros. */
     gl_set_state((struct gl_state){.depth_write = true});
-    if (with_data && frame->needs.raw_targets)
+    enum gbuffer_target zeroed = samples > 1 ? GBUFFER_SIGNATURE : GBUFFER_IDS;
+    if (use == GBUFFER_FOR_CENTRES && frame->needs.raw_targets)
         gbuffer_attach(gbuffer);
     else
-        targets_attach(&gbuffer->targets[GBUFFER_IDS], wanted[GBUFFER_IDS], gbuffer->depth);
+        targets_attach(&gbuffer->targets[zeroed], wanted[zeroed], gbuffer->depth);
     targets_clear();
     gbuffer_attach(gbuffer);
+    for (int i = 0; i < samples && samples > 1; i++) {
+        glGetMultisamplefv(GL_SAMPLE_POSITION, i, gbuffer->sample_offsets[i]);
+        gbuffer->sample_offsets[i][0] -= 0.5F;
+        gbuffer->sample_offsets[i][1] -= 0.5F;
+    }
+}
+
+static void find_edges(struct frame *frame)
+{
+    targets_attach(NULL, 0, frame->gbuffer.depth_copy);
+    gl_set_state((struct gl_state){
+        .depth_test = GL_ALWAYS, .depth_write = true, .scissor = &frame->covered});
+    program_use_fullscreen(frame->gl, "edges.frag", NULL);
+    gbuffer_bind(&frame->gbuffer, frame->gl);
+    gl_draw_fullscreen(frame->gl);
 }
 
 struct target *gbuffer_depth_copy(struct frame *frame)
@@ -158,7 +179,10 @@ struct target *gbuffer_depth_copy(struct frame *frame)
     const struct target *depth = gbuffer->depth;
     if (!gbuffer->depth_copy) {
         gbuffer->depth_copy = target_take(frame->gl, depth->format, depth->width, depth->height);
-        target_copy_depth(gbuffer->depth_copy, depth, frame->covered);
+        if (depth->samples > 1)
+            find_edges(frame);
+        else
+            target_copy_depth(gbuffer->depth_copy, depth, frame->covered);
     }
     return gbuffer->depth_copy;
 }
@@ -178,5 +202,6 @@ void gbuffer_bind(const struct gbuffer *gbuffer, const struct gl *gl)
     for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
         if (gbuffer->targets[i])
             program_bind(gl, targets[i].sampler, gbuffer->targets[i]->texture, 0);
+    program_set(gl, "u_sample_offsets", (const float *)gbuffer->sample_offsets);
     program_bind(gl, "u_depth", gbuffer->depth->texture, 0);
 }

@@ -13,11 +13,18 @@ enum gbuffer_target {
     GBUFFER_NORMAL,  /* target2, in the 96-bit layouts */
     /* The rest exist only in frames that need them. */
     GBUFFER_EMISSION,
-    GBUFFER_RELIEF, /* parallax self-shadow from four lights */
-    GBUFFER_IDS,    /* id and label, 16 bits each */
-    GBUFFER_PROBE,  /* uv, and motion in pixels */
-    GBUFFER_TRUTH,  /* the rasterised position, and the normal's error */
+    GBUFFER_RELIEF,    /* parallax self-shadow from four lights */
+    GBUFFER_IDS,       /* id and label, 16 bits each */
+    GBUFFER_PROBE,     /* uv, and motion in pixels */
+    GBUFFER_TRUTH,     /* the rasterised position, and the normal's error */
+    GBUFFER_SIGNATURE, /* in a multisampled G-buffer: what tells an edge from an inside */
     GBUFFER_TARGET_COUNT
+};
+
+enum gbuffer_use {
+    GBUFFER_FOR_CENTRES, /* with the targets that only channels read */
+    GBUFFER_FOR_ONE_SAMPLE,
+    GBUFFER_FOR_FOUR_SAMPLES,
 };
 
 struct gbuffer {
@@ -26,6 +33,7 @@ struct gbuffer {
     struct target *depth;
     /* GLES forbids sampling an attached texture, so passes that read depth test against this. */
     struct target *depth_copy;
+    float sample_offsets[4][2]; /* from the pixel's centre */
 };
 
 int gbuffer_bits_per_pixel(enum gbuffer_layout layout);
@@ -34,10 +42,11 @@ int gbuffer_bits_per_pixel(enum gbuffer_layout layout);
 bool gbuffer_check(const struct frame *frame, struct error *err);
 
 /* Gives the frame a cleared G-buffer in place of the one it has, and attaches it. */
-void gbuffer_begin(struct frame *frame, bool with_data);
+void gbuffer_begin(struct frame *frame, enum gbuffer_use use);
 void gbuffer_attach(const struct gbuffer *gbuffer);
 
-/* Made when it is first asked for. It changes what is attached. */
+/* Made when it is first asked for, which changes what is attached. That of a multisampled G-buffer
+ * has one sample, and holds the classes of shaders/edges.frag in place of depth. */
 struct target *gbuffer_depth_copy(struct frame *frame);
 
 void gbuffer_define(const struct gbuffer *gbuffer, struct defines *defines);

@@ -17,7 +17,7 @@ static void fill_gbuffer(struct frame *frame, const struct draw_list *list)
 static void lay_depth_first(struct frame *frame)
 {
     double pixels = rect_area(frame->covered);
-    if (!frame->gl->device.software || frame->mapped_pixels < 3 * pixels ||
+    if (!frame->gl->device.software || !frame_overlaps_much(frame) ||
         (double)frame->vertices_drawn > pixels / 2)
         return;
     struct draw_list solid = {memory_zeroed(frame->opaque.count, sizeof *solid.items), 0};
@@ -34,10 +34,10 @@ static void lay_depth_first(struct frame *frame)
     gbuffer_attach(&frame->gbuffer);
 }
 
-void pass_geometry(struct frame *frame, bool with_data)
+void pass_geometry(struct frame *frame, enum gbuffer_use use)
 {
     frame_stage(frame, "geometry");
-    gbuffer_begin(frame, with_data);
+    gbuffer_begin(frame, use);
     lay_depth_first(frame);
     fill_gbuffer(frame, &frame->opaque);
 }

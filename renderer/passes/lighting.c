@@ -53,8 +53,15 @@ static void light_area(struct frame *frame, struct rect area, enum blend blend)
     area = rect_intersection(area, frame->covered);
     if (rect_is_empty(area))
         return;
-    gl_set_state((struct gl_state){.depth_test = GL_LESS, .blend = blend, .scissor = &area});
-    gl_draw_fullscreen(frame->gl);
+    bool classes = frame->gbuffer.depth->samples > 1;
+    gl_set_state((struct gl_state){
+        .depth_test = classes ? GL_EQUAL : GL_LESS, .blend = blend, .scissor = &area});
+    /* The shader tells the insides from the edges by the depth at which it is drawn. */
+    for (int half_steps = classes; half_steps <= 2 * classes; half_steps++) {
+        glDepthRangef(0.5F * (float)half_steps, 1);
+        gl_draw_fullscreen(frame->gl);
+    }
+    glDepthRangef(0, 1);
 }
 
 /* llvmpipe runs a loop once even for an empty list, so it pays to shade such tiles without one. */
@@ -155,7 +162,7 @@ void pass_shade(struct frame *frame)
 {
     frame_stage(frame, "lighting");
     const struct job *job = frame->job;
-    bool several = job->settings.samples > 1;
+    bool several = frame->pass_count > 1;
     if (!several && !frame->needs.radiance && !job->post_count && !frame->blended.count &&
         !frame_shows_sky(frame)) {
         shade_to_picture(frame);

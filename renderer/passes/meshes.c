@@ -3,6 +3,7 @@
 #include "protocol/memory.h"
 #include "renderer/base/srgb.h"
 
+#include <GLES2/gl2ext.h>
 #include <string.h>
 
 /* The defines of shaders/material.glsl. The first are in the order of enum map_slot. */
@@ -229,6 +230,10 @@ static void set_placement(const struct drawing *drawing, const struct visible_dr
     else
         glEnable(GL_CULL_FACE);
 
+    const struct frame *frame = drawing->frame;
+    double ordinal = (double)(draw - frame->scene->draws);
+    PROGRAM_SET(gl, "u_signature", (float)fmod(ordinal * 0.381966, 1),
+                (float)(frame->view->ortho_height ? -frame->view->fy : frame->view->fy));
     const float *emission = draw->surface->material.emission;
     if (draw_is_lit(draw))
         PROGRAM_SET(gl, "u_emission_and_flag", emission[0], emission[1], emission[2], 0);
@@ -273,6 +278,11 @@ static void draw_one(struct drawing *drawing, const struct visible_draw *visible
     set_placement(drawing, visible);
     struct geometry *previous = set_motion(drawing, visible);
 
+    /* The edges of a cut-out lie within its triangles. */
+    bool each_sample = (features & HAS(ALPHA_TEST, true)) && drawing->purpose == MESHES_GBUFFER &&
+                       frame->gbuffer.depth->samples > 1;
+    if (each_sample)
+        glEnable(GL_SAMPLE_SHADING_OES);
     /* Without sorting its triangles, a blended shell looks right if its inside is drawn first. */
     if (drawing->purpose == MESHES_FORWARD && draw->surface->material.double_sided &&
         draw->geometry->mesh->topology == TOPOLOGY_TRIANGLES) {
@@ -282,6 +292,8 @@ static void draw_one(struct drawing *drawing, const struct visible_draw *visible
         glCullFace(GL_BACK);
     }
     geometry_draw(draw->geometry, previous);
+    if (each_sample)
+        glDisable(GL_SAMPLE_SHADING_OES);
 }
 
 void meshes_draw(struct frame *frame, const struct draw_list *list, enum mesh_purpose purpose,

@@ -17,7 +17,7 @@ static struct target *resolve(struct frame *frame, struct target *source, GLenum
     bool panorama = (steps & RESOLVE_BACKGROUND) && frame_shows_sky(frame);
     struct defines defines = {0};
     if (steps & RESOLVE_BACKGROUND)
-        define_number(&defines, "BACKGROUND", frame->job->settings.samples);
+        define_number(&defines, "BACKGROUND", frame->pass_count);
     define_if(&defines, steps & RESOLVE_PICTURE, "FINISH_PICTURE");
     define_if(&defines, panorama, "PANORAMA");
     define_if(&defines, panorama && (steps & RESOLVE_TONE_MAPPED), "TONE_MAPPED");

@@ -54,7 +54,9 @@ static float *measure_depths(struct frame *frame, const struct tile_grid *grid)
     reached = rect_intersection(reached, frame->covered);
     struct rect span = rect_is_empty(reached) ? (struct rect){0} : tiles_of(reached, grid->shift);
     gl_set_state((struct gl_state){.scissor = &span});
-    program_use_fullscreen(gl, "tile_depths.frag", NULL);
+    struct defines defines = {0};
+    define_if(&defines, frame->gbuffer.targets[GBUFFER_SIGNATURE], "SIGNATURE_TARGET");
+    program_use_fullscreen(gl, "tile_depths.frag", &defines);
     program_bind(gl, "u_depth", frame->gbuffer.depth->texture, 0);
     program_set_int(gl, "u_tile_shift", grid->shift);
     gl_draw_fullscreen(gl);

@@ -114,6 +114,25 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
     return !object->visible.value || scene_add_draw(scene, draw, library->limits, err);
 }
 
+static double surface_area(struct box box)
+{
+    struct vec3 size = box_size(box);
+    return 2 * (size.x * size.y + size.y * size.z + size.z * size.x);
+}
+
+/* By Cauchy's formula, a convex body's mean silhouette is in proportion to its surface. */
+static void measure_layers(struct scene *scene)
+{
+    double whole = surface_area(scene->bounds);
+    for (size_t i = 0; i < scene->draw_count; i++) {
+        const struct draw *draw = &scene->draws[i];
+        scene->any_blended |= draw_is_blended(draw);
+        if (whole > 0 &&
+            (draw->surface->textures[MAP_COLOR] || draw->surface->mapping != MAPPING_FLAT))
+            scene->mapped_layers += surface_area(draw->bounds) / whole;
+    }
+}
+
 static void measure_scene(struct scene *scene)
 {
     const struct draw *backdrop = NULL;
@@ -150,6 +169,7 @@ bool scene_build(struct scene *scene, const struct job_object *objects, size_t c
         }
     }
     measure_scene(scene);
+    measure_layers(scene);
     return files_check_complete(library->files, NULL, err);
 }
 

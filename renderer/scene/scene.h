@@ -22,6 +22,12 @@ static inline bool draw_is_lit(const struct draw *draw)
            (mesh->topology == TOPOLOGY_TRIANGLES || mesh->attributes[ATTRIBUTE_NORMAL]);
 }
 
+static inline bool draw_is_blended(const struct draw *draw)
+{
+    const struct material *material = &draw->surface->material;
+    return (material->alpha_mode == ALPHA_BLEND || material->glass) && !draw->shadow_catcher;
+}
+
 struct scene_object {
     size_t first_draw, draw_count;
 };
@@ -41,6 +47,10 @@ struct scene {
     /* The same without a floor or backdrop, which may be any size: this is the scale of what
      * there is to see, and all that can take part in a shadow has a part of itself in it. */
     struct box subject;
+    /* How many meshes with maps a line through the scene meets, on average, going by their boxes.
+     */
+    double mapped_layers;
+    bool any_blended;
     size_t vertex_count;
     double animation_end; /* of the longest that is playing */
 

@@ -22,8 +22,3 @@ struct surface_source {
 
 bool surface_init(struct surface *surface, const struct surface_source *source,
                   struct library *library, struct error *err);
-
-static inline bool surface_is_blended(const struct surface *surface)
-{
-    return surface->material.alpha_mode == ALPHA_BLEND || surface->material.glass;
-}

@@ -3,7 +3,7 @@
 // lint: VERTEX_NORMALS VERTEX_TANGENTS RELIEF RELIEF_MARCH RELIEF_LIGHTS=4 RELIEF_TARGET=2
 // lint: LAYOUT_XYZ96 NORMAL_TARGET=2 EMISSION_TARGET=3 EMISSION_MAP OCCLUSION_MAP OPACITY_MAP RELIEF
 // lint: LAYOUT_PRECISE96 NORMAL_TARGET=2 IDS_TARGET=3 PROBE_TARGET=4 TRUTH_TARGET=5 MOTION
-// lint: SPECULAR_GLOSSINESS ROUGHNESS_MAP VERTEX_COLORS
+// lint: SPECULAR_GLOSSINESS ROUGHNESS_MAP VERTEX_COLORS SIGNATURE_TARGET=2
 #include "material.glsl"
 
 layout(location = 0) out vec4 o_target0;
@@ -27,6 +27,10 @@ layout(location = PROBE_TARGET) out vec4 o_probe;
 #ifdef TRUTH_TARGET
 layout(location = TRUTH_TARGET) out vec4 o_truth;
 #endif
+#ifdef SIGNATURE_TARGET
+layout(location = SIGNATURE_TARGET) out vec4 o_signature;
+flat in vec2 v_signature;
+#endif
 #ifdef MOTION
 in vec4 v_previous_clip;
 #endif
@@ -42,13 +46,20 @@ void main()
     o_target2 = target2;
 #endif
 #ifdef EMISSION_TARGET
-    o_emission = vec4(min(material.emission, 65504.0), 0.0);
+    o_emission = emission_pack(material.emission);
 #endif
 #ifdef RELIEF_TARGET
     o_relief_shadows = material.relief_shadows;
 #endif
 #ifdef IDS_TARGET
     o_ids = v_ids;
+#endif
+#ifdef SIGNATURE_TARGET
+    // What edges.frag compares, in one texel: the normal; which draw it is, and its colour; and
+    // depth in steps of a pixel's width. The last two wrap round. Red is 0 only where nothing is.
+    float steps = (v_signature.y < 0.0 ? v_position.z : log(-v_position.z)) * abs(v_signature.y);
+    float identity = v_signature.x + dot(o_target0.rgb, vec3(0.31, 0.53, 0.17));
+    o_signature = vec4(max(target1.r, 1.0 / 255.0), target1.g, fract(identity), fract(steps / 255.0));
 #endif
 #ifdef PROBE_TARGET
     vec2 motion = vec2(0.0);

@@ -76,6 +76,25 @@ Paint paint_unpack(vec4 target0)
     return Paint(srgb_decode(target0.rgb), target0.a);
 }
 
+// The emission target: three 9-bit mantissas and one exponent. llvmpipe writes these four bytes
+// much faster than half floats.
+vec4 emission_pack(vec3 emission)
+{
+    emission = min(emission, 65408.0);
+    int exponent = max((floatBitsToInt(largest(emission) * (1.0 + 1.0 / 1023.0)) >> 23) - 111, 0);
+    uvec3 mantissas = uvec3(emission * intBitsToFloat((151 - exponent) << 23) + 0.5);
+    mantissas = min(mantissas, 511u);
+    return unpackUnorm4x8(mantissas.r | mantissas.g << 9 | mantissas.b << 18 | uint(exponent) << 27);
+}
+
+vec3 emission_unpack(vec4 texel)
+{
+    uvec4 bytes = uvec4(ivec4(texel * 255.0 + 0.5));
+    int bits = int(bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24);
+    return vec3(ivec3(bits, bits >> 9, bits >> 18) & 511) *
+           intBitsToFloat((((bits >> 27) & 31) + 103) << 23);
+}
+
 // Targets 1 and 2: all that the light loop needs.
 struct Surface {
     vec3 normal; // of any length before it is packed

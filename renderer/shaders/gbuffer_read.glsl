@@ -2,27 +2,36 @@
 #include "gbuffer.glsl"
 #include "view.glsl"
 
-uniform sampler2D u_target0, u_target1, u_target2, u_emission_target, u_relief_target;
-uniform sampler2D u_probe_target, u_truth_target, u_depth;
+#ifdef SIGNATURE_TARGET // only a multisampled G-buffer has it
+#define GBUFFER_SAMPLER sampler2DMS
+#define GBUFFER_FETCH(target, pixel) texelFetch(target, ivec2(pixel), current_sample)
+int current_sample;
+#else
+#define GBUFFER_SAMPLER sampler2D
+#define GBUFFER_FETCH(target, pixel) FETCH(target, pixel)
+#endif
+
+uniform GBUFFER_SAMPLER u_target0, u_target1, u_target2, u_emission_target, u_relief_target;
+uniform GBUFFER_SAMPLER u_probe_target, u_truth_target, u_depth;
 
 Paint read_paint(vec2 pixel)
 {
-    return paint_unpack(FETCH(u_target0, pixel));
+    return paint_unpack(GBUFFER_FETCH(u_target0, pixel));
 }
 
 Surface read_surface(vec2 pixel)
 {
 #ifdef WIDE_NORMAL
-    return surface_unpack(FETCH(u_target1, pixel), FETCH(u_target2, pixel));
+    return surface_unpack(GBUFFER_FETCH(u_target1, pixel), GBUFFER_FETCH(u_target2, pixel));
 #else
-    return surface_unpack(FETCH(u_target1, pixel), vec4(0.0));
+    return surface_unpack(GBUFFER_FETCH(u_target1, pixel), vec4(0.0));
 #endif
 }
 
 vec3 read_emission(vec2 pixel)
 {
 #ifdef EMISSION_TARGET
-    return FETCH(u_emission_target, pixel).rgb;
+    return emission_unpack(GBUFFER_FETCH(u_emission_target, pixel));
 #else
     return vec3(0.0);
 #endif
@@ -31,7 +40,7 @@ vec3 read_emission(vec2 pixel)
 // 0 where there is no surface.
 float read_depth(vec2 pixel)
 {
-    return FETCH(u_depth, pixel).r;
+    return GBUFFER_FETCH(u_depth, pixel).r;
 }
 
 vec3 read_position(vec2 pixel)

@@ -18,8 +18,9 @@ uniform float u_handedness; // -1 if the matrix mirrors
 // Passed on as they are, for the reason in constants.glsl.
 uniform vec4 u_color, u_factors, u_emission_and_flag, u_ids;
 uniform float u_alpha_cutoff;
+uniform vec2 u_signature; // a number for the draw; the focal length, negative if orthographic
 flat out vec4 v_base_color, v_factors, v_emission_and_flag, v_ids;
-flat out vec2 v_cutoff_and_bias;
+flat out vec2 v_cutoff_and_bias, v_signature;
 
 // The depth pre-pass and the pass after it must agree to the bit.
 invariant gl_Position;
@@ -51,6 +52,7 @@ void main()
     v_factors = u_factors;
     v_emission_and_flag = u_emission_and_flag;
     v_ids = u_ids;
+    v_signature = u_signature;
     v_cutoff_and_bias = vec2(u_alpha_cutoff, view.mip_bias);
 #ifdef MOTION
     v_previous_clip = u_previous_model_clip * vec4(a_previous_position, 1.0);

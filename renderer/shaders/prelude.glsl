@@ -2,6 +2,7 @@
 precision highp float;
 precision highp int;
 precision highp sampler2D;
+precision highp sampler2DMS;
 precision highp usampler2D;
 precision highp sampler2DArrayShadow;
 

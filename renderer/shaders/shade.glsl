@@ -17,12 +17,6 @@ void add_key_light(inout Reflection sum, inout vec3 hidden, Shading s, KeyLight 
     hidden += irradiance * max(dot(s.normal, to_light), 0.0) * (1.0 - visible);
 }
 
-KeyLight with_light(KeyLight key, mat3x4 columns)
-{
-    key.light = light_from_columns(columns);
-    return key;
-}
-
 Reflection direct_reflection(Shading s, vec2 pixel, vec4 relief_shadows, out vec3 hidden)
 {
     Reflection sum = Reflection(vec3(0.0), vec3(0.0));
@@ -34,10 +28,12 @@ Reflection direct_reflection(Shading s, vec2 pixel, vec4 relief_shadows, out vec
     add_key_light(sum, hidden, s, first, KEY_LIGHT_0, relief_shadows.x);
 #endif
 #ifdef KEY_LIGHT_1
-    add_key_light(sum, hidden, s, with_light(lights.keys[1], key1()), KEY_LIGHT_1, relief_shadows.y);
+    KeyLight second = lights.keys[1];
+    second.light = light_from_columns(key1());
+    add_key_light(sum, hidden, s, second, KEY_LIGHT_1, relief_shadows.y);
 #endif
 #ifdef KEY_LIGHT_2
-    add_key_light(sum, hidden, s, with_light(lights.keys[2], key2()), KEY_LIGHT_2, relief_shadows.z);
+    add_key_light(sum, hidden, s, lights.keys[2], KEY_LIGHT_2, relief_shadows.z);
 #endif
 #ifdef KEY_LIGHT_3
     add_key_light(sum, hidden, s, lights.keys[3], KEY_LIGHT_3, relief_shadows.w);

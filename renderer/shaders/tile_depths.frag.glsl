@@ -1,7 +1,6 @@
 // The nearest and farthest depth in each tile; both 0 if it is empty.
-#include "view.glsl"
-
-uniform sampler2D u_depth;
+// lint: SIGNATURE_TARGET
+#include "gbuffer_read.glsl"
 
 layout(location = 0) out vec4 o_depths;
 
@@ -13,11 +12,20 @@ void main()
     do {
         vec2 start = vec2(corner + ivec2(at & (side - 1), at >> tile_grid().x)) + 0.5;
         for (int i = 0; i < 8; i++) {
-            float depth = FETCH(u_depth, start + vec2(i, 0)).r;
+#ifdef SIGNATURE_TARGET
+            current_sample = i & 3;
+            float depth = read_depth(start + vec2(i >> 2, 0));
+#else
+            float depth = read_depth(start + vec2(i, 0));
+#endif
             nearest = max(nearest, depth);
             farthest = min(farthest, depth > 0.0 ? depth : 2.0);
         }
+#ifdef SIGNATURE_TARGET
+        at += 2;
+#else
         at += 8;
+#endif
     } while (at < side * side);
     o_depths = vec4(nearest, min(farthest, nearest), 0.0, 0.0);
 }

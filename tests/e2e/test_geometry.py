@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wire
-from stage import AT_ORIGIN, WHITE_UNLIT, ball, degrees_between, floor, in_space, job, wall
+from stage import AT_ORIGIN, WHITE_UNLIT, ball, degrees_between, floor, in_space, job, lamp, png
+from stage import wall
 
 IDENTITY = np.eye(4).tolist()
 RECONSTRUCTIONS = ["inverse-projection", "frustum"]
@@ -190,3 +191,28 @@ def test_extreme_shapes_of_image(render, size):
     result = render(job([wall(2, material=WHITE_UNLIT)], ["color:png", "depth"], camera, size))
     assert result["color"].shape == (size[1], size[0], 4) and (result["color"] == 255).all()
     assert result["depth"] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("edge", ["objects", "crease", "step", "colours", "cut-out"])
+def test_edges_within_the_picture_are_anti_aliased(render, edge):
+    def halves(left_z, right_z):
+        strips = [(-20, 0.5, *left_z), (0.5, 20, *right_z)]
+        corners = [(0, -20), (1, -20), (1, 20), (0, -20), (1, 20), (0, 20)]
+        return [[strip[side], y, strip[2 + side]] for strip in strips for side, y in corners]
+
+    flat = halves((-9, -9), (-9, -9))
+    mask = np.array([[[255] * 4] * 512 + [[255, 255, 255, 0]] * 512], np.uint8)
+    cut = {"color_map": "mask.png", "alpha_mode": "mask"}
+    objects = {
+        "objects": [wall(9, 40, x=-19.5), wall(9, 40, x=20.5, material={"emission": [1, 1, 1]})],
+        "crease": [{"mesh": {"positions": halves((-29.5, -9), (-9, -28.5))}}],
+        "step": [{"mesh": {"positions": halves((-9, -9), (-90, -90))}}],
+        "colours": [{"mesh": {"positions": flat, "colors": [[1, 1, 1]] * 6 + [[0.2] * 3] * 6}}],
+        "cut-out": [wall(9, 40, x=0.5, material=cut), wall(90)],
+    }[edge]
+    camera = {**AT_ORIGIN, "ortho_height": 4}
+    lights = [lamp([-100, 0, 200], 1e5)]
+    scene = job(objects, ["radiance"], camera, (8, 4), {"samples": 4}, lights=lights)
+    left, between, right = render(scene, {"mask.png": png(mask)})["radiance"][2, 3:6, 0]
+    assert abs(left - right) > 0.1
+    assert (between - left) / (right - left) == pytest.approx(0.5, abs=0.05)

@@ -283,3 +283,17 @@ def test_the_studio_lights_only_a_job_that_gives_no_light(render):
 
     assert lit() and lit(lights=[], environment="studio")
     assert not lit(lights=[]) and not lit(ambient=[0, 0, 0]) and not lit(environment="none")
+
+
+@pytest.mark.parametrize("samples", [4, 9])
+@pytest.mark.parametrize("method", METHODS)
+def test_more_samples_change_only_the_edges(render, samples, method):
+    def lit(count):
+        settings = {"samples": count, "lighting": method, "ssao": True, "gbuffer": "precise96"}
+        lights = scattered_lights(16) + [sun([1, -2, 0], 1, shadows=True)]
+        options = {"lights": lights, "ambient": [0.2] * 3, "background": "#336699"}
+        return render(job(FIELD, ["radiance"], OVER_THE_FIELD, settings=settings, **options))
+
+    single, several = lit(1)["radiance"], lit(samples)["radiance"]
+    assert np.mean(np.abs(several - single) > 0.01) < 0.02
+    assert several.mean() == pytest.approx(single.mean(), rel=1e-3)
