@@ -80,7 +80,7 @@ static void aim(struct frame *frame, int sample, int samples)
         /* Several samples filter a texture themselves, so each may read a sharper mipmap. Their
          * biases spread over one level, which blends the two nearest. */
         .mip_bias = (float)((sample + 0.5) / samples - 0.5 - 0.5 * log2(samples)),
-        .point_size = fmaxf(1, roundf((float)view->height / 360)),
+        .point_size = 1 + roundf((float)view->height / 500),
     };
     struct mat4 projection = view_projection(view), unprojection = view_unprojection(view);
     mat4_store(&projection, block.projection);

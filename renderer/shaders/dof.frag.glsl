@@ -36,20 +36,27 @@ vec4 gather(vec2 longest_spread)
     float reach = max(own, STEP == 3 ? 0.2 * longest_spread.x : longest_spread.x);
     float taps = clamp(ceil(2.0 * reach * reach), 4.0, STEP == 3 ? 12.0 : 64.0);
 
-    // A tap that does not reach this pixel is replaced by the mean of those before it.
-    vec4 mean = texel_at(u_source, here);
+    // Two layers: the mean of what lies within this pixel's own blur, and a more blurred
+    // foreground, which covers that by as much of its discs as reach here.
+    vec4 near = vec4(0.0), own_layer = texel_at(u_source, here);
+    float near_cover = 0.0, own_taps = 1.0, tap = 0.0;
     vec2 direction = vec2(1.0, 0.0), turn = vec2(cos(GOLDEN_ANGLE), sin(GOLDEN_ANGLE));
-    float tap = 0.0;
     do {
         tap++;
         float away = max(reach * sqrt(tap / (taps + 0.5)), 0.75);
         direction = mat2(turn, -turn.y, turn.x) * direction;
         vec2 there = here + direction * away;
+        vec4 color = texel_at(u_source, there);
         float other_depth = texel_at(u_guide, there).z;
         // What lies behind shows only as far as this pixel's own blur lets it through.
         float radius = other_depth > depth ? own : abs(confusion(other_depth, sharp));
         float reaches = saturate(2.0 * (radius - away) + 1.0);
-        mean = mix(mean, texel_at(u_source, there), reaches / (tap + 1.0));
+        float nearer = saturate(radius - 1.2 * own - 0.5);
+        float cover = nearer * reaches * reach * reach / (taps * max(radius * radius, 0.25));
+        near += cover * color;
+        near_cover += cover;
+        own_layer += (1.0 - nearer) * reaches * color;
+        own_taps += (1.0 - nearer) * reaches;
     } while (tap < taps);
-    return mean;
+    return (near + max(1.0 - near_cover, 0.0) * own_layer / own_taps) / max(near_cover, 1.0);
 }

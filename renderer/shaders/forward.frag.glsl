@@ -21,7 +21,7 @@ void main()
     // lets light through, less so if it is rough, and the rest is scattered.
     float grazing = pow(1.0 - shading.n_dot_v, 5.0);
     float clear = min(base.r, min(base.g, base.b)) / max(largest(base), 1e-4);
-    float passing = material.transmission * mix(0.35, 1.0, clear) *
+    float passing = material.transmission * mix(0.55, 1.0, clear) *
                     (1.0 - 0.6 * material.surface.roughness);
     diffuse_share = 1.0 - passing;
     opacity = 1.0 - passing * largest(base) * (1.0 - shading.metallic) * 0.96 * (1.0 - grazing);

@@ -122,7 +122,8 @@ def test_a_blurred_foreground_spills_over_what_is_in_focus(render):
     row = processed(render, objects, [{"effect": "dof", "focus": 2, "aperture": 0.1}], LENS)[
         60, :, 0
     ]
-    assert row[145] == 0 and row[155] > 0.1 and row[165] < 0.97 and row[175] == 1
+    assert crossing(row, 0.5) == pytest.approx(160, abs=1)
+    assert edge_width(row) == pytest.approx(20, rel=0.15)
 
 
 @pytest.mark.parametrize("shutter, step", [(1, 30), (0.5, 30), (0.5, 80)])
