@@ -98,7 +98,7 @@ int sha256_compare(const void *a, const void *b)
 
 /* Skimming: finding where values end, without checking or building them. */
 
-static bool skip_mark(struct bytes *text, char mark)
+static bool skip_mark(struct bytes *text, uint8_t mark)
 {
     skip_space(text);
     return text->size && *text->data == mark && take(text, 1).size;
@@ -143,7 +143,7 @@ static struct outline skim_request(struct bytes line)
 {
     struct outline outline = {0};
     struct bytes key, value;
-    for (char mark = '{'; skip_mark(&line, mark); mark = ',') {
+    for (uint8_t mark = '{'; skip_mark(&line, mark); mark = ',') {
         if (!skim_value(&line, &key) || !skip_mark(&line, ':') || !skim_value(&line, &value))
             break;
         if (key_is(key, "\"id\""))

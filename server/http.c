@@ -134,6 +134,15 @@ static struct exchange *begin_exchange(struct http_door *door, struct MHD_Connec
     return exchange;
 }
 
+/* libmicrohttpd's epoll is edge-triggered, and it misses an end of input that came together with
+ * the last bytes. Shutting down the reading side raises the event again. */
+static void repeat_end_of_input(const struct exchange *exchange)
+{
+    char byte;
+    if (recv(exchange->socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 0)
+        shutdown(exchange->socket, SHUT_RD);
+}
+
 static enum MHD_Result on_request(void *door, struct MHD_Connection *connection, const char *path,
                                   const char *method, const char *version, const char *data,
                                   size_t *size, void **context)
@@ -142,12 +151,14 @@ static enum MHD_Result on_request(void *door, struct MHD_Connection *connection,
     struct exchange *exchange = *context;
     if (!exchange) {
         *context = exchange = begin_exchange(door, connection, path, method);
+        repeat_end_of_input(exchange);
     } else if (exchange->aborted) {
         return MHD_NO;
     } else if (*size) {
         if (exchange->body && !http_body_add(exchange->body, (struct bytes){(void *)data, *size}))
             exchange_sleep(exchange);
         *size = 0;
+        repeat_end_of_input(exchange);
     } else if (!exchange->responded && !exchange->suspended) {
         exchange->answer(exchange);
         if (!exchange->responded)

@@ -47,6 +47,18 @@ static struct part *add_part(struct http_body *body, const char *field, const ch
     return part;
 }
 
+static struct part *last_part(const struct http_body *body)
+{
+    return body->part_count ? &body->parts[body->part_count - 1] : NULL;
+}
+
+static void finish_last_upload(struct http_body *body)
+{
+    struct part *part = last_part(body);
+    if (part && part->upload)
+        upload_finish(part->upload);
+}
+
 static void release_content(struct http_body *body)
 {
     for (size_t i = 0; i < body->part_count; i++) {
@@ -84,8 +96,7 @@ static bool add_to_job(struct http_body *body, struct bytes data, struct error *
 static bool begin_part(struct http_body *body, const char *field, const char *file_name,
                        struct error *err)
 {
-    if (body->part_count && body->parts[body->part_count - 1].upload)
-        upload_finish(body->parts[body->part_count - 1].upload);
+    finish_last_upload(body);
     if (strlen(field) > LONGEST_NAME || strlen(file_name) > LONGEST_NAME)
         return FAIL(err, ERROR_LIMIT, "a name in the form is longer than %d bytes", LONGEST_NAME);
     struct part *part = add_part(body, field, file_name);
@@ -137,12 +148,12 @@ static enum MHD_Result on_form_data(void *context, enum MHD_ValueKind kind, cons
     field = field ? field : "";
     file_name = file_name ? file_name : "";
     /* A part's first call may bring no bytes, and then its second has the offset 0 too. */
-    const struct part *last = body->part_count ? &body->parts[body->part_count - 1] : NULL;
+    const struct part *last = last_part(body);
     bool is_new = !last || (offset == 0 && (last->size || strcmp(last->field, field) != 0 ||
                                             strcmp(last->file_name, file_name) != 0));
     body->failed = (is_new && !begin_part(body, field, file_name, &body->error)) ||
-                   !add_to_part(body, &body->parts[body->part_count - 1],
-                                (struct bytes){(const uint8_t *)data, size}, &body->error);
+                   !add_to_part(body, last_part(body), (struct bytes){(const uint8_t *)data, size},
+                                &body->error);
     return body->failed ? MHD_NO : MHD_YES;
 }
 
@@ -246,8 +257,8 @@ enum upload_state http_body_finish(struct http_body *body, struct error *err)
     if (body->form && MHD_destroy_post_processor(body->form) != MHD_YES)
         note_broken_form(body);
     body->form = NULL;
-    if (!body->failed && body->part_count && body->parts[body->part_count - 1].upload)
-        upload_finish(body->parts[body->part_count - 1].upload);
+    if (!body->failed)
+        finish_last_upload(body);
     enum upload_state state = settle(body);
     *err = body->error;
     return state;

@@ -75,7 +75,8 @@ int sockets_accept(uv_stream_t *listener, uv_tcp_t *socket)
 
 void sockets_name_peer(int descriptor, char name[PEER_NAME_SIZE])
 {
-    struct sockaddr_storage address = {0};
+    struct sockaddr_storage address;
+    memset(&address, 0, sizeof address);
     char host[INET6_ADDRSTRLEN] = "unknown";
     if (getpeername(descriptor, (struct sockaddr *)&address, &(socklen_t){sizeof address}) == 0)
         uv_ip_name((struct sockaddr *)&address, host, sizeof host);

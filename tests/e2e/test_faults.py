@@ -15,6 +15,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import pytest
 
 from service import (
+    encode_form,
     endless_job,
     fetch,
     http_connect,
@@ -302,3 +303,52 @@ def test_descriptors_and_held_memory_return_to_where_they_were(daemon):
     wait_until(lambda: descriptors() <= before)
     now = metrics(daemon)
     assert (now["input_bytes"], now["output_bytes"], now["jobs_running"]) == (0, 0, 0)
+
+
+def test_erratic_clients_leave_nothing_behind():
+    """Each step is valid by itself; their order, and where the client breaks off, is random."""
+    form, form_headers = encode_form(
+        [("f", bytes(600_000), "a.bin"), ("job", json.dumps(endless_job())), ("g", b"b", "b.bin")]
+    )
+
+    def message(rng):
+        job = rng.choice([small_job(), endless_job(), {"x": 1}, small_job(comment=" " * 300_000)])
+        content = rng.randbytes(rng.choice([0, 10, 700_000]))
+        request, payload = rng.choice(
+            [
+                (render_request(job, rng.randrange(6)), b""),
+                (render_request(job, None), b""),
+                ({"op": "cancel", "id": rng.randrange(6)}, b""),
+                (put_request(content, "put"), content),
+            ]
+        )
+        return json.dumps(request).encode() + b"\n" + payload
+
+    def visit(seed):
+        rng = random.Random(seed)
+        if seed % 3:
+            port, stream = daemon.port, b"".join(message(rng) for _ in range(8))
+        else:
+            head = f"POST /v1/render HTTP/1.1\r\nContent-Length: {len(form)}\r\n"
+            head += f"Content-Type: {form_headers['Content-Type']}\r\n\r\n"
+            port, stream = daemon.ready["http_port"], head.encode() + form
+        with socket.create_connection(("127.0.0.1", port), PATIENCE) as connection:
+            connection.sendall(stream[: rng.choice([None, None, rng.randrange(len(stream))])])
+            if rng.random() < 0.3:
+                connection.shutdown(socket.SHUT_WR)
+            time.sleep(rng.choice([0, 0.01, 0.1]))
+        if seed % 40 == 20:
+            os.kill(worker_pid(daemon), signal.SIGKILL)
+
+    with Daemon("--device", "cpu", "--workers", 2, "--limit", "store_bytes=3M") as daemon:
+        with ThreadPoolExecutor(6) as pool:
+            list(pool.map(visit, range(120)))
+        held = ("input_bytes", "output_bytes", "jobs_waiting", "jobs_running")
+        wait_until(lambda: not any(map(metrics(daemon).get, held)))
+        with daemon.connect() as client:
+            assert_renders(client)
+            wait_until(lambda: client.ask({"op": "status"})["connections"] == 1)
+            whole_store = bytes(3 << 20)
+            wait_until(lambda: client.ask(put_request(whole_store), whole_store)["type"] == "done")
+        daemon.process.terminate()
+        assert daemon.process.wait(PATIENCE) == 0

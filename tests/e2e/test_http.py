@@ -24,7 +24,7 @@ from service import (
     wait_until_no_jobs,
     wait_until_paused,
 )
-from wire import ROOT, Daemon
+from wire import PATIENCE, ROOT, Daemon
 
 TAR = {"Accept": "application/x-tar"}
 
@@ -184,6 +184,18 @@ def test_a_broken_form_is_refused(daemon):
     ]:
         response = post(daemon, *request)
         assert (response.status, response.json["code"]) == (400, "bad_request")
+
+
+def test_an_upload_that_is_abandoned_is_dropped_at_once():
+    with Daemon("--limit", "request_seconds=100000") as daemon:
+        with socket.create_connection(("127.0.0.1", daemon.ready["http_port"])) as connection:
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 1)  # the end comes with it
+            head = f"PUT /v1/files/{sha256(b'')} HTTP/1.1\r\nContent-Length: 9\r\n\r\n"
+            connection.sendall(head.encode())
+            connection.shutdown(socket.SHUT_WR)
+            connection.settimeout(PATIENCE)
+            assert b"200 OK" not in connection.makefile("rb").read()
+        assert status(daemon)["store"]["files"] == 0
 
 
 def test_a_stalled_tar_pauses_and_a_client_that_leaves_cancels(daemon):

@@ -43,8 +43,7 @@ def test_status_describes_the_server(client):
     assert "octahedral64" in json.dumps(reply["layouts"])
 
 
-@given(st.none() | st.integers(0, 2**53 - 1) | st.text(st.characters(min_codepoint=1,
-       blacklist_categories=["Cs"]), max_size=50))
+@given(st.none() | st.integers(0, 2**53 - 1) | st.text().filter(lambda text: "\0" not in text))
 def test_an_id_comes_back_as_it_was(client, id):
     reply = client.ask({"op": "status", "id": id})
     assert reply["id"] == id and type(reply["id"]) is type(id)
@@ -85,7 +84,8 @@ def test_an_unknown_payload_length_ends_the_connection_after_the_error(client, s
 
 
 def test_lines_as_people_type_them(client):
-    client.socket.sendall(b'\xef\xbb\xbf{"OP": "Status", "id": 1}\r\n\r\n  \n {"op":"status","id":2}')
+    client.socket.sendall(b'\xef\xbb\xbf{"OP": "Status", "id": 1}\r\n\r\n  \n')
+    client.socket.sendall(b' {"op":"status","id":2}')
     client.socket.shutdown(socket.SHUT_WR)
     assert [json.loads(reply)["id"] for reply in client.reader] == [1, 2]
 
