@@ -49,7 +49,8 @@ def main() -> None:
     powers = np.vander(encoded, 7, increasing=True)
     show("sRGB decoding in powers of x, relative", *minimax(powers, linear, linear))
 
-    roughness, n_dot_v = (a.ravel() for a in np.mgrid[0:1:33j, 0.05:1:39j])
+    grid = np.meshgrid(np.linspace(0, 1, 33), np.linspace(0.05, 1, 39), indexing="ij")
+    roughness, n_dot_v = (a.ravel() for a in grid)
     total, fresnel = np.array([ggx_albedo(r, c) for r, c in zip(roughness, n_dot_v)]).T
     rough, grazing = roughness[:, None], 1 - n_dot_v[:, None]
     for title, values, rough_powers, grazing_powers in (
