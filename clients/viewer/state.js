@@ -23,7 +23,8 @@
 export const state = {
   /** @type {Json | null} */ status: null,
   /** @type {"connecting" | "online" | "offline" | "locked"} */ connection: "connecting",
-  /** What is being waited for. */ activity: "",
+  /** What a new text waits for. */ loading: "",
+  /** What the accepted job waits for. */ activity: "",
   /** @type {Problem | null} */ problem: null,
 
   /** @type {string | null} null until something is opened */ title: null,

@@ -12,6 +12,7 @@
  * @property {boolean} [bytes] its PNG holds the values themselves
  * @property {boolean} [everywhere] it has values where there is no surface
  * @property {boolean} [nearIsBright]
+ * @property {boolean} [zeroIsBlack]
  * @property {boolean} [png16]
  * @property {Json} [output] if its name is not enough to ask for it
  */
@@ -33,7 +34,7 @@ export const CHANNELS = {
   metallic: { about: "0 is a dielectric and 1 a metal", components: "", levels: UNIT },
   depth: { about: "Metres along the view axis", components: "", nearIsBright: true, png16: true },
   id: { about: "The object's id", components: "", colouring: "false", png16: true },
-  light_count: { about: "Lights evaluated", components: "", colouring: "heat" },
+  light_count: { about: "Lights evaluated", components: "", colouring: "heat", zeroIsBlack: true },
   ssao: { about: "Screen-space occlusion; 1 is open", components: "", levels: UNIT },
   occlusion: { about: "The material's occlusion; 1 is open", components: "", levels: UNIT },
   emission: { about: "Emitted light, linear", components: "RGB", levels: UNIT, colouring: "srgb" },
@@ -52,8 +53,8 @@ export const CHANNELS = {
   target1: target("Packed bytes: normal, material and roughness"),
   target2: target("Packed bytes: the rest of the normal, in 96-bit layouts"),
   raw_depth: { about: "The depth buffer as stored, reversed", components: "" },
-  normal_error: { about: "Degrees lost by packing the normal", components: "" },
-  position_error: { about: "Metres between rebuilt and rasterised position", components: "" },
+  normal_error: { about: "Degrees lost by packing the normal", components: "", zeroIsBlack: true },
+  position_error: { about: "Metres between rebuilt and rasterised position", components: "", zeroIsBlack: true },
 };
 
 /**

@@ -155,7 +155,7 @@ export function checkLight(light, index, oneSided, twoSided, subjects) {
   }));
   const [id, share] = [...shares].sort((a, b) => b[1] - a[1])[0] ?? [0, 0];
   if (share < BEHIND_SHARE) return null;
-  const name = subjects.get(id)?.name ?? `id ${id}`;
+  const name = `“${subjects.get(id)?.name ?? id}”`;
   return {
     title: `lights[${index}] is ${share < ENCLOSED_SHARE ? "behind" : "inside"} ${name}`,
     detail: `It sees the back of ${name}, so it cannot light the front. `

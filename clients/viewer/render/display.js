@@ -26,20 +26,35 @@ export const levelsForPng = (channel) => state.levels[channel] ?? CHANNELS[chann
  */
 export function fittedLevels({ min, max }, key) {
   const channel = CHANNELS[key], span = max - min || Math.abs(max) || 1;
-  if (!channel || channel.colouring === "heat") return [0, max || 1];
+  if (!channel || channel.zeroIsBlack) return [0, max || 1];
   if (channel.levels) return [max - span, max];
   return channel.nearIsBright ? [min + (1 + DIMMEST) * span, min] : [max - (1 + DIMMEST) * span, max];
 }
 
-const valuesOf = memo((/** @type {Picture} */ picture, /** @type {boolean} */ wantsDifference) => {
+/**
+ * @param {Picture} picture
+ * @param {boolean} wantsDifference
+ */
+function chooseValues(picture, wantsDifference) {
   const [a, b] = picture.rasters;
   if (!wantsDifference || !b) return { ...picture, key: picture.channel, share: null };
   const { raster, share } = difference(a, b);
   return { rasters: [raster], coverage: [null], key: `${picture.channel} difference`, share, falseColours: undefined };
-});
+}
 
-const rangeOf = memo((/** @type {Raster} */ raster, /** @type {Raster | null} */ coverage, /** @type {number | null} */ component) =>
-  measure(raster, { coverage, component }));
+/**
+ * Of A and B together, so that a wipe shows both on one scale.
+ * @param {Raster[]} rasters
+ * @param {(Raster | null)[]} coverage
+ * @param {number | null} component
+ */
+const measureAll = (rasters, coverage, component) => rasters
+  .map((raster, i) => measure(raster, { coverage: coverage[i], component }))
+  .reduce((a, b) => ({
+    min: Math.min(a.min, b.min), max: Math.max(a.max, b.max), nans: a.nans + b.nans, infinities: a.infinities + b.infinities,
+  }));
+
+const valuesOf = memo(chooseValues), rangeOf = memo(measureAll);
 
 /**
  * The levels for a PNG's bytes, which may have the channel's levels in them already.
@@ -65,7 +80,7 @@ function levelsInBytes(channel, levels, isDifference) {
 function describe(picture, wantsDifference, component, chosen) {
   const { rasters, coverage, key, share, falseColours } = valuesOf(picture, wantsDifference);
   const channel = CHANNELS[picture.channel], isDifference = share !== null;
-  const range = picture.exact ? rangeOf(rasters[0], coverage[0], component) : null;
+  const range = picture.exact ? rangeOf(rasters, coverage, component) : null;
   if (range) lastFitted[key] = fittedLevels(range, key);
   const levels = chosen[key] ?? CHANNELS[key]?.levels ?? lastFitted[key] ?? BYTE;
   const isPlain = !isDifference && !(channel.colouring === "repeat" && chosen[key]);

@@ -84,7 +84,7 @@ export async function supplyFiles(job, known, dropped, signal) {
 
 /** @type {(name: string, file: File, signal: AbortSignal) => Promise<string>} */
 async function upload(name, file, signal) {
-  update({ activity: `Uploading ${name}` });
+  update({ loading: `Uploading ${name}` });
   const hash = await hashOf(file);
   await putFile(hash, file, signal);
   return hash;

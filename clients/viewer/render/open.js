@@ -68,14 +68,15 @@ function whatStays(job) {
 export async function applyText(text) {
   opening.abort();
   const { signal } = (opening = new AbortController());
-  update({ text, activity: "Loading" });
+  update({ text, loading: "Loading" });
   try {
     const written = parse(text);
     const job = { ...written, files: await supplyFiles(trialOf(written), files.known, files.dropped, signal) };
     signal.throwIfAborted();
-    update({ ...whatStays(job), job, problem: null });
+    update({ ...whatStays(job), job, problem: null, loading: "" });
   } catch (error) {
     if (signal.aborted) return;
+    update({ loading: "" });
     if (error instanceof Failure && error.problem.path) error.problem.span = findPath(text, error.problem.path);
     report(error);
   }
@@ -113,18 +114,20 @@ export function openRecord(record, isNewVersion) {
 }
 
 /**
- * Opens the job or else the model among the files. Other files, and any that a fault names, are
- * added to the open job.
+ * Opens the job or else the model among the files. Other files, and a model that a failed job
+ * names, are added to the open job.
  * @param {Dropped} dropped
  */
 export async function openFiles(dropped) {
   const paths = [...dropped.keys()].sort((a, b) => a.split("/").length - b.split("/").length);
-  const jobPath = paths.find((path) => JOB.test(path)), model = paths.find((path) => MODEL.test(path));
+  const model = paths.find((path) => MODEL.test(path));
   const isAwaited = state.problem && model && state.text.includes(/** @type {File} */ (dropped.get(model)).name);
-  if (jobPath) {
-    const file = /** @type {File} */ (dropped.get(jobPath)), limit = state.status?.limits.job_bytes;
+  for (const path of paths.filter((one) => JOB.test(one))) {
+    const file = /** @type {File} */ (dropped.get(path)), limit = state.status?.limits.job_bytes;
+    const text = await file.slice(0, limit).text();
+    if (paths.length > 1 && !/"scene"/i.test(text)) continue; // a model's folder may hold other JSON
     if (file.size > limit) throw new Failure({ code: "limit", message: `${file.name} is larger than a job may be, ${limit} bytes` });
-    return openText(file.name, await file.text(), { dropped });
+    return openText(file.name, text, { dropped });
   }
   if (model && !isAwaited) return openText(model, `${formatJson({ scene: { objects: [{ model }] } })}\n`, { dropped });
   if (state.title === null) {

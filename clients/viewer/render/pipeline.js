@@ -22,6 +22,7 @@ import { renderRasters, Shot } from "./shot.js";
  * @property {string} activity
  * @property {(signal: AbortSignal) => Promise<void>} run
  * @property {boolean} [isDraft] it may finish after the camera has moved on, or nothing would show
+ * @property {boolean} [yields] to anything that the user asks for
  */
 
 /** A pixel's values take about 130 bytes, which bounds the size that a tab can hold. */
@@ -29,10 +30,11 @@ const MOST_PIXELS = 2560 * 1600;
 const THUMBNAIL_PIXELS = 160 * 90, GRID_PIXELS = 256 * 144;
 const DRAFT_SIZES = [160, 224, 320, 448, 640, 896, 1280].map((side) => (side * side * 9) / 16);
 const DRAFT_MS = { tooQuick: 30, tooSlow: 80 };
+const LONGEST_PAUSE_MS = 700;
 
 const PICKED_FIRST = ["id", "target0", "target1", "albedo", "normal", "roughness", "metallic",
   "occlusion", "depth", "position", "light_count", "raw_depth"];
-const PICKED_NEXT = ["radiance", "emission", "uv", "label"];
+const PICKED_NEXT = ["emission", "uv", "label"];
 
 const sceneOf = memo((/** @type {Json} */ job, /** @type {number} */ frame, /** @type {Json} */ overrides) =>
   withControls(oneFrame(job, frame), overrides));
@@ -54,7 +56,7 @@ export function currentJob() {
   return scene && aimed(scene, state.orbit);
 }
 
-let draftSize = 2;
+let draftSize = 2, pauseMs = 0, hasMoved = false;
 /** What the picture and the thumbnails were last made from. */
 let drawn = { shots: state.shots, channel: "" }, thumbnailed = { shot: state.shots[0], pixels: 0 };
 /** @type {{step: Step, shots: Shot[], abort: AbortController} | null} */
@@ -78,6 +80,21 @@ const draftStep = (shots, channel) => ({
 });
 
 /**
+ * The server cannot drop a frame that it has begun, so a slow one waits to see if the user drags again.
+ * @type {Step}
+ */
+const pauseStep = {
+  activity: "Rendering",
+  run: (signal) => new Promise((resolve) => {
+    const timer = setTimeout(() => {
+      hasMoved = false;
+      resolve();
+    }, pauseMs);
+    signal.addEventListener("abort", () => resolve(clearTimeout(timer)));
+  }),
+};
+
+/**
  * @param {Shot[]} shots
  * @param {string[]} names
  * @param {string} activity
@@ -87,7 +104,11 @@ function fetchStep(shots, names, activity) {
   const shot = shots.find((one) => one.lacks(names).length);
   return shot && {
     activity,
-    run: async (signal) => update({ objects: (await shot.fetch(shot.lacks(names), signal)).objects }),
+    async run(signal) {
+      const { objects, stats } = await shot.fetch(shot.lacks(names), signal);
+      if (names[0] === "color") pauseMs = Math.min(stats.job_ms, LONGEST_PAUSE_MS);
+      update({ objects });
+    },
   };
 }
 
@@ -132,25 +153,28 @@ function pickStep(shot) {
   const { gbuffer, ssao } = shot.job.settings ?? {};
   const first = /96$/.test(gbuffer) ? [...PICKED_FIRST, "target2"] : PICKED_FIRST;
   const next = ssao ? [...PICKED_NEXT, "ssao"] : PICKED_NEXT;
-  return fetchStep([shot], first, "Fetching values") ?? fetchStep([shot], next, "Fetching values");
+  // Radiance comes last, since it alone needs the whole frame lit again.
+  return [first, next, ["radiance"]].map((names) => fetchStep([shot], names, "Fetching values")).find(Boolean);
 }
 
 /** @type {(shot: Shot, scene: Json) => Step | undefined} */
 function checkStep({ job }, scene) {
-  const activity = "Checking";
+  const step = { activity: "Checking", yields: true };
   if (state.surfaceCheck?.job !== job) {
-    return { activity, run: async (signal) => update({ surfaceCheck: await diagnoseSurfaces(job, signal) }) };
+    return { ...step, run: async (signal) => update({ surfaceCheck: await diagnoseSurfaces(job, signal) }) };
   }
   if (state.lightCheck?.job === scene) return undefined;
-  return { activity, run: async (signal) => update({ lightCheck: await diagnoseLights(scene, state.objects, signal) }) };
+  return { ...step, run: async (signal) => update({ lightCheck: await diagnoseLights(scene, state.objects, signal) }) };
 }
 
 /** @param {Json} scene */
 function nextStep(scene) {
   const { shots, channel } = state, [a] = shots;
   if (!state.picture) return draftStep(shots, channel);
-  if (state.moving && state.grid) return thumbnailStep(a);
-  if (state.moving) return drawn.shots === shots ? undefined : draftStep(shots, channel);
+  if (state.moving || hasMoved) {
+    const step = state.grid ? thumbnailStep(a) : drawn.shots === shots ? undefined : draftStep(shots, channel);
+    return step ?? (state.moving ? undefined : pauseStep);
+  }
   return (state.grid ? thumbnailStep(a) : undefined)
     ?? pictureStep(shots, channel)
     ?? (state.picked ? pickStep(a) : undefined)
@@ -164,9 +188,10 @@ function advance() {
   const scene = currentScene(), job = currentJob();
   const shots = job ? shotsOf(shotA(job), state.compared) : state.shots;
   if (shots !== state.shots) return update({ shots });
+  hasMoved ||= state.moving;
   if (running) {
     const isStale = running.shots !== shots && !(running.step.isDraft && state.orbit);
-    if (isStale || !job) running.abort.abort();
+    if (!scene || isStale || (running.step.yields && !nextStep(scene)?.yields)) running.abort.abort();
     return;
   }
   if (!scene || state.problem) return;

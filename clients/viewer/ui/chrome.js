@@ -52,7 +52,7 @@ function drawStatusLine() {
   setText("infinities", infinities ? `${infinities} infinite` : "");
   const view = state.picture?.view, isReduced = state.job && pictureSize().width < sizeOf(state.job).width;
   setText("size", view ? `${view.width}×${view.height}${state.picture?.exact ? (isReduced ? ", reduced" : "") : ", draft"}` : "");
-  setText("activity", state.moving ? "" : state.activity);
+  setText("activity", state.loading || (state.moving ? "" : state.activity));
 }
 
 /** @returns {[title: string, detail: string] | null} */
@@ -74,7 +74,7 @@ function drawNotice() {
   byId("retry").hidden = !isOnline || state.title === null || state.problem?.code === "invalid_job";
   const isWaiting = state.title === null && isWatching();
   byId("loading").hidden = Boolean(notice || state.picture) || (state.title === null && isOnline && !isWaiting);
-  setText("loading", isWaiting ? "Waiting for deferctl view…" : `${state.activity || "Connecting"}…`);
+  setText("loading", isWaiting ? "Waiting for deferctl view…" : `${state.loading || state.activity || "Connecting"}…`);
   document.body.classList.toggle("stale", Boolean(notice));
 }
 
@@ -85,7 +85,7 @@ export function drawChrome() {
   byId("watching").hidden = !isWatching();
   document.body.dataset.connection = state.connection;
   document.body.classList.toggle("blank", state.title === null);
-  byId("stage").ariaBusy = String(Boolean(state.activity) || state.moving);
+  byId("stage").ariaBusy = String(Boolean(state.loading || state.activity) || state.moving);
   byId("export", HTMLButtonElement).disabled = !state.job;
   byId("reset-camera", HTMLButtonElement).disabled = !state.orbit;
   setPressed(byId("tool-camera"), state.tool === "camera");
@@ -107,5 +107,6 @@ for (const tab of TABS) byId(`tab-${tab}`).addEventListener("click", () => updat
 byId("token-form").addEventListener("submit", (event) => {
   event.preventDefault();
   setToken(byId("token", HTMLInputElement).value.trim());
+  update({ connection: "connecting" });
   void poll();
 });

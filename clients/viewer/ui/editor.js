@@ -27,7 +27,7 @@ function reveal(span, className) {
   requestAnimationFrame(() => {
     area.setSelectionRange(span.start, span.start);
     area.focus({ preventScroll: true });
-    highlight(span, className)?.scrollIntoView({ block: "center" });
+    highlight(span, className)?.scrollIntoView({ block: "center", inline: "nearest" });
   });
 }
 

@@ -47,9 +47,9 @@ const draw = memo(() => {
   byId("lights-section").hidden = !lights.length;
   byId("all-clear").hidden = count > 0 || !state.lightCheck;
   Object.assign(byId("finding-count"), { hidden: !count, textContent: String(count) });
-  Object.assign(byId("see-findings"), {
-    hidden: !findings.length, textContent: `${findings.length} likely ${findings.length > 1 ? "faults" : "fault"}`,
-  });
+  const counts = Object.entries({ "likely fault": findings.length, "warning": warnings.length })
+    .filter(([, number]) => number).map(([noun, number]) => `${number} ${noun}${number > 1 ? "s" : ""}`);
+  Object.assign(byId("see-findings"), { hidden: !count, textContent: counts.join(", ") });
 });
 
 export function drawFindings() {

@@ -72,7 +72,7 @@ function normalNote({ view }, { x, y }, normal) {
   const world = toWorld(view, normal).map((value) => shortText(Math.round(value * 1000) / 1000)).join(", ");
   return element("p", { className: cosine < AWAY_COSINE ? "fault" : "quiet" },
     `The normal ${cosine < AWAY_COSINE ? "faces away: it " : ""}is ${Math.round((Math.acos(cosine) * 180) / Math.PI)}° `
-    + `from the eye, and (${world}) in the world.`);
+    + `from the eye; in the world, (${world}).`);
 }
 
 /** @type {(pixel: {x: number, y: number}, shot: Shot) => Reader} */

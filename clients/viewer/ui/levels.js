@@ -56,12 +56,12 @@ const xOf = (value) => INSET + ((value - span[0]) / (span[1] - span[0])) * (canv
 /** @type {(context: CanvasRenderingContext2D, bins: Uint32Array[]) => void} */
 function drawBars(context, bins) {
   const height = canvas.clientHeight, step = (canvas.clientWidth - 2 * INSET) / BINS;
-  // On a logarithmic scale, a few stray pixels still show.
-  const tallest = Math.log1p(Math.max(1, ...bins.map((counts) => Math.max(...counts))));
+  // Under a cube root, a few stray pixels still show beside a flat floor.
+  const tallest = Math.cbrt(Math.max(1, ...bins.map((counts) => Math.max(...counts))));
   context.globalCompositeOperation = "lighter";
   bins.forEach((counts, i) => {
     context.beginPath();
-    counts.forEach((pixels, bin) => context.rect(INSET + bin * step, height, step, (-(height - 3) * Math.log1p(pixels)) / tallest));
+    counts.forEach((pixels, bin) => context.rect(INSET + bin * step, height, step, (-(height - 3) * Math.cbrt(pixels)) / tallest));
     context.fillStyle = bins.length > 1 ? `${COLOURS[i]}70` : "#8791a3";
     context.fill();
   });

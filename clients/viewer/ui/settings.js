@@ -18,19 +18,34 @@ function override(key, value) {
   update({ overrides, problem: null });
 }
 
-/** @type {(id: string, choices: string[]) => HTMLSelectElement} */
-const selectOf = (id, choices) => element("select", { id }, ...choices.map((choice) => new Option(choice, choice)));
+/**
+ * @param {string} key
+ * @returns {{input: HTMLElement, show: (value: string) => void}}
+ */
+function inputFor(key) {
+  const { choices, least } = CONTROLS[key];
+  if (choices && choices !== SWITCH) {
+    const select = document.createElement("select");
+    select.append(...choices.map((choice) => new Option(choice, choice)));
+    select.onchange = () => override(key, select.value);
+    return { input: select, show: (value) => (select.value = value) };
+  }
+  const box = document.createElement("input");
+  if (choices) {
+    box.type = "checkbox";
+    box.onchange = () => override(key, SWITCH[Number(box.checked)]);
+    return { input: box, show: (value) => (box.checked = value === "on") };
+  }
+  Object.assign(box, { type: "number", step: "any", min: least ?? "" });
+  box.onchange = () => box.reportValidity() && override(key, box.value);
+  return { input: box, show: (value) => (box.value = value) };
+}
 
-const fields = Object.entries(CONTROLS).map(([key, { label, choices, least }]) => {
-  const id = `set-${key}`, isSwitch = choices === SWITCH;
-  const box = element("input", isSwitch ? { id, type: "checkbox" } : { id, type: "number", step: "any", min: String(least ?? "") });
-  /** @type {HTMLInputElement | HTMLSelectElement} */
-  const input = choices && !isSwitch ? selectOf(id, choices) : box;
-  input.addEventListener("change", () => input.reportValidity() && override(key, isSwitch ? SWITCH[Number(box.checked)] : input.value));
+const fields = Object.entries(CONTROLS).map(([key, { label, choices }]) => {
+  const { input, show } = inputFor(key), isSwitch = choices === SWITCH;
+  input.id = `set-${key}`;
   const row = element("label", { className: isSwitch ? "switch" : "field" }, element("span", {}, label), input);
   byId(isSwitch ? "switches" : "fields").append(row);
-  /** @param {string} value */
-  const show = (value) => (isSwitch ? (box.checked = value === "on") : (input.value = value));
   return { key, row, show };
 });
 
@@ -78,11 +93,11 @@ const drawCosts = memo((/** @type {Json | undefined} */ a, /** @type {Json | und
   const longest = Math.max(...all.flatMap(times));
   byId("costs").replaceChildren(...(a ? [
     ...(b ? [costRow("", ["A", "B"])] : []),
-    ...stages.map((stage, i) => costRow(stage, all.map((stats) => `${times(stats)[i].toFixed(1)} ms`), times(a)[i] / longest || 0)),
     costRow("whole job", all.map((stats) => `${stats.job_ms.toFixed(1)} ms`)),
     costRow("G-buffer", all.map((stats) => `${(stats.gbuffer_bytes / 2 ** 20).toFixed(1)} MiB`)),
+    ...stages.map((stage, i) => costRow(stage, all.map((stats) => `${times(stats)[i].toFixed(1)} ms`), times(a)[i] / longest || 0)),
     costRow("bits a pixel", all.map((stats) => String(stats.bits_per_pixel))),
-    costRow("lighting", all.map((stats) => stats.lighting)),
+    costRow("lit by", all.map((stats) => stats.lighting)),
     costRow("draws", all.map((stats) => stats.draws.toLocaleString("en"))),
     costRow("vertices", all.map((stats) => stats.vertices.toLocaleString("en"))),
   ] : []));

@@ -1,0 +1,384 @@
+"""The viewer, in a real browser against the real daemon. No test may leave a console error."""
+
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+from selenium.webdriver.common.keys import Keys
+
+from browser import Page, start_chromium
+from service import fetch
+from wire import BUILD, ROOT, Daemon
+
+pytestmark = pytest.mark.once
+
+SMALL = {"width": 160, "height": 90, "settings": {"samples": 1}}
+CORNERS = [[-0.5, 0, 0], [0.5, 0, 0], [0.5, 1, 0], [-0.5, 1, 0]]
+PYRAMID = """mtllib Pyramid.mtl
+usemtl clay
+v -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nv 0 1.5 0
+f 4 3 5\nf 3 2 5\nf 2 1 5\nf 1 4 5\nf 1 2 3 4
+"""
+
+
+def ball_job(name="ball", **material):
+    ball = {"name": name, "shape": "sphere", "material": material}
+    return {**SMALL, "scene": {"objects": [ball]}}
+
+
+def png(pixels):
+    file = io.BytesIO()
+    Image.fromarray(np.uint8(pixels)).save(file, "PNG")
+    return file.getvalue()
+
+
+def room(faulty):
+    """A job and its roughness map, with or without one of each fault that the checks know."""
+    stripes = np.tile(np.repeat([60, 220], 8), (64, 4))
+    zeros = np.zeros_like(stripes)
+    roughness = np.dstack([stripes, zeros, zeros] if faulty else [zeros, stripes, zeros])
+    quad = {"positions": CORNERS, "indices": [0, 1, 2, 0, 2, 3]}
+    objects = [
+        {"name": "floor", "shape": "plane", "scale": 8,
+         "material": {"color": "#a08060", "metallic_roughness_map": "rough.png"}},
+        {"name": "wall", "shape": "box", "position": [0, 1.5, -2], "scale": [8, 3, 0.4]},
+        {"name": "poster", "position": [-1.5, 0, 0],
+         "mesh": {**quad, "normals": [[0, 0, -1 if faulty else 1]] * 4}},
+        {"name": "sign", "position": [1.5, 0, 0],
+         "mesh": {**quad, "indices": quad["indices"][::-1 if faulty else 1]}},
+        {"name": "ball", "shape": "sphere", "position": [0, 0.5, 0]},
+    ]
+    lights = [
+        {"type": "point", "position": [1, 2, -2 if faulty else -1], "intensity": 20,
+         "shadows": True},
+        {"type": "point", "position": [0, 0.5, -1], "intensity": 1},
+        {"type": "point", "position": [-1, 2, 2], "intensity": 15},
+    ]
+    scene = {"objects": objects, "lights": lights, "ambient": "#404040", "background": "#101010"}
+    camera = {"position": [0, 1.5, 5], "look_at": [0, 0.9, 0]}
+    return {**SMALL, "width": 320, "height": 180, "scene": scene, "camera": camera}, png(roughness)
+
+
+def url_of(daemon, fragment=""):
+    return f"http://127.0.0.1:{daemon.ready['http_port']}/{fragment}"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with start_chromium() as driver:
+        yield driver
+
+
+@pytest.fixture
+def page(chromium):
+    opened = Page(chromium)
+    yield opened
+    chromium.get("about:blank")
+    assert opened.console_errors() == []
+
+
+@pytest.fixture
+def show(page, daemon, tmp_path):
+    """Opens a job, or its text, through the file chooser."""
+
+    def open_job(job, files={}, valid=True, **screen):
+        text = job if isinstance(job, str) else json.dumps(job, indent=1)
+        files = {"job.json": text.encode(), **files}
+        for name, content in files.items():
+            (tmp_path / name).write_bytes(content)
+        page.visit(url_of(daemon), **screen)
+        page.choose_files(*(tmp_path / name for name in files))
+        if valid:
+            page.wait_for_picture()
+        else:
+            page.until(page["notice"].is_displayed)
+
+    return open_job
+
+
+def test_pure_modules():
+    subprocess.run(["node", ROOT / "tests/unit/test_viewer.js"], check=True)
+
+
+def test_every_file_of_the_viewer_is_served(daemon):
+    folder = ROOT / "clients/viewer"
+    for path in [*folder.rglob("*.js"), *folder.rglob("*.css")]:
+        assert fetch(daemon, "GET", f"/{path.relative_to(folder)}").body == path.read_bytes()
+
+
+@pytest.mark.parametrize("key", [7, "k" * 65])
+def test_a_bad_watch_key_is_refused(client, key):
+    reply = client.ask({"op": "render", "id": 1, "watch": key, "job": ball_job()})
+    assert reply["code"] == "bad_request" and '"watch" must be' in reply["message"]
+
+
+def test_open_a_model_orbit_and_pick_a_pixel(page, daemon, render, tmp_path):
+    files = {"pyramid.obj": PYRAMID.encode(), "Pyramid.mtl": b"newmtl clay\nKd 0.8 0.3 0.1\n"}
+    for name, content in files.items():
+        (tmp_path / name.lower()).write_bytes(content)
+    page.visit(url_of(daemon))
+    page.choose_files(*tmp_path.iterdir())
+    page.wait_for_picture()
+    assert "camera" not in page.export()
+
+    page.drag(-60, 20, release=False)
+    page.until(lambda: "draft" in page["size"].text)
+    page.mouse("mouseReleased", -60, 20, button="left")
+    page.settle()
+    assert page["size"].text == "1280×720"
+    job = page.export()
+    x, _, z = np.subtract(job["camera"]["position"], job["camera"]["look_at"])
+    assert np.degrees(np.arctan2(x, z)) == pytest.approx(30 + np.degrees(60 * 0.007), abs=0.01)
+
+    column, row = page.pick(10, 40)
+    channels = """color radiance albedo normal roughness metallic occlusion emission depth position
+        uv light_count id label target0 target1 raw_depth""".split()
+    expected = render({**job, "outputs": [f"{name}:npy" for name in channels]}, files)
+    assert page["picked-name"].text == "pyramid.obj (objects[0])"
+    assert page.values("albedo") == pytest.approx([0.8, 0.3, 0.1], abs=0.25)
+    for name in channels:
+        values = np.atleast_1d(expected[name][row, column])
+        assert np.array(page.values(name), values.dtype).tolist() == values.tolist(), name
+
+
+def test_channels_levels_and_components(page, show):
+    show(ball_job(color="#c86432", roughness=0.2))
+    page.keys("]")
+    assert page.middle_colour() == [200, 100, 50]
+    page.keys("2")
+    assert page.middle_colour() == [100, 100, 100]
+    page.press("roughness")
+    page.settle()
+    assert page.middle_colour() == [51, 51, 51]
+    page["white"].send_keys(Keys.CONTROL, "a", Keys.NULL, "0.25")
+    page.redraw()
+    assert page.middle_colour() == [204, 204, 204]
+    page.click("auto-levels")
+    assert page.middle_colour() == [255, 255, 255]
+    for channel in "id", "uv", "position":
+        page.select("channel", channel)
+        assert max(page.middle_colour()) > 0 and not page["notice"].is_displayed()
+
+
+def test_zooming_reaches_single_pixels(page, show):
+    show(ball_job())
+    assert page.pick(2, 2) == (80, 45)
+    page.keys(*"+++++")
+    assert page["zoom-fit"].text == "16000%"
+    assert page.pick(160, -160) == (81, 44)
+    page.keys(Keys.ARROW_LEFT)
+    assert page["picked-place"].text == "80, 44"
+
+
+def test_wipe_and_difference_between_layouts(page, show, render):
+    job = ball_job()
+    show(job)
+    page.select("channel", "target1")
+    page.click("tab-settings")
+    before = page.middle_colour(-60), page.middle_colour(60)
+    page.select("compare", "gbuffer=spherical64")
+    assert page.middle_colour(-60) == before[0] and page.middle_colour(60) != before[1]
+
+    page.select("channel", "normal")
+    page.click("mode-difference")
+    a, b = (
+        render({**job, "settings": {"gbuffer": layout}, "outputs": ["normal:npy"]})["normal"]
+        for layout in ("octahedral64", "spherical64")
+    )
+    told = re.search(r"(\S+)% of the pixels differ, by up to (\S+)", page["readout"].text)
+    expected = [100 * (a != b).any(axis=2).mean(), abs(a - b).max()]
+    assert list(map(float, told.groups())) == pytest.approx(expected, rel=0.005)
+
+
+def test_settings_reach_the_server_and_the_export(page, show):
+    job = ball_job(height_map="bumps.png")
+    job["scene"]["objects"].append({"shape": "box", "position": [2, 0, 0]})
+    show(job, {"bumps.png": png(np.eye(8) * 255)})
+    page.click("tab-settings")
+    for name, value in ("gbuffer", "precise96"), ("lighting", "volumes"), ("mapping", "parallax"):
+        page.select(f"set-{name}", value)
+    page.click("set-ssao", "set-fxaa")
+    page.settle()
+    costs = dict(zip(page.texts("#costs th"), page.texts("#costs td:last-child")))
+    assert costs["bits a pixel"] == "96" and {"geometry", "ssao", "fxaa"} <= costs.keys()
+    exported = page.export()
+    assert exported["settings"] == {
+        "samples": 1, "gbuffer": "precise96", "lighting": "volumes", "ssao": True,
+    }
+    assert [one["material"].get("mapping") for one in exported["scene"]["objects"]] == [
+        "parallax", None,
+    ]
+
+
+def test_fix_a_broken_job_in_the_editor(page, show):
+    show('\ufeff{"Width": 160, "height": 90,\r\n"Scene": {"objects": [\r\n'
+         '{"shape": "box", "positon": [0, 0, 0]},]}}', valid=False)
+    assert page["notice"].text.startswith("line 3, column 39\nJSON allows no trailing comma")
+    page.click("show-fault")
+    page["job-text"].send_keys(Keys.DELETE)
+    page.until(lambda: "positon" in page["job-fault"].text)
+    assert page["job-fault"].text.startswith("scene.objects[0].positon, line 3: unknown field")
+    assert page.texts("mark") == ['"positon": [0, 0, 0]']
+    page.click("job-fault")
+    page["job-text"].send_keys(Keys.RIGHT * 6, "i")
+    page.until(lambda: not page["notice"].is_displayed())
+    page.wait_for_picture()
+    assert page["size"].text == "160×90" and not page.texts("mark")
+
+
+def test_a_missing_file_can_be_added(page, show, tmp_path):
+    show(ball_job(color_map="maps/Green.png", unlit=True))
+    page.click("see-findings")
+    assert "maps/Green.png" in page["findings"].text
+    (tmp_path / "green.png").write_bytes(png([[[0, 255, 0]]]))
+    page.choose_files(tmp_path / "green.png")
+    page.wait_for_picture()
+    assert page.middle_colour() == [0, 255, 0] and not page["see-findings"].is_displayed()
+
+
+def test_drop_a_folder(page, daemon, tmp_path):
+    (tmp_path / "maps").mkdir()
+    (tmp_path / "maps/paint.png").write_bytes(png([[[0, 255, 0]]]))
+    (tmp_path / "paint.png").write_bytes(png([[[255, 0, 0]]]))
+    (tmp_path / "about.json").write_text("{}")
+    (tmp_path / "job.json").write_text(json.dumps(ball_job(color_map="maps/paint.png", unlit=True)))
+    page.visit(url_of(daemon))
+    page.until(page["empty"].is_displayed)
+    data = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
+    for kind in "dragEnter", "dragOver", "drop":
+        page.devtools("Input.dispatchDragEvent", type=kind, x=200, y=200, data=data)
+    page.wait_for_picture()
+    assert page.middle_colour() == [0, 255, 0]
+
+
+def test_a_frame_of_a_list(page, show):
+    job = ball_job(color="#ff0000", unlit=True)
+    show({**job, "frames": [{}, {"objects": {"ball": {"material": {"color": "#0000ff"}}}}]})
+    assert page.middle_colour() == [255, 0, 0]
+    page.click("tab-settings")
+    page["frame"].send_keys(Keys.UP)
+    page.settle()
+    assert page.middle_colour() == [0, 0, 255]
+
+
+def test_the_checks_name_each_fault_and_no_other(page, show):
+    job, roughness = room(faulty=True)
+    show(job, {"rough.png": roughness})
+    page.click("see-findings")
+    assert sorted(page.texts(".finding h3")) == [
+        "floor: its roughness map shows no pattern",
+        "lights[0] is inside “wall”",
+        "poster: its normals face away",
+        "sign: its near side is not drawn",
+    ]
+    assert ["hidden" in text for text in page.texts("#lights li")] == [True, True, False]
+    page.press("Inspect roughness")
+    page.settle()
+    assert (page["picked-name"].text, page.values("roughness")) == ("floor", [0])
+
+    job, roughness = room(faulty=False)
+    show(job, {"rough.png": roughness})
+    page.click("tab-checks")
+    assert page["all-clear"].is_displayed()
+
+
+def test_a_script_s_job_opens_and_its_names_stay_text(page, daemon, render):
+    name = '<img src=x onerror="console.error(1)">\r\n</script>\'$(exit)'
+    render(ball_job(name))
+    page.visit(url_of(daemon))
+    page.until(lambda: page.texts("#recent span"))
+    assert page.texts("#recent span")[0] == name
+    page.run("document.querySelector('#recent button').click()")
+    page.wait_for_picture()
+    page.pick()
+    assert page.texts("#picked-name") == [name]
+    assert len(page.texts("img")) == 1  # the logo
+    assert fetch(daemon, "GET", "/v1/jobs").json["jobs"][0]["job"] == ball_job(name)
+
+
+def test_what_is_exported_renders_the_same(page, show, render, tmp_path):
+    show(ball_job("it's \"$HOME\" \\ `x` é\nJOB\n", double_sided=True))
+    page.drag(40, 10)
+    page.select("channel", "world_normal")
+    output = {"channel": "normal", "space": "world"}
+    expected = render({**page.export(), "outputs": [output]}).frames[0]["normal"].data
+    saved = tmp_path / "world_normal.png"
+    env = {**os.environ, "PYTHONPATH": str(ROOT / "clients/python")}
+    for kind, program in ("curl", "sh"), ("python", sys.executable):
+        subprocess.run([program, "-c", page.export(kind)], cwd=tmp_path, env=env, check=True)
+        assert saved.read_bytes() == expected
+        saved.unlink()
+    page.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path))
+    page.click("export", "save-png")
+    page.until(lambda: saved.exists() and saved.read_bytes() == expected)
+
+
+def test_touch_on_a_phone(page, show):
+    show(ball_job(), size=(390, 844), touch=True)
+    assert page.run("return document.documentElement.scrollWidth") == 390
+
+    def offset():
+        camera = page.export()["camera"]
+        return np.subtract(camera["position"], camera["look_at"])
+
+    page.touch([(0, 0)], [(30, 0)], [(60, 0)])
+    turned = offset()
+    assert np.degrees(np.arctan2(turned[0], turned[2])) == pytest.approx(6, abs=0.1)
+    page.touch([(-60, 0), (60, 0)], [(-45, 0), (45, 0)], [(-30, 0), (30, 0)])
+    assert offset() == pytest.approx(2 * turned, rel=1e-3)
+    page.touch([(0, 0)])
+    assert page["picked-name"].text == "ball"
+
+
+def test_the_token(page):
+    with Daemon("--token", "a&b+c", "--workers", 1) as daemon:
+        page.visit(url_of(daemon))
+        page.until(lambda: "needs its token" in page["notice"].text)
+        page["token"].send_keys("guess", Keys.ENTER)
+        page.until(lambda: "wrong" in page["notice"].text)
+        page.visit(url_of(daemon, "#token=a%26b%2Bc"))
+        page.until(lambda: "demo" in page.texts("#examples button"))
+        assert page.driver.current_url == url_of(daemon)
+        page.driver.refresh()
+        page.until(page["empty"].is_displayed)
+        page.click("tab-job")
+        page["job-text"].send_keys(json.dumps(ball_job()))
+        page.wait_for_picture()
+        command = page.export("curl")
+        assert "$DEFERD_TOKEN" in command and "a&b" not in command
+    page.until(lambda: "Disconnected" in page["notice"].text)
+    page.driver.get("about:blank")
+    assert all("net::ERR_" in message for message in page.console_errors())
+
+
+def test_deferctl_view_follows_the_file_and_keeps_the_camera(page, tmp_path):
+    path, texture = tmp_path / "job.json", tmp_path / "paint.png"
+    path.write_text(json.dumps(ball_job(color_map="paint.png", unlit=True)))
+    texture.write_bytes(png([[[255, 0, 0]]]))
+    unset = {"DISPLAY", "WAYLAND_DISPLAY", "DEFERD_SERVER"}
+    env = {name: value for name, value in os.environ.items() if name not in unset}
+    command = [BUILD / "deferctl", "view", path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as view:
+        try:
+            page.visit(view.stdout.readline().strip())
+            page.wait_for_picture()
+            assert page.middle_colour() == [255, 0, 0]
+            page.drag(30, 0)
+            camera = page.export()["camera"]
+
+            texture.write_bytes(png([[[0, 255, 0]]]))
+            page.until(lambda: page.middle_colour() == [0, 255, 0])
+            path.write_text(json.dumps({**SMALL, "scene": {"objects": [{"model": "gone.glb"}]}}))
+            page.until(lambda: "gone.glb" in page["notice"].text)
+            path.write_text(json.dumps(ball_job(color="#0000ff", unlit=True)))
+            page.until(lambda: page.middle_colour() == [0, 0, 255])
+            assert page.export()["camera"] == camera
+            page.driver.get("about:blank")
+        finally:
+            view.terminate()

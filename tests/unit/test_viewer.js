@@ -1,0 +1,150 @@
+// The viewer's pure modules. Run with node; tests/e2e/test_viewer.py does.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { test } from "node:test";
+
+import { cameraOf, dolly, orbitFrom, pan, project, turn, viewOf } from "../../clients/viewer/core/camera.js";
+import { lowerCaseKeys, shrunk } from "../../clients/viewer/core/job.js";
+import { findPath, formatJson, JsonFault, scanJson } from "../../clients/viewer/core/json_text.js";
+import { readNpy } from "../../clients/viewer/core/npy.js";
+import { exactText, histogram, measure, paint } from "../../clients/viewer/core/raster.js";
+import { sha256 } from "../../clients/viewer/core/sha256.js";
+import { readTar } from "../../clients/viewer/core/tar.js";
+
+let seed = 1;
+const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+const below = (count) => Math.floor(random() * count);
+const oneOf = (items) => items[below(items.length)];
+const several = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+const bytes = (count) => Uint8Array.from({ length: count }, () => below(256));
+
+function assertClose(actual, expected, tolerance = 1e-4) {
+  assert.ok(actual.every((value, i) => Math.abs(value - expected[i]) < tolerance), `${actual} is not ${expected}`);
+}
+
+test("an archive by tar(1) gives its files back, and one cut short is refused", () => {
+  const folder = mkdtempSync(`${tmpdir()}/deferd-`);
+  const files = new Map([0, 1, 511, 512, 513, 5000].map((size) => [`é ${size}`, bytes(size)]));
+  for (const [name, content] of files) writeFileSync(`${folder}/${name}`, content);
+  const archive = new Uint8Array(execFileSync("tar", ["cf", "-", "--format=ustar", "-C", folder, ...files.keys()]));
+  rmSync(folder, { recursive: true });
+  assert.deepEqual(readTar(archive), files);
+  for (const length of [0, 512, 1030, 6000]) assert.throws(() => readTar(archive.subarray(0, length)), /cut short/);
+});
+
+test("arrays by NumPy keep their shape and values", () => {
+  for (const [type, shape] of [["uint8", [2, 3, 4]], ["uint16", [3, 5]], ["float32", [4, 1, 3]]]) {
+    const count = shape.reduce((a, b) => a * b);
+    const script = `import io, numpy, sys; f = io.BytesIO()
+numpy.save(f, numpy.arange(${count}, dtype="${type}").reshape(${shape})); sys.stdout.buffer.write(f.getvalue())`;
+    const file = new Uint8Array(execFileSync("/usr/bin/python3", ["-c", script]));
+    const { width, height, components, data } = readNpy(file);
+    assert.deepEqual([height, width, components, [...data]], [shape[0], shape[1], shape[2] ?? 1, several(count, (i) => i)]);
+    assert.throws(() => readNpy(file.subarray(0, -1)), /length/);
+  }
+});
+
+test("hashes agree with OpenSSL's around every block boundary", async () => {
+  for (const size of [...several(130, (i) => i), 2 ** 22 + 57]) {
+    const content = bytes(size);
+    assert.equal(await sha256(new Blob([content])), createHash("sha256").update(content).digest("hex"));
+  }
+});
+
+function randomJson(depth = 0) {
+  const kind = depth > 3 ? 0 : depth ? below(3) : 2;
+  if (kind === 0) return oneOf([null, true, -1.5e-9, 42, "", 'a"}\\', "é\n"]);
+  if (kind === 1) return several(below(4), () => randomJson(depth + 1));
+  return Object.fromEntries(several(below(4), (i) => [oneOf(["key", "a.b", 'q"', "x[0]"]) + i, randomJson(depth + 1)]));
+}
+
+test("every path leads to its own value, however the text is laid out", () => {
+  function visit(text, value, path) {
+    for (const [key, item] of Object.entries(value)) {
+      const inner = Array.isArray(value) ? `${path}[${key}]` : `${path}${path && "."}${key}`;
+      const { start, end } = findPath(text, inner), found = text.slice(start, end);
+      assert.deepEqual(Array.isArray(value) ? JSON.parse(found) : JSON.parse(`{${found}}`)[key], item);
+      if (item && typeof item === "object") visit(text, item, inner);
+    }
+  }
+  for (const value of several(200, () => randomJson())) {
+    assert.deepEqual(JSON.parse(formatJson(value)), value);
+    visit(oneOf([formatJson(value), JSON.stringify(value, null, "\t")]), value, "");
+  }
+  assert.deepEqual(findPath('{"Scene": {"A": 1}}', "scene.absent"), { start: 1, end: 18 });
+  assert.deepEqual(findPath('{"a": 1, "A": 2}', "a"), { start: 1, end: 7 });
+});
+
+test("the scanner refuses what JSON.parse refuses, and duplicate keys", () => {
+  for (let round = 0; round < 2000; round++) {
+    const valid = JSON.stringify(randomJson()), at = below(valid.length);
+    const text = valid.slice(0, at) + oneOf([...',:"{}[]\\ -.e', ""]) + valid.slice(at + below(2));
+    try {
+      JSON.parse(text);
+    } catch {
+      assert.throws(() => scanJson(text), JsonFault, text);
+    }
+  }
+  assert.throws(() => scanJson('{"a": 1, "a": 2}'), { span: { start: 9, end: 10 } });
+  assert.throws(() => scanJson("[".repeat(100000)), /nested/);
+});
+
+test("the job's keys lose their case, and the user's names keep it", () => {
+  const job = { Scene: { Materials: { Gold: { Color: 1 }, Files: { A: 1 } }, Objects: [{ Parts: { Leg: { ID: 2 } } }] } };
+  assert.deepEqual(lowerCaseKeys(job),
+    { scene: { materials: { Gold: { color: 1 }, Files: { a: 1 } }, objects: [{ parts: { Leg: { id: 2 } } }] } });
+});
+
+test("a smaller picture keeps the lens's edges", () => {
+  const { camera } = shrunk({ width: 640, height: 480, camera: { intrinsics: { fx: 500, fy: 400, cx: -0.5 } } }, 320 * 240);
+  assert.deepEqual(camera.intrinsics, { fx: 250, fy: 200, cx: -0.5, cy: 119.5 });
+});
+
+const INTRINSICS = { fx: 500, fy: 500, cx: 320, cy: 240 };
+const levelView = (lens = { intrinsics: INTRINSICS }) => viewOf({
+  width: 640, height: 480, camera: { pose: [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 5], [0, 0, 0, 1]], far: 20, ...lens },
+});
+
+test("a point lands where OpenCV puts it", () => {
+  const camera = { pose: [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], axes: "opencv", intrinsics: INTRINSICS };
+  assertClose(Object.values(project(viewOf({ camera }), [0.1, 0.2, 1])), [370, 340, 1]);
+  assertClose(Object.values(project(levelView({ ortho_height: 4 }), [1, 2, 0])), [439.5, -0.5, 5]);
+});
+
+test("an orbit follows its angles, stays level and stops at the poles", () => {
+  let orbit = orbitFrom(levelView(), {}, [3, 1, 0]), azimuth = 0, elevation = 0;
+  assertClose(cameraOf(orbit).position, [0, 0, 5]);
+  for (let step = 0; step < 500; step++) {
+    const rightwards = random() - 0.5, upwards = 2 * random() - 1;
+    orbit = turn(orbit, rightwards, upwards);
+    azimuth += rightwards;
+    elevation = Math.max(Math.min(elevation + upwards, Math.PI / 2 - 0.002), 0.002 - Math.PI / 2);
+    const flat = 5 * Math.cos(elevation);
+    assertClose(cameraOf(orbit).position, [flat * Math.sin(azimuth), 5 * Math.sin(elevation), flat * Math.cos(azimuth)]);
+    assertClose(orbit.right, [Math.cos(azimuth), 0, -Math.sin(azimuth)]);
+  }
+});
+
+test("a pan keeps the target under the pointer, and a dolly scales the view", () => {
+  const orbit = orbitFrom(levelView(), {}, [0, 0, 0]);
+  assertClose(cameraOf(pan(orbit, 100 / 480, 50 / 480)).look_at, [-1, 0.5, 0]);
+  assertClose(cameraOf(dolly(orbit, 0.5)).position, [0, 0, 2.5]);
+  assert.equal(cameraOf(dolly(orbitFrom(levelView({ ortho_height: 4 }), {}, [0, 0, 0]), 0.5)).ortho_height, 2);
+});
+
+test("a value's text gives back the same float", () => {
+  for (const value of new Float32Array(bytes(8000).buffer)) assert.equal(Math.fround(Number(exactText(value))), value);
+  assert.equal(exactText(Math.fround(0.1)), "0.1");
+});
+
+test("NaN and infinity are marked and counted, and the background is left out", () => {
+  const raster = { width: 5, height: 1, components: 1, data: Float32Array.of(2, 3, NaN, -Infinity, 9) };
+  const selection = { component: null, coverage: { data: [1, 1, 1, 1, 0] } };
+  assert.deepEqual(measure(raster, selection), { min: 2, max: 3, nans: 1, infinities: 1 });
+  assert.deepEqual([...histogram(raster, selection, [0, 10], 5)[0]], [0, 2, 0, 0, 0]);
+  assert.deepEqual([...paint(raster, { ...selection, levels: [7, 2] })],
+    [255, 255, 255, 255, 204, 204, 204, 255, 255, 0, 255, 255, 0, 255, 255, 255, 0, 0, 0, 255]);
+});
