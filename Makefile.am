@@ -35,3 +35,4 @@ include clients/deferctl/build.am
 include clients/python/build.am
 include tools/build.am
 include packaging/build.am
+include tests/fuzz/build.am

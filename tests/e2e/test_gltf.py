@@ -237,7 +237,7 @@ def meshopt_encode(function, *arguments):
     return target.raw[:size]
 
 
-def test_meshopt_gives_the_plain_shape(render):
+def meshopt_square():
     gltf = square(indices=None)
     gltf["meshes"][0]["primitives"][0]["indices"] = gltf.accessor(SQUARE_INDICES, "u4")
     gltf.add("buffers", byteLength=48, extensions={"EXT_meshopt_compression": {"fallback": True}})
@@ -251,4 +251,8 @@ def test_meshopt_gives_the_plain_shape(render):
     for view, (content, fields) in zip(gltf["bufferViews"], streams):
         source = gltf["bufferViews"][gltf.view(content)]
         view.update(buffer=1, extensions={"EXT_meshopt_compression": {**source, **fields}})
-    assert_covers(look(render, gltf), (0, 0, 2, 2))
+    return gltf
+
+
+def test_meshopt_gives_the_plain_shape(render):
+    assert_covers(look(render, meshopt_square()), (0, 0, 2, 2))

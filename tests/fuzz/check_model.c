@@ -1,0 +1,63 @@
+#include "renderer/models/import.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <string.h>
+
+/* Takes the place of assimp, whose parsers are not ours. */
+bool import_read(struct loader *loader, enum model_format format, struct buffer *content)
+{
+    (void)format;
+    (void)content;
+    return LOADER_FAIL(loader, ERROR_UNSUPPORTED, "", "is left to assimp");
+}
+
+static void check_pose(const struct model *model, int animation, double time, int variant)
+{
+    struct arena arena = {0};
+    struct model_pose pose = model_pose(model, animation, time, variant, &arena);
+    for (size_t i = 0; i < pose.instance_count; i++) {
+        const struct model_instance *instance = &pose.instances[i];
+        assert(instance->mesh < model->mesh_count && instance->node < model->node_count);
+        assert(instance->material->alpha_mode <= ALPHA_BLEND);
+        if (instance->deformed)
+            check_mesh(instance->deformed);
+    }
+    arena_release(&arena);
+}
+
+static void check_loaded(const struct model *model)
+{
+    for (size_t i = 0; i < model->mesh_count; i++)
+        check_mesh(&model->meshes[i]);
+    for (size_t i = 0; i < model->node_count; i++)
+        assert(model->nodes[i].name && model->nodes[i].parent < (int)i);
+    check_pose(model, POSE_NONE, 0, (int)model->variant_count - 1);
+    for (size_t i = 0; i < model->animation_count; i++) {
+        double end = model_animation_end(model, i);
+        check_pose(model, (int)i, end * 0.4, POSE_NONE);
+        check_pose(model, (int)i, end + 1, POSE_NONE);
+    }
+}
+
+void check_model(struct bytes content, struct bytes buffer)
+{
+    static const char text[] =
+        "{\"scene\": {\"objects\": [{\"model\": \"model\"}]},"
+        "\"files\": {\"model\": \"" FIRST_UPLOAD "\", \"data.bin\": \"" SECOND_UPLOAD "\"}}";
+    static struct job job;
+    struct limits limits = fuzz_limits();
+    struct error err = {0};
+    if (!job.width)
+        job_parse_text(&job, (struct bytes){(const uint8_t *)text, strlen(text)}, &limits, &err);
+    struct file_set *files = files_create(&job, fuzz_uploads(content, buffer), &limits);
+    const struct file *file = NULL;
+    files_find(files, "model", &file, &err);
+    assert(file);
+    struct model *model = model_load(file, files, &limits, &err);
+    if (model)
+        check_loaded(model);
+    else
+        check_error(&err);
+    model_destroy(model);
+    files_destroy(files);
+}

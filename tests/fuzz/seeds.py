@@ -1,0 +1,133 @@
+"""The inputs that each fuzz target starts from."""
+
+import io
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gltf_builder import SQUARE, SQUARE_INDICES, SQUARE_UVS, Gltf, draco_square, square
+from test_formats import ENCODINGS, INDICES, XYZ, ply, ply_square
+from test_gltf import meshopt_square
+from test_gltf_animation import morphing, skinned
+
+ROOT = Path(__file__).resolve().parents[2]
+UPLOAD = "1" * 64
+IDENTITY = np.eye(4).tolist()
+
+
+def npy(values: Any, dtype: str) -> bytes:
+    file = io.BytesIO()
+    np.save(file, np.asarray(values).astype(dtype))
+    return file.getvalue()
+
+
+def jobs() -> list[bytes]:
+    part = {"id": 9, "label": 2, "visible": True, "material": "paint"}
+    model = {"name": "a", "model": "é.glb", "parts": {"leg": part}, "animation": 0, "variant": "v"}
+    mesh = {"positions": SQUARE, "indices": SQUARE_INDICES, "uvs": SQUARE_UVS, "normals": SQUARE}
+    maps = {"color_map": "a.png", "height_map": "b.png", "mapping": "pom", "uv_scale": [2, 1]}
+    scene = {"objects": [model], "materials": {"paint": {"color": "#ff000080", **maps}}}
+    change = {"objects": {"a": {"rotation": [0, 0, 0, 1], "material": {"metallic": 1}}}, "time": 1}
+    light = {"lights": [{"type": "spot"}], "ambient": {"sky": [1, 1, 1]}, "environment": "a.hdr"}
+    lens = {"pose": IDENTITY, "axes": "opencv", "intrinsics": {"fx": 9, "fy": 9, "cx": 1}}
+    output = {"channel": "normal", "format": "png", "space": "world", "range": [0, 1], "name": "n"}
+    ours: list[dict[str, Any]] = [
+        {"scene": scene, "frames": [change, light, {"camera": {"fit": ["a"], "ortho_height": 2}}]},
+        {"scene": scene, "frames": {"animate": {"fps": 2, "start": 0, "end": 2}}, "camera": lens},
+        {"frames": {"turntable": 3}, "camera": {"orbit": {"azimuth": 1}, "near": 1, "far": 2}},
+        {"outputs": ["depth:png16", output], "post": ["fxaa", {"effect": "dof", "focus": 1}]},
+        {"version": 1, "settings": {"ssao": {"samples": 8}, "samples": 4, "gbuffer": "xyz96"}},
+        {"scene": {"objects": [{"mesh": mesh, "matrix": IDENTITY}]}, "test": {"tolerance": 0}},
+    ]
+    uploading = {
+        "scene": {"objects": [{"mesh": {"positions": "p.npy", "colors": "p.npy"}}]},
+        "files": {"p.npy": UPLOAD, "none": None},
+    }
+    manual = (ROOT / "docs/job.md").read_bytes()
+    return [
+        *(json.dumps(job).encode() for job in ours),
+        json.dumps(uploading).encode() + b"\0" + npy(np.eye(3), "u1"),
+        *(path.read_bytes() for path in sorted((ROOT / "examples").rglob("*.json"))),
+        *re.findall(rb"```json\n(.*?)```", manual, re.S),
+    ]
+
+
+def streams() -> list[bytes]:
+    return [
+        b'{"op":"render","id":1,"job":{"comment":"\\"}","post":[{}]}}\n{"op":"cancel","id":1}\n',
+        b'{"op":"put","id":"\\u00e9","sha256":"%s","bytes":3}\nabc\n' % UPLOAD.encode(),
+        b'\xef\xbb\xbf{"op":"auth","token":"t"}\r\n\r\n{"id":1.0e1,"OP":"status"}\n',
+        b'{"id":2,"bytes":1,"job":"' + b"x" * 600 + b'"}\n.{"op":"status"}\n',
+        b"GET / HTTP/1.1\r\n\r\n",
+    ]
+
+
+def painted() -> Any:
+    gltf = square(TEXCOORD_0=SQUARE_UVS, COLOR_0=SQUARE, TANGENT=np.eye(4), material=0, mode=5)
+    transform = {"offset": [0, 1], "rotation": 1, "scale": [2, 2], "texCoord": 0}
+    texture = gltf.texture([[0]], extensions={"KHR_texture_transform": transform})
+    extensions = {
+        "KHR_materials_emissive_strength": {"emissiveStrength": 2},
+        "KHR_materials_transmission": {"transmissionFactor": 1},
+        "KHR_materials_pbrSpecularGlossiness": {"diffuseTexture": texture},
+    }
+    gltf.material(texture=texture, normalTexture=texture, alphaMode="MASK", extensions=extensions)
+    gltf.json["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "v"}]}}
+    mappings = {"mappings": [{"material": 0, "variants": [0]}]}
+    gltf["meshes"][0]["primitives"][0]["extensions"] = {"KHR_materials_variants": mappings}
+    return gltf
+
+
+def furnished() -> Any:
+    gltf = square(indices=None, mode=2)
+    light = {"type": "spot", "range": 1, "color": [1, 1, 1], "spot": {"outerConeAngle": 1}}
+    gltf.json["extensions"] = {"KHR_lights_punctual": {"lights": [light]}}
+    gltf.add("cameras", type="perspective", perspective={"yfov": 1, "znear": 1, "zfar": 2})
+    gltf.add("cameras", type="orthographic", orthographic={"ymag": 1, "znear": 0, "zfar": 2})
+    lamp = gltf.add("nodes", camera=1, extensions={"KHR_lights_punctual": {"light": 0}})
+    copies = {"attributes": {"TRANSLATION": 0, "SCALE": 0, "ROTATION": gltf.accessor(np.eye(4))}}
+    gltf.root(mesh=0, extensions={"EXT_mesh_gpu_instancing": copies})
+    gltf.root(name="rig", camera=0, children=[lamp], matrix=np.eye(4).ravel().tolist())
+    return gltf
+
+
+def sparse() -> Any:
+    gltf = Gltf()
+    gltf.root(mesh=gltf.mesh(gltf.accessor(SQUARE, "i2", padding=2, normalized=True), mode=6))
+    gltf["accessors"][0]["sparse"] = {
+        "count": 2,
+        "indices": {"bufferView": gltf.view(bytes([1, 3])), "componentType": 5121},
+        "values": {"bufferView": gltf.view(bytes(range(12)))},
+    }
+    return gltf
+
+
+def models() -> list[bytes]:
+    morph, skin = morphing(), skinned(2)
+    morph.animate(0, "weights", [0, 1], [0, 0, 1, 4])
+    skin.animate(1, "rotation", [0, 1], np.eye(4)[2:])
+    skin.animate(0, "translation", [0, 1], SQUARE + SQUARE[:2], "CUBICSPLINE")
+    ours = [morph, skin, painted(), furnished(), sparse(), draco_square(), meshopt_square()]
+    return [
+        *(gltf.text(uri="data.bin") + b"\0" + gltf.binary for gltf in ours),
+        square().glb(),
+        square().text(uri="data:application/octet-stream;base64," + "A" * 80),
+    ]
+
+
+def arrays() -> list[bytes]:
+    colors = ["uchar red", "uchar green", "uchar blue"]
+    rich = [*XYZ, *colors, "float nx", "float ny", "float nz", "float s", "float t"]
+    vertices = (rich, [[*point, 9, 9, 9, 0, 0, 1, 0, 1] for point in SQUARE])
+    faces = ([INDICES, *colors, "list uchar float texcoord"], [[[0, 1, 2], 1, 2, 3, [0] * 6]])
+    strips = (["list int int vertex_indices"], [[[0, 1, 2, -1, 1, 2, 3]]])
+    return [
+        *(ply_square(encoding) for encoding in ENCODINGS),
+        *(ply(encoding, "TextureFile a.png", vertex=vertices, face=faces) for encoding in ENCODINGS),
+        ply(vertex=(XYZ, SQUARE), tristrips=strips),
+        ply(vertex=vertices),
+        *(npy(SQUARE, dtype) for dtype in ("<f2", ">f8", "<i4", "u1")),
+        npy(np.asfortranarray(SQUARE), "<f4"),
+    ]
