@@ -26,6 +26,10 @@ def render_request(job: Json) -> bytes:
     return json.dumps({"op": "render", "id": 1, "job": job}).encode() + b"\n"
 
 
+def megabytes(pid: int, field: str) -> float:
+    return int(re.findall(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
+
+
 class Client:
     def __init__(self, port: int) -> None:
         self.port = port
@@ -50,8 +54,7 @@ class Client:
     def status(self) -> Json:
         return self.exchange(b'{"op":"status","id":1}\n')[1]
 
-    def put(self, path: Path) -> str:
-        content = path.read_bytes()
+    def put(self, content: bytes) -> str:
         digest = hashlib.sha256(content).hexdigest()
         header = json.dumps({"op": "put", "id": 1, "sha256": digest, "bytes": len(content)})
         self.exchange(header.encode() + b"\n" + content)
@@ -67,7 +70,8 @@ class Client:
             except Refusal as refusal:
                 if "files" not in refusal.reply:
                     raise
-                files.update({name: self.put(Path(name)) for name in refusal.reply["files"]})
+                for name in refusal.reply["files"]:
+                    files[name] = self.put(Path(name).read_bytes())
         raise RuntimeError("the daemon keeps asking for files")
 
     @contextlib.contextmanager
@@ -85,19 +89,21 @@ class Client:
             self.socket.shutdown(socket.SHUT_RDWR)
             thread.join()
 
+    def pids(self) -> list[int]:
+        """The front's, and then the workers'."""
+        status = self.status()
+        return [status["pid"], *(worker["pid"] for worker in status["workers"])]
+
     def peak_megabytes(self, workers: bool = True) -> float:
         """The sum of the peak resident sizes of the daemon's processes."""
-        status = self.status()
-        pids = [status["pid"], *(worker["pid"] for worker in status["workers"] if workers)]
-        text = "".join(Path(f"/proc/{pid}/status").read_text() for pid in pids)
-        return sum(map(int, re.findall(r"VmHWM:\s*(\d+)", text))) / 1024
+        return sum(megabytes(pid, "VmHWM") for pid in self.pids()[: None if workers else 1])
 
 
 @contextlib.contextmanager
-def fresh_daemon(build: Path) -> Iterator[Client]:
+def fresh_daemon(build: Path, *flags: str) -> Iterator[Client]:
     """Variables such as DEFERD_WORKERS and DEFERD_DEVICE reach it."""
     command = [str(build / "deferd"), "--port=0", "--http-port=0", "--private"]
-    command += ["--bind=127.0.0.1", "--no-auth"]
+    command += ["--bind=127.0.0.1", "--no-auth", *flags]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as daemon:
         assert daemon.stdin and daemon.stdout
         with daemon.stdin:

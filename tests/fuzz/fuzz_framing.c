@@ -49,7 +49,8 @@ static struct buffer transcribe(const uint8_t *data, size_t size, size_t step)
             assert(reader.line.size <= LONGEST_LINE);
             buffer_append(&transcript, &event, sizeof event);
             buffer_append(&transcript, reader.line.data, reader.line.size);
-            reader.payload_left = check_line(buffer_view(&reader.line));
+            uint64_t payload_bytes = check_line(buffer_view(&reader.line));
+            reader.payload_left = event == MESSAGE_LINE ? payload_bytes : 0;
             buffer_release(&reader.line);
         }
         assert(input.size == 0);
