@@ -20,8 +20,11 @@ BUILD = Path(os.environ.get("DEFERD_BUILD", Path(__file__).resolve().parents[2] 
 FLAGS = ["--cache-size=4", "--limit=store_files=48"]
 SAMPLES, WARM_UP_SAMPLES, WINDOW_SAMPLES = 100, 10, 5
 MOST_GROWTH = 0.05
+# A job's features are one of this many sets; its numbers, sizes and assets are always new. Each new
+# shader takes a few megabytes, and the warm-up must meet them all.
+RECIPES = 24
 SHAPES = ["box", "sphere", "cylinder", "cone", "torus", "plane"]
-OUTPUTS = [["color"]] * 5 + [["depth:npy"], ["id:png16"], ["color", "normal"]]
+OUTPUTS = [["color"]] * 2 + [["depth:npy"], ["id:png16"], ["color", "normal"]]
 
 
 class Scenes:
@@ -51,8 +54,8 @@ class Scenes:
     def renew(self, client: Client, *names: str) -> None:
         self.files.update({name: client.put(self.new_content(name)) for name in names})
 
-    def thing(self, name: str) -> Json:
-        shape = {"shape": self.random.choice(SHAPES), "segments": self.random.randint(3, 12)}
+    def thing(self, recipe: random.Random, name: str) -> Json:
+        shape = {"shape": recipe.choice(SHAPES), "segments": self.random.randint(3, 12)}
         sources: list[Json] = [
             {**shape, "material": {"color": [abs(value) for value in self.point()]}},
             {**shape, "material": {"color_map": "skin.png"}},
@@ -62,15 +65,16 @@ class Scenes:
             {"mesh": {"positions": "mesh.npy"}},
             {"mesh": {"positions": [self.point() for _ in range(3)]}},
         ]
-        return {**self.random.choice(sources), "name": name, "position": self.point()}
+        return {**recipe.choice(sources), "name": name, "position": self.point()}
 
     def job(self) -> Json:
         draw = self.random
-        rarely = [draw.random() < 0.02 for _ in range(5)]
+        kind = draw.randrange(RECIPES)
+        recipe, rarely = random.Random(kind), [kind == feature for feature in range(5)]
         light = {"type": "spot", "position": [0, 3, 0], "direction": [0, -1, 0]}
-        lights = [{"type": "point", "position": self.point(3)} for _ in range(draw.randint(1, 3))]
+        lights = [{"type": "point", "position": self.point(3)} for _ in range(recipe.randint(1, 2))]
         scene = {
-            "objects": [self.thing(f"{draw.random()}") for _ in range(draw.randint(1, 3))],
+            "objects": [self.thing(recipe, f"{draw.random()}") for _ in range(1 + kind % 3)],
             "lights": [{**light, "shadows": True}] if rarely[0] else lights,
             "environment": "sky.png" if rarely[1] else "none",
             "time": draw.random(),
@@ -81,7 +85,7 @@ class Scenes:
             "scene": scene,
             "settings": {"samples": 4 if rarely[2] else 1, "ssao": rarely[3]},
             "post": ["blur", "bloom"] if rarely[4] else [],
-            "outputs": draw.choice(OUTPUTS),
+            "outputs": ["color"] if any(rarely) else recipe.choice(OUTPUTS),
             "files": self.files,
         }
 
