@@ -347,6 +347,10 @@ struct job {
 
 struct cJSON;
 
+/* json_parse, within a job's limit on nesting. */
+struct cJSON *job_read_json(struct bytes text, const struct limits *limits, enum error_code code,
+                            struct error *err);
+
 /* Checks a job and copies it out of `json`. Fails with invalid_job, unsupported or limit, and the
  * path of the field. Release the job whether or not this succeeds. */
 bool job_parse(struct job *job, const struct cJSON *json, const struct limits *limits,

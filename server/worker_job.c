@@ -56,8 +56,8 @@ static void add_files(cJSON *json, const cJSON *additions)
 bool worker_job_parse(struct worker_job *job, const struct shared_page *page, struct error *err)
 {
     bool in_request = job->source->header.job_kind == JOB_IN_REQUEST;
-    cJSON *json = json_parse(packet_part(job->source, JOB_TEXT), (unsigned)page->limits.job_nesting,
-                             in_request ? ERROR_BAD_REQUEST : ERROR_INVALID_JOB, err);
+    cJSON *json = job_read_json(packet_part(job->source, JOB_TEXT), &page->limits,
+                                in_request ? ERROR_BAD_REQUEST : ERROR_INVALID_JOB, err);
     if (!json) {
         if (in_request)
             error_prefix(err, "in \"job\"");

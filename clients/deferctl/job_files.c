@@ -178,15 +178,21 @@ static bool find_gltf_references(struct job_files *files, const char *model, con
     return ok;
 }
 
+static void note_model(struct string_set *models, struct job_files *files, const char *name)
+{
+    if (name && file_named(files, name)->local)
+        string_set_add(models, name);
+}
+
 static bool find_models(struct job_files *files, const struct job *job, struct connection *server,
                         struct error *err)
 {
     struct string_set models = {0};
-    for (size_t i = 0; i < job->scene.object_count; i++) {
-        const char *name = job->scene.objects[i].model;
-        if (name && file_named(files, name)->local)
-            string_set_add(&models, name);
-    }
+    for (size_t i = 0; i < job->scene.object_count; i++)
+        note_model(&models, files, job->scene.objects[i].model);
+    for (size_t i = 0; job->frames.sequence == SEQUENCE_LIST && i < job->frames.count; i++)
+        for (size_t k = 0; k < job->frames.list[i].change_count; k++)
+            note_model(&models, files, job->frames.list[i].changes[k].fields.model);
     for (size_t i = 0; i < models.count; i++)
         model_folders_add(&files->folders, models.items[i],
                           file_named(files, models.items[i])->path);

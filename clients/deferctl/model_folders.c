@@ -123,13 +123,14 @@ static int open_from(const struct model_folders *folders, size_t place, const ch
     return file;
 }
 
-/* A name does not tell which model refers to it. Those in the folders above it come first, and
- * then those that could reach it through "..", the nearest first. */
+/* A name does not tell which model refers to it. The nearest folder above it decides, so that one
+ * model's missing file is not repaired into another's. If there is none, those that could reach it
+ * through ".." are tried, the nearest first. */
 int model_folders_open(const struct model_folders *folders, const char *name, char **path)
 {
     int file = -1, error = 0;
     char *normal = path_normalize(strlen(name) < PATH_MAX ? name : "");
-    for (int sideways = 0; sideways <= 1 && file < 0; sideways++) {
+    for (int sideways = 0; sideways <= 1 && file < 0 && !error; sideways++) {
         char *common = memory_printf("%s", normal);
         for (size_t found = 0; file < 0 && go_up(common);) {
             if (!string_set_find(sideways ? &folders->ancestors : &folders->names, common, &found))
@@ -137,6 +138,8 @@ int model_folders_open(const struct model_folders *folders, const char *name, ch
             file =
                 open_from(folders, sideways ? folders->below[found] : found, common, normal, path);
             error = error ? error : errno;
+            if (!sideways)
+                break;
         }
         free(common);
     }

@@ -87,13 +87,14 @@ static bool read_line(struct header *header, char *line)
         return ply->ascii || ply->big_endian || strcmp(words[1], "binary_little_endian") == 0;
     }
     header->ended = strcmp(words[0], "end_header") == 0;
-    return true; /* a comment, with or without its keyword */
+    /* The rest are comments, with or without their keyword, unless they look like damaged lines. */
+    return !strcasestr(words[0], "element") && !strcasestr(words[0], "property");
 }
 
 /* Returns NULL if no whole line is left. Binary data may follow at once. */
-static char *next_line(struct ply_file *ply)
+static char *next_line(struct ply_file *ply, char line_end)
 {
-    const uint8_t *end = memchr(ply->at, '\n', ply->end - ply->at);
+    const uint8_t *end = memchr(ply->at, line_end, ply->end - ply->at);
     if (!end)
         return NULL;
     size_t length = end - ply->at;
@@ -131,8 +132,9 @@ bool ply_open(struct ply_file *ply, struct loader *loader, struct bytes content)
     *ply =
         (struct ply_file){.loader = loader, .at = content.data, .end = content.data + content.size};
     struct header header = {.ply = ply, .next_element = &ply->elements};
+    bool only_cr = content.size > 4 && content.data[3] == '\r' && isalpha(content.data[4]);
     for (int number = 1; !header.ended; number++) {
-        char *line = number <= MAX_HEADER_LINES ? next_line(ply) : NULL;
+        char *line = number <= MAX_HEADER_LINES ? next_line(ply, only_cr ? '\r' : '\n') : NULL;
         if (!line)
             return LOADER_FAIL(loader, ERROR_BAD_ASSET, "",
                                "the file is truncated: its PLY header has no end_header");

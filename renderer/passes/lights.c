@@ -176,9 +176,10 @@ bool lights_prepare(struct frame *frame, struct error *err)
 {
     size_t from_job = frame->setting->light_count, count = from_job + frame->scene->light_count;
     if (count > frame->limits->lights)
-        return FAIL(err, ERROR_LIMIT,
-                    "with those of its models the frame has %zu lights, and the limit is %" PRIu64,
-                    count, frame->limits->lights);
+        return FAIL(
+            err, ERROR_LIMIT,
+            "with those of its models the frame has %zu lights; the limit lights is %" PRIu64,
+            count, frame->limits->lights);
     if (!frame->needs.shading && !frame->needs.light_count)
         return true;
     /* A light is set to NULL here once it has its place. */

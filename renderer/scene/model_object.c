@@ -250,6 +250,9 @@ static bool add_posed(struct placing *placing, struct arena *scratch, struct err
                     limits->geometry_bytes);
     if (object->lights.value && object->visible.value)
         add_lights(placing, &pose);
+    if (scene->light_count > limits->lights)
+        return FAIL(err, ERROR_LIMIT, "the models have more lights than the limit lights, %" PRIu64,
+                    limits->lights);
     add_cameras(placing, &pose);
     return add_instances(placing, &pose, err);
 }

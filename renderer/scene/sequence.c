@@ -110,7 +110,7 @@ static bool count_frames(struct sequence_state *sequence, struct error *err)
         return true;
     }
     if (count >= 1)
-        error_set(err, ERROR_LIMIT, "that makes %.0f frames, and the limit is %" PRIu64, count,
+        error_set(err, ERROR_LIMIT, "that makes %.0f frames; the limit frames is %" PRIu64, count,
                   most);
     else if (length == 0)
         error_set(err, ERROR_INVALID_JOB, "no model in the scene is animated");

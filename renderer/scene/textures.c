@@ -45,6 +45,13 @@ static bool blame(const struct texture_source *source, struct error *err)
     return false;
 }
 
+static void refuse_texture_bytes(const struct library *library, struct error *err)
+{
+    error_set(err, ERROR_LIMIT,
+              "with this one, the job's decoded textures pass the limit texture_bytes, %" PRIu64,
+              library->limits->texture_bytes);
+}
+
 static enum file_lookup find_source(struct library *library, const struct texture_source *source,
                                     const struct file **file, struct content_key *key,
                                     struct error *err)
@@ -81,6 +88,10 @@ bool library_texture(struct library *library, struct texture_source source,
     size_t bytes;
     *texture = cache_find(&library->hold, key, &bytes);
     library->texture_bytes += bytes;
+    if (*texture && library->texture_bytes > library->limits->texture_bytes) {
+        refuse_texture_bytes(library, err);
+        return blame(&source, err);
+    }
     if (*texture)
         return true;
     struct texture_request **earlier = tfind(&key, &library->request_index, compare_keys);
@@ -136,9 +147,7 @@ static bool measure(struct library *library, struct texture_request *request, st
     library->texture_bytes += decoded_bytes(request);
     if (library->texture_bytes <= limits.texture_bytes)
         return true;
-    error_set(err, ERROR_LIMIT,
-              "with this one, the job's decoded textures pass the limit texture_bytes, %" PRIu64,
-              limits.texture_bytes);
+    refuse_texture_bytes(library, err);
     return blame_image(request, err);
 }
 

@@ -125,15 +125,19 @@ EXACT = {
 
 # Small jobs that would take gigabytes, past the default of the limit.
 GREEDY = {
-    "parsed_job_bytes": lambda: changes(1_400_000),
     "frame_bytes": lambda: outputs(3, "normal", width=8192, height=8192),
     "vertices, instances": lambda: with_model(copies(2001, 100_000)),
     "lights, models times objects": lambda: with_model(lamps(16_000), 60_000),
     "draws, models times objects": lambda: with_model(copies(100_000, 1), 60_000),
     "geometry_bytes": lambda: with_model(copies(1, 180_000_000)),
-    "geometry_bytes, posed": lambda: with_model(morphed(100_000), 1900),
     "texture_side, bomb": lambda: with_textures(png_header(100_000, 100_000)),
     "texture_bytes": lambda: with_textures(*(png_header(16384, 16384 - n) for n in range(4))),
+}
+
+# The same, but these are found out only as the memory is taken, up to the limit.
+GROWING = {
+    "parsed_job_bytes": lambda scale: changes(int(1_400_000 * scale)),
+    "geometry_bytes, posed": lambda scale: with_model(morphed(100_000), int(1900 * scale)),
 }
 
 

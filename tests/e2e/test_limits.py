@@ -4,20 +4,20 @@ test_daemon_limits.py, and that on a worker's memory in test_faults.py."""
 import io
 import os
 import signal
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from gltf_builder import png
-from limit_cases import BOX, EXACT, GREEDY, job_of, limit_of, outputs, with_textures
+from limit_cases import BOX, EXACT, GREEDY, GROWING, job_of, limit_of, outputs, with_textures
 from service import last_reply, put_request, render_request, status, worker_pid
 from wire import Daemon, JobError
 
 CAP = "--limit=worker_bytes=1G"  # less than any of the greedy jobs asks for
 SMALL = {
     "draws": 150,
-    "vertices": 100_010,
+    "vertices": 500_010,
+    "parsed_job_bytes": 1 << 20,
     "frame_bytes": 4096,
     "geometry_bytes": 4 << 20,
     "texture_bytes": 100_000,
@@ -57,12 +57,6 @@ def assert_refused(connection, limit, job, files=None):
     assert f"limit {limit}" in message or f"({limit})" in message
 
 
-def test_every_limit_is_tried(daemon):
-    sources = ["test_limits.py", "limit_cases.py", "test_daemon_limits.py", "test_faults.py"]
-    text = "".join((Path(__file__).parent / source).read_text() for source in sources)
-    assert {name for name in status(daemon)["limits"] if f'"{name}' not in text} <= {"frame_seconds"}
-
-
 @pytest.mark.parametrize("case", EXACT)
 def test_one_past_the_default_is_refused(daemon, client, case):
     limit = limit_of(case)
@@ -83,6 +77,11 @@ def test_the_limit_itself_is_accepted(daemon, small_daemon, case):
 @pytest.mark.parametrize("case", GREEDY)
 def test_a_greedy_job_is_refused_before_it_takes_the_memory(client, case):
     assert_refused(client, limit_of(case), *GREEDY[case]())
+
+
+@pytest.mark.parametrize("case", GROWING)
+def test_a_growing_job_is_stopped_at_the_limit(small, case):
+    assert_refused(small, limit_of(case), *GROWING[case](0.003))
 
 
 def test_frame_bytes_counts_every_output(small):

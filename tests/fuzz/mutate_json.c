@@ -27,7 +27,7 @@ static size_t list_places(cJSON *root, struct place places[MOST_PLACES])
 static double changed_number(double number, unsigned *seed)
 {
     static const double edges[] = {
-        0,    1,    2,    3,    4,    5,     6,     -1,     0.5,    255,    256,   5120,  5121,
+        0,    1,    2,    3,    4,     5,     6,      -1,     0.5,    255,    256,   5120, 5121,
         5122, 5123, 5125, 5126, 65535, 65536, 0x1p31, 0x1p32, 0x1p53, 0x1p64, 1e-30, 1e30, 1e300,
     };
     const double near[] = {number + 1, number - 1, number * 2, number + 4};
