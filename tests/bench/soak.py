@@ -71,7 +71,7 @@ class Scenes:
         draw = self.random
         kind = draw.randrange(RECIPES)
         recipe, rarely = random.Random(kind), [kind == feature for feature in range(5)]
-        light = {"type": "spot", "position": [0, 3, 0], "direction": [0, -1, 0]}
+        light: Json = {"type": "spot", "position": [0, 3, 0], "direction": [0, -1, 0]}
         lights = [{"type": "point", "position": self.point(3)} for _ in range(recipe.randint(1, 2))]
         scene = {
             "objects": [self.thing(recipe, f"{draw.random()}") for _ in range(1 + kind % 3)],

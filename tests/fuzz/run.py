@@ -55,7 +55,8 @@ def main() -> int:
     add("--brief", action="store_true", help=f"{BRIEF_RUNS} seeded inputs each, on a fresh corpus")
     args = parser.parse_args()
     build = seeds.ROOT / "build-fuzz"
-    flags = ["-seed=1", f"-runs={BRIEF_RUNS}"] if args.brief else [f"-max_total_time={args.seconds}"]
+    brief = ["-seed=1", f"-runs={BRIEF_RUNS}"]
+    flags = brief if args.brief else [f"-max_total_time={args.seconds}"]
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch) if args.brief else build / "runs"
         running = {

@@ -27,6 +27,7 @@ def jobs() -> list[bytes]:
     part = {"id": 9, "label": 2, "visible": True, "material": "paint"}
     model = {"name": "a", "model": "é.glb", "parts": {"leg": part}, "animation": 0, "variant": "v"}
     mesh = {"positions": SQUARE, "indices": SQUARE_INDICES, "uvs": SQUARE_UVS, "normals": SQUARE}
+    maps: dict[str, Any]
     maps = {"color_map": "a.png", "height_map": "b.png", "mapping": "pom", "uv_scale": [2, 1]}
     scene = {"objects": [model], "materials": {"paint": {"color": "#ff000080", **maps}}}
     change = {"objects": {"a": {"rotation": [0, 0, 0, 1], "material": {"metallic": 1}}}, "time": 1}
@@ -125,7 +126,7 @@ def arrays() -> list[bytes]:
     strips = (["list int int vertex_indices"], [[[0, 1, 2, -1, 1, 2, 3]]])
     return [
         *(ply_square(encoding) for encoding in ENCODINGS),
-        *(ply(encoding, "TextureFile a.png", vertex=vertices, face=faces) for encoding in ENCODINGS),
+        *(ply(form, "TextureFile a.png", vertex=vertices, face=faces) for form in ENCODINGS),
         ply(vertex=(XYZ, SQUARE), tristrips=strips),
         ply(vertex=vertices),
         *(npy(SQUARE, dtype) for dtype in ("<f2", ">f8", "<i4", "u1")),
