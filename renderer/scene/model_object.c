@@ -138,10 +138,32 @@ static struct geometry *instance_geometry(const struct placing *placing,
     return scene->deformed[scene->deformed_count++] = geometry;
 }
 
-static bool add_instances(const struct placing *placing, const struct model_pose *pose,
+static struct shared_pose share_pose(const struct placing *placing, int animation, int variant)
+{
+    struct scene *scene = placing->scene;
+    char key[64];
+    snprintf(key, sizeof key, "%p %d %d", (const void *)placing->loaded, animation, variant);
+    size_t known = scene->pose_keys.count, place = string_set_add(&scene->pose_keys, key);
+    if (place < known)
+        return scene->poses[place];
+    struct model_pose pose = model_pose(placing->loaded->model, animation,
+                                        placing->options.time.value, variant, &scene->arena);
+    struct geometry **geometries = ARENA_NEW(&scene->arena, struct geometry *, pose.instance_count);
+    for (size_t i = 0; i < pose.instance_count; i++) {
+        const struct model_instance *instance = &pose.instances[i];
+        bool copy = i && instance->deformed && instance->deformed == instance[-1].deformed;
+        geometries[i] = copy ? geometries[i - 1] : instance_geometry(placing, instance);
+    }
+    scene->poses =
+        memory_reserve(scene->poses, &scene->pose_capacity, place + 1, sizeof *scene->poses);
+    return scene->poses[place] = (struct shared_pose){pose, geometries};
+}
+
+static bool add_instances(const struct placing *placing, const struct shared_pose *shared,
                           struct error *err)
 {
     const struct job_object *object = placing->object;
+    const struct model_pose *pose = &shared->pose;
     const struct job_material *lacking = NULL;
     bool any_mapped = false;
     struct surface_source last = {0};
@@ -151,7 +173,7 @@ static bool add_instances(const struct placing *placing, const struct model_pose
         const struct node_style *style = &placing->styles[instance->node];
         if (!style->visible)
             continue;
-        struct geometry *geometry = instance_geometry(placing, instance);
+        struct geometry *geometry = shared->geometries[i];
         struct surface_source source = {object, instance->material, style->material,
                                         geometry->mesh->attributes[ATTRIBUTE_UV0],
                                         placing->options.coverage_only};
@@ -242,19 +264,18 @@ static bool add_posed(struct placing *placing, struct arena *scratch, struct err
 
     struct mat4 adjusted = adjustment(object, model, scratch);
     placing->matrix = mat4_multiply(&placing->matrix, &adjusted);
-    struct model_pose pose =
-        model_pose(model, time.given ? animation : POSE_NONE, time.value, variant, &scene->arena);
+    struct shared_pose shared = share_pose(placing, time.given ? animation : POSE_NONE, variant);
     if (scene->arena.bytes > limits->geometry_bytes)
         return FAIL(err, ERROR_LIMIT,
                     "the posed models take more than the limit geometry_bytes, %" PRIu64,
                     limits->geometry_bytes);
     if (object->lights.value && object->visible.value)
-        add_lights(placing, &pose);
+        add_lights(placing, &shared.pose);
     if (scene->light_count > limits->lights)
         return FAIL(err, ERROR_LIMIT, "the models have more lights than the limit lights, %" PRIu64,
                     limits->lights);
-    add_cameras(placing, &pose);
-    return add_instances(placing, &pose, err);
+    add_cameras(placing, &shared.pose);
+    return add_instances(placing, &shared, err);
 }
 
 bool scene_add_model(struct scene *scene, const struct job_object *object, struct mat4 placement,

@@ -178,6 +178,8 @@ void scene_release(struct scene *scene)
     for (size_t i = 0; i < scene->deformed_count; i++)
         geometry_release(scene->deformed[i]);
     free(scene->deformed);
+    free(scene->poses);
+    string_set_release(&scene->pose_keys);
     free(scene->draws);
     free(scene->lights);
     free(scene->cameras);

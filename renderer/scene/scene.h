@@ -32,6 +32,11 @@ struct scene_object {
     size_t first_draw, draw_count;
 };
 
+struct shared_pose {
+    struct model_pose pose;
+    struct geometry **geometries; /* for each instance */
+};
+
 /* Zeroed: empty. */
 struct scene {
     struct draw *draws;
@@ -54,6 +59,10 @@ struct scene {
     size_t vertex_count;
     double animation_end; /* of the longest that is playing */
 
+    /* Objects that pose a model alike share the pose. There is one for each key. */
+    struct string_set pose_keys;
+    struct shared_pose *poses;
+    size_t pose_capacity;
     struct geometry **deformed;
     size_t deformed_count, deformed_capacity;
     struct arena arena;

@@ -101,6 +101,14 @@ def morphed(points):
     return gltf
 
 
+def different_poses(count):
+    gltf = morphed(100_000)
+    for _ in range(count):
+        gltf.animate(0, "weights", [0], [1])
+    objects = [{"model": "m.glb", "animation": index} for index in range(count)]
+    return job_of(objects, {"time": 0}), {"m.glb": gltf.glb()}
+
+
 # "LIMIT" or "LIMIT, how": makes a job and its files for an amount in the limit's unit.
 EXACT = {
     "job_bytes": job_bytes,
@@ -137,7 +145,7 @@ GREEDY = {
 # The same, but these are found out only as the memory is taken, up to the limit.
 GROWING = {
     "parsed_job_bytes": lambda scale: changes(int(1_400_000 * scale)),
-    "geometry_bytes, posed": lambda scale: with_model(morphed(100_000), int(1900 * scale)),
+    "geometry_bytes, posed": lambda scale: different_poses(int(1900 * scale)),
 }
 
 

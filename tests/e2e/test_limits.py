@@ -9,7 +9,18 @@ import numpy as np
 import pytest
 
 from gltf_builder import png
-from limit_cases import BOX, EXACT, GREEDY, GROWING, job_of, limit_of, outputs, with_textures
+from limit_cases import (
+    BOX,
+    EXACT,
+    GREEDY,
+    GROWING,
+    job_of,
+    limit_of,
+    morphed,
+    outputs,
+    with_model,
+    with_textures,
+)
 from service import last_reply, put_request, render_request, status, worker_pid
 from wire import Daemon, JobError
 
@@ -82,6 +93,10 @@ def test_a_greedy_job_is_refused_before_it_takes_the_memory(client, case):
 @pytest.mark.parametrize("case", GROWING)
 def test_a_growing_job_is_stopped_at_the_limit(small, case):
     assert_refused(small, limit_of(case), *GROWING[case](0.003))
+
+
+def test_objects_in_one_pose_share_its_memory(small):
+    assert small.render(*with_model(morphed(100_000), 5)).frames  # each pose takes 1.2 MB
 
 
 def test_frame_bytes_counts_every_output(small):
