@@ -167,9 +167,16 @@ static void sort_the_rest(struct frame *frame, const struct job_light **sources,
     }
 }
 
+/* Measured: on llvmpipe tiles win at every count. On a GPU they make the CPU wait for the depth of
+ * each tile, which costs more than a few volumes do, unless the frame needs tiles anyway. */
 static bool prefers_volumes(const struct frame *frame)
 {
-    return frame->job->settings.lighting == LIGHTING_VOLUMES;
+    enum { MOST_CHEAP_VOLUMES = 6 };
+    const struct job_settings *settings = &frame->job->settings;
+    if (settings->lighting != LIGHTING_AUTO)
+        return settings->lighting == LIGHTING_VOLUMES;
+    return !frame->gl->device.software && frame->lights.local_count <= MOST_CHEAP_VOLUMES &&
+           settings->samples != 4 && !frame->blended.count;
 }
 
 bool lights_prepare(struct frame *frame, struct error *err)

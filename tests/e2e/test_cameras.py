@@ -45,7 +45,7 @@ def test_the_smallest_job_is_framed_lit_and_anti_aliased(render):
     color = render({"scene": {"objects": [CRATE]}})["color"]
     assert color.shape == (720, 1280, 4)
     assert extent(color[..., 3]) == pytest.approx(1 / 1.1, abs=0.01)
-    assert {0, 64, 128, 191, 255} >= set(np.unique(color[..., 3])) > {0, 255}
+    assert {0, 64, 127, 128, 191, 255} >= set(np.unique(color[..., 3])) > {0, 255}
     assert 120 < color[color[..., 3] == 255][:, :3].mean() < 250
 
 

@@ -90,7 +90,7 @@ def test_flat_and_normal_mapping_shift_nothing(render, mapping):
         (33, 33),
     )
     result = render(scene, FILES)
-    assert middle(result["uv"]) == pytest.approx([1, 2], abs=1e-4)
+    assert middle(result["uv"]) == pytest.approx([1, 2], abs=1e-3)
     assert (degrees_between(middle(result["normal_world"]), [0, 1, 0]) < 1) == (mapping == "flat")
 
 

@@ -96,7 +96,9 @@ class Connection:
     def render(self, job, files=None):
         """Uploads `files` (name to bytes, or to None for a file that does not exist) first."""
         if files:
-            hashes = {name: None if data is None else self.put(data) for name, data in files.items()}
+            hashes = {
+                name: None if data is None else self.put(data) for name, data in files.items()
+            }
             job = {**job, "files": hashes}
         self.send({"op": "render", "id": 1, "job": job})
         return self.collect()
