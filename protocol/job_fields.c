@@ -401,7 +401,7 @@ static const struct field effect_fields[] = {
     {"strength", "How much of the glow is added", FIELD_NUMBER, AT(strength), AT_LEAST(0),
      .initial = {0.5}, ONLY_FOR(EFFECT_BLOOM)},
     {"focus", "The depth that is sharp, in metres", FIELD_NUMBER, OPTIONAL(focus), POSITIVE,
-     .absent = "the distance to the camera's target", ONLY_FOR(EFFECT_DOF)},
+     .absent = "the depth in the image's middle", ONLY_FOR(EFFECT_DOF)},
     {"aperture", "The lens's diameter in metres", FIELD_NUMBER, OPTIONAL(aperture), AT_LEAST(0),
      .absent = "focus / 25", ONLY_FOR(EFFECT_DOF)},
     {"shutter", "How long the shutter is open, in frames", FIELD_NUMBER, AT(shutter), RANGE(0, 4),

@@ -205,7 +205,7 @@ static const struct flag {
     {"port", "N", "the TCP protocol's port (7450); 0 picks a free one", set_port},
     {"http-port", "N", "the port for HTTP and the viewer (7451)", set_http_port},
     {"assets", "DIR", "a folder of files that jobs may name", set_assets},
-    {"workers", "N", "rendering processes (1 on a CPU, up to 3 for each GPU)", set_workers},
+    {"workers", "N", "rendering processes (1, or one for each GPU)", set_workers},
     {"device", "auto|cpu|INDEX", "what to render on (auto: a GPU if there is one)", set_device},
     {"token", "TEXT", "the secret that clients must give", set_token},
     {"token-file", "FILE", "the same, from a file", set_token_file},

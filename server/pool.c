@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-    WORKERS_PER_GPU = 3,
     WATCH_MS = 100,
     START_MS = 120000,
     STOP_MS = 20000,
@@ -130,10 +129,9 @@ static void add_other_slots(struct pool *pool, const struct device_report *first
     bool spread = options->device == DEVICE_AUTO && !first->software && first->gpu_count > 1;
     unsigned gpus = spread ? (unsigned)first->gpu_count : 1;
     unsigned size = options->workers;
-    if (!size && !first->software && !options->is_private) {
-        unsigned affordable = pool->cores / 2 > gpus ? pool->cores / 2 : gpus;
-        size = gpus * WORKERS_PER_GPU < affordable ? gpus * WORKERS_PER_GPU : affordable;
-    }
+    /* Several workers on one GPU lose more to switching contexts than they gain. */
+    if (!size && !options->is_private)
+        size = gpus;
     while (pool->size < size && pool->size < MOST_WORKERS)
         add_slot(pool, spread ? first->device + (int)(pool->size % gpus) : options->device);
 }

@@ -148,7 +148,7 @@ static void draw_blended(struct frame *frame, struct layers layers)
 
 static void add_to_sum(struct frame *frame, struct target *sum, struct target **sample)
 {
-    if (!sum)
+    if (!*sample)
         return;
     targets_attach(&sum, 1, NULL);
     gl_set_state((struct gl_state){.blend = BLEND_ADD, .scissor = &frame->covered});
