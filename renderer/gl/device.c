@@ -36,6 +36,8 @@ static bool probe(struct device *device, struct error *err)
     if (!has_word(extensions, "GL_EXT_color_buffer_float"))
         return FAIL(err, ERROR_UNSUPPORTED, "%s lacks GL_EXT_color_buffer_float", name);
     device->software = strstr(name, "llvmpipe") || strstr(name, "softpipe");
+    /* The variable lets a machine without a GPU test the ways that are meant for one. */
+    device->tuned_for_cpu = device->software && !getenv("DEFERD_TUNE_FOR_GPU");
     device->clip_control = has_word(extensions, "GL_EXT_clip_control");
     device->float_blend = has_word(extensions, "GL_EXT_float_blend");
     device->float_filter = has_word(extensions, "GL_OES_texture_float_linear");

@@ -10,6 +10,7 @@ struct device {
     EGLContext context;
     int index, gpu_count;
     bool software;
+    bool tuned_for_cpu; /* where two ways give the same picture, which one is taken */
 
     bool clip_control; /* without it, depth has the precision of a 24-bit buffer */
     bool float_blend, float_filter, timer_queries;

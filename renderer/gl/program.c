@@ -39,7 +39,7 @@ void define_if(struct defines *defines, bool condition, const char *name)
 
 void define_relay(const struct gl *gl, struct defines *defines)
 {
-    define_if(defines, gl->device.software, "RELAY_CONSTANTS");
+    define_if(defines, gl->device.tuned_for_cpu, "RELAY_CONSTANTS");
 }
 
 static void fail_with_log(struct gl *gl, const char *shader, const char *log)

@@ -140,6 +140,14 @@ void target_draw_to(struct target *target)
     gl_set_state((struct gl_state){0});
 }
 
+void target_compute(const struct target *target, int group_columns, int group_rows)
+{
+    glBindImageTexture(0, target->texture, 0, GL_FALSE, 0, GL_WRITE_ONLY, target->format);
+    glDispatchCompute(group_columns, group_rows, 1);
+    glMemoryBarrier(GL_ALL_BARRIER_BITS);
+    glBindImageTexture(0, 0, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
+}
+
 void targets_clear(void)
 {
     glClearColor(0, 0, 0, 0);

@@ -41,6 +41,9 @@ void targets_attach(struct target *const *colors, int count, const struct target
 /* Directs drawing to one colour target, with no depth and no other state. */
 void target_draw_to(struct target *target);
 
+/* Runs the compute shader in use, with `target` as its image 0. */
+void target_compute(const struct target *target, int group_columns, int group_rows);
+
 /* Clears every attachment to zero, within the scissor. */
 void targets_clear(void);
 

@@ -111,6 +111,8 @@ void pass_ssao(struct frame *frame);
 
 /* lighting.c: depth, lights with a range -> tile lists or the light of the volumes */
 void pass_local_lights(struct frame *frame);
+/* lighting.c: whether one compute shader both finds the tiles' lights and shades */
+bool frame_lights_by_compute(const struct frame *frame);
 /* lighting.c: G-buffer, blended draws -> frame->sum, or straight to frame->picture */
 void pass_shade(struct frame *frame);
 

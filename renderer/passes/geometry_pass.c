@@ -17,7 +17,7 @@ static void fill_gbuffer(struct frame *frame, const struct draw_list *list)
 static void lay_depth_first(struct frame *frame)
 {
     double pixels = rect_area(frame->covered);
-    if (!frame->gl->device.software || !frame_overlaps_much(frame) ||
+    if (!frame->gl->device.tuned_for_cpu || !frame_overlaps_much(frame) ||
         (double)frame->vertices_drawn > pixels / 2)
         return;
     struct draw_list solid = {memory_zeroed(frame->opaque.count, sizeof *solid.items), 0};

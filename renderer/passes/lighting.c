@@ -2,10 +2,26 @@
 
 #include "renderer/base/srgb.h"
 
+/* Whether one pass of shading is all that the picture needs. */
+static bool is_plain(const struct frame *frame)
+{
+    return frame->pass_count <= 1 && !frame->needs.radiance && !frame->job->post_count &&
+           !frame->blended.count && !frame_shows_sky(frame);
+}
+
+bool frame_lights_by_compute(const struct frame *frame)
+{
+    enum { MOST_LIGHTS = 65536 }; /* their bits fit the least shared memory that GLES allows */
+    const struct lights *lights = &frame->lights;
+    return !frame->gl->device.tuned_for_cpu && frame->job->settings.samples == 1 &&
+           is_plain(frame) && !frame->needs.light_count && !lights->by_volumes &&
+           lights->local_count > 0 && lights->local_count <= MOST_LIGHTS;
+}
+
 void pass_local_lights(struct frame *frame)
 {
     const struct lights *lights = &frame->lights;
-    if (lights->local_count == 0)
+    if (lights->local_count == 0 || frame_lights_by_compute(frame))
         return;
     if (lights->by_volumes) {
         frame_stage(frame, "volumes");
@@ -41,7 +57,16 @@ static void use_lighting(struct frame *frame, enum local_lighting local, bool fi
     define_if(&defines, frame->ssao, "SSAO");
     define_if(&defines, any_flagged(&frame->opaque), "FLAGGED");
     define_if(&defines, finish_picture, "FINISH_PICTURE");
-    program_use_fullscreen(frame->gl, "lighting.frag", &defines);
+    if (frame_lights_by_compute(frame)) {
+        /* In few sizes, since each is a shader of its own. */
+        int words = 2;
+        while ((size_t)words * 32 < frame->lights.local_count)
+            words *= 4;
+        define_number(&defines, "LOCAL_LIGHT_WORDS", words);
+        program_use(frame->gl, program_get(frame->gl, "lighting.comp", NULL, &defines));
+    } else {
+        program_use_fullscreen(frame->gl, "lighting.frag", &defines);
+    }
     frame_bind(frame);
     float background[4];
     frame_background(frame, background);
@@ -71,7 +96,7 @@ static bool much_is_unlit(const struct frame *frame)
     double lit = 0;
     for (int i = 0; i < lights->band_count; i++)
         lit += rect_area(rect_intersection(lights->lit_bands[i], frame->covered));
-    return frame->gl->device.software && lights->band_count &&
+    return frame->gl->device.tuned_for_cpu && lights->band_count &&
            rect_area(frame->covered) - lit > 200000;
 }
 
@@ -99,7 +124,8 @@ static void light_gbuffer(struct frame *frame, enum blend blend, bool finish_pic
 /* The plain case needs no float target and no further pass. */
 static void shade_to_picture(struct frame *frame)
 {
-    struct target *depth = gbuffer_depth_copy(frame);
+    bool by_compute = frame_lights_by_compute(frame);
+    struct target *depth = by_compute ? NULL : gbuffer_depth_copy(frame);
     frame->picture = target_take(frame->gl, GL_RGBA8, frame->view->width, frame->view->height);
     targets_attach(&frame->picture, 1, depth);
     gl_set_state((struct gl_state){0});
@@ -108,7 +134,13 @@ static void shade_to_picture(struct frame *frame)
     for (int i = 0; i < 3 && background[3] > 0; i++)
         color[i] = (float)srgb_encode(background[i]);
     glClearBufferfv(GL_COLOR, 0, color);
-    light_gbuffer(frame, BLEND_OFF, true);
+    if (!by_compute) {
+        light_gbuffer(frame, BLEND_OFF, true);
+        return;
+    }
+    use_lighting(frame, LOCAL_TILES, true);
+    program_set_int(frame->gl, "u_local_count", (int)frame->lights.local_count);
+    target_compute(frame->picture, (frame->view->width + 15) / 16, (frame->view->height + 7) / 8);
 }
 
 static void attach_layers(struct layers layers, const struct target *depth)
@@ -161,10 +193,8 @@ static void add_to_sum(struct frame *frame, struct target *sum, struct target **
 void pass_shade(struct frame *frame)
 {
     frame_stage(frame, "lighting");
-    const struct job *job = frame->job;
     bool several = frame->pass_count > 1;
-    if (!several && !frame->needs.radiance && !job->post_count && !frame->blended.count &&
-        !frame_shows_sky(frame)) {
+    if (is_plain(frame)) {
         shade_to_picture(frame);
         return;
     }

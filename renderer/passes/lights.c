@@ -168,15 +168,16 @@ static void sort_the_rest(struct frame *frame, const struct job_light **sources,
 }
 
 /* Measured: on llvmpipe tiles win at every count. On a GPU they make the CPU wait for the depth of
- * each tile, which costs more than a few volumes do, unless the frame needs tiles anyway. */
+ * each tile, which costs more than a few volumes do, unless the frame needs tiles anyway or can
+ * find them in a compute shader. */
 static bool prefers_volumes(const struct frame *frame)
 {
     enum { MOST_CHEAP_VOLUMES = 6 };
     const struct job_settings *settings = &frame->job->settings;
     if (settings->lighting != LIGHTING_AUTO)
         return settings->lighting == LIGHTING_VOLUMES;
-    return !frame->gl->device.software && frame->lights.local_count <= MOST_CHEAP_VOLUMES &&
-           settings->samples != 4 && !frame->blended.count;
+    return !frame->gl->device.tuned_for_cpu && frame->lights.local_count <= MOST_CHEAP_VOLUMES &&
+           settings->samples != 4 && !frame->blended.count && !frame_lights_by_compute(frame);
 }
 
 bool lights_prepare(struct frame *frame, struct error *err)
@@ -225,12 +226,16 @@ static void upload_table(struct frame *frame)
     size_t count = lights->unbounded_count + lights->local_count;
     struct row {
         struct shader_light light;
-        float padding[4];
+        float center[3], radius;
     } *rows = ARENA_NEW(&frame->arena, struct row, count);
     for (size_t i = 0; i < lights->unbounded_count; i++)
         rows[i].light = lights->unbounded[i];
-    for (size_t i = 0; i < lights->local_count; i++)
-        rows[lights->unbounded_count + i].light = lights->locals[i].light;
+    for (size_t i = 0; i < lights->local_count; i++) {
+        struct row *row = &rows[lights->unbounded_count + i];
+        row->light = lights->locals[i].light;
+        vec3_store(lights->locals[i].center, row->center);
+        row->radius = (float)lights->locals[i].radius;
+    }
     if (count)
         lights->table = target_from_table(frame->gl, GL_RGBA32F, rows, 4 * count);
 }

@@ -11,7 +11,7 @@
 
 struct frame;
 
-/* The structs of shaders/light.glsl. In the table a light takes four texels. */
+/* The structs of shaders/light.glsl. In the table, a fourth texel has the sphere around a light. */
 struct shader_light {
     float position[4], color[4], cone[4];
 };

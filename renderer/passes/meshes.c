@@ -304,7 +304,7 @@ void meshes_draw(struct frame *frame, const struct draw_list *list, enum mesh_pu
     for (size_t i = 0; i < list->count; i++) {
         draw_one(&drawing, &list->items[i]);
         unflushed += list->items[i].draw->geometry->mesh->index_count;
-        if (frame->gl->device.software && unflushed > INDICES_PER_FLUSH) {
+        if (frame->gl->device.tuned_for_cpu && unflushed > INDICES_PER_FLUSH) {
             glFlush();
             unflushed = 0;
         }

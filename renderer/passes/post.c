@@ -96,13 +96,9 @@ static struct target *run_lines(const struct effect_run *run)
         images[axis + 1] = target_take(gl, source->format, source->width, source->height);
         program_bind(gl, "u_source", source->texture, 0);
         PROGRAM_SET(gl, "u_axis", axis == 0, axis == 1);
-        glBindImageTexture(0, images[axis + 1]->texture, 0, GL_FALSE, 0, GL_WRITE_ONLY,
-                           source->format);
-        glDispatchCompute(((axis ? source->width : source->height) + GROUP_SIZE - 1) / GROUP_SIZE,
-                          1, 1);
-        glMemoryBarrier(GL_ALL_BARRIER_BITS);
+        int lines = axis ? source->width : source->height;
+        target_compute(images[axis + 1], (lines + GROUP_SIZE - 1) / GROUP_SIZE, 1);
     }
-    glBindImageTexture(0, 0, 0, GL_FALSE, 0, GL_WRITE_ONLY, GL_RGBA8);
     target_give_back(&images[1]);
     return images[2];
 }

@@ -17,9 +17,9 @@ struct Reflection {
     vec3 tinted, plain;
 };
 
-Shading shading_of(Surface surface, vec3 position)
+Shading shading_of(Surface surface, vec3 position, vec2 pixel)
 {
-    vec3 to_eye = direction_to_eye(gl_FragCoord.xy);
+    vec3 to_eye = direction_to_eye(pixel);
     // A perfect mirror would reflect a point light into no pixel at all.
     float alpha = max(surface.roughness * surface.roughness, 0.002);
     return Shading(position, surface.normal, to_eye,

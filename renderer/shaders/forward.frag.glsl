@@ -13,7 +13,7 @@ void main()
 {
     Material material = material_at_fragment();
     material.surface.normal = unit(material.surface.normal);
-    Shading shading = shading_of(material.surface, v_position);
+    Shading shading = shading_of(material.surface, v_position, gl_FragCoord.xy);
     vec3 base = material.paint.color;
     float opacity = 1.0, diffuse_share = 1.0;
 #ifdef GLASS

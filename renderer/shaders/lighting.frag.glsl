@@ -3,55 +3,12 @@
 // lint: TILED_LIGHTS=1 UNBOUNDED_LIGHTS=7 AMBIENT HEMISPHERES ENVIRONMENT RELAY_CONSTANTS TONE_MAP_NEUTRAL FINISH_PICTURE
 // lint: VOLUME_LIGHTS SSAO AMBIENT FLAGGED EMISSION_TARGET RADIANCE TONE_MAP_ACES RECONSTRUCT_FRUSTUM
 // lint: SIGNATURE_TARGET RELIEF_TARGET FINISH_PICTURE
-#include "gbuffer_read.glsl"
-#include "shade.glsl"
-#include "ssao_texel.glsl"
-
-uniform sampler2D u_volume_light;
+#include "shade_gbuffer.glsl"
 
 layout(location = 0) out vec4 o_color;
 #ifdef RADIANCE
 layout(location = 1) out vec4 o_radiance;
 #endif
-
-// Both are premultiplied.
-void shade(vec2 pixel, vec3 position, out vec4 color, out vec4 radiance)
-{
-    Surface surface = read_surface(pixel);
-    Shading shading = shading_of(surface, position);
-    vec4 relief_shadows = vec4(0.0);
-#ifdef RELIEF_TARGET
-    relief_shadows = GBUFFER_FETCH(u_relief_target, pixel);
-#endif
-    vec3 hidden;
-    Reflection direct = direct_reflection(shading, pixel, relief_shadows, hidden);
-
-    Paint paint = read_paint(pixel);
-    vec3 light = paint.color * direct.tinted + direct.plain + read_emission(pixel);
-    hidden *= 0.96 / PI;
-#ifdef VOLUME_LIGHTS
-    light += FETCH(u_volume_light, pixel).rgb;
-#endif
-#ifdef AMBIENT
-    vec3 ambient = ambient_reflection(shading, paint.color, surface.roughness, 1.0) * paint.occlusion;
-#ifdef SSAO
-    float openness = read_ssao(pixel).y;
-    hidden += ambient * (1.0 - openness);
-    ambient *= openness;
-#endif
-    light += ambient;
-#endif
-
-    radiance = vec4(min(light, 1e30), 1.0);
-    color = vec4(tone_map(min(light * sky_and_exposure().w, 1e30)), 1.0);
-#ifdef FLAGGED
-    if (surface.flag == MATERIAL_UNLIT)
-        color = radiance = vec4(paint.color, 1.0);
-    // A catcher is a matte white surface, as opaque as the share of its light that it lost.
-    if (surface.flag == MATERIAL_CATCHER)
-        color = radiance = vec4(0.0, 0.0, 0.0, luminance(hidden) / (luminance(hidden + light) + 1e-20));
-#endif
-}
 
 #ifdef SIGNATURE_TARGET
 vec2 sample_offset(int index)

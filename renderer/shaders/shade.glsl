@@ -4,6 +4,10 @@
 #include "light_table.glsl"
 #include "shadow.glsl"
 
+#ifdef LOCAL_LIGHT_WORDS
+shared uint tile_lights[LOCAL_LIGHT_WORDS]; // a bit for each local light: see lighting.comp
+#endif
+
 // `hidden` sums the irradiance that shadows keep from the point, for a shadow catcher.
 void add_key_light(inout Reflection sum, inout vec3 hidden, Shading s, KeyLight key, int traits,
                    float relief_shadow)
@@ -50,7 +54,12 @@ Reflection direct_reflection(Shading s, vec2 pixel, vec4 relief_shadows, out vec
         add_light(sum, s, table_light(index), UNBOUNDED_LIGHTS, 1.0);
     } while (++index < lights.unbounded_count);
 #endif
-#ifdef TILED_LIGHTS
+#if defined(TILED_LIGHTS) && defined(LOCAL_LIGHT_WORDS)
+    for (int word = 0; word < LOCAL_LIGHT_WORDS; word++)
+        for (uint bits = tile_lights[word]; bits != 0u; bits &= bits - 1u)
+            add_light(sum, s, table_light(lights.unbounded_count + 32 * word + findLSB(bits)),
+                      TILED_LIGHTS, 1.0);
+#elif defined(TILED_LIGHTS)
     ivec2 list = tile_list(pixel);
     float share = list.x < list.y ? 1.0 : 0.0;
     do {

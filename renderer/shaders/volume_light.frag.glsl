@@ -14,7 +14,7 @@ void main()
 {
     vec2 pixel = gl_FragCoord.xy;
     Reflection sum = Reflection(vec3(0.0), vec3(0.0));
-    add_light(sum, shading_of(read_surface(pixel), read_position(pixel)),
+    add_light(sum, shading_of(read_surface(pixel), read_position(pixel), pixel),
               light_from_columns(v_light), TRAITS, 1.0);
     o_light = vec4(read_paint(pixel).color * sum.tinted + sum.plain, 1.0);
 }

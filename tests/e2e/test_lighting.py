@@ -1,6 +1,7 @@
 """Radiance against glTF's BRDF and KHR_lights_punctual, by both lighting methods."""
 
 import math
+import os
 import random
 
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stage import MATTE, WHITE_UNLIT, ball, floor, in_space, job, lamp, middle, png, sun, wall
+from wire import Daemon
 
 METHODS = ["tiled", "volumes"]
 OVER_THE_FIELD = {"position": [0, 7, 9], "look_at": [0, 0, 0]}
@@ -297,3 +299,20 @@ def test_more_samples_change_only_the_edges(render, samples, method):
     single, several = lit(1)["radiance"], lit(samples)["radiance"]
     assert np.mean(np.abs(several - single) > 0.01) < 0.02
     assert several.mean() == pytest.approx(single.mean(), rel=1e-3)
+
+
+@pytest.fixture(scope="module")
+def tuned_for_gpu():
+    with Daemon(env={**os.environ, "DEFERD_TUNE_FOR_GPU": "1"}) as daemon:
+        with daemon.connect() as client:
+            yield client
+
+
+@pytest.mark.parametrize("count, samples", [(3, 9), (70, 1), (70, 4), (1024, 1)])
+def test_the_ways_meant_for_a_gpu_give_the_same_picture(render, tuned_for_gpu, count, samples):
+    lights = [{**light, "intensity": 100 / (count + 30)} for light in scattered_lights(count)]
+    lights += [sun([1, -2, i], 0.1, shadows=i == 0) for i in range(5)]
+    options = {"lights": lights, "background": "#336699"}
+    scene = job(FIELD, ["color"], OVER_THE_FIELD, (203, 101), {"samples": samples}, **options)
+    usual, other = render(scene)["color"], tuned_for_gpu.render(scene)["color"]
+    assert usual.std() > 20 and np.abs(usual.astype(int) - other).max() <= 1
