@@ -24,7 +24,7 @@ from limit_cases import (
 from service import last_reply, put_request, render_request, status, worker_pid
 from wire import Daemon, JobError
 
-CAP = "--limit=worker_bytes=1G"  # less than any of the greedy jobs asks for
+CAP = "--limit=worker_bytes=1536M"  # less than any of the greedy jobs asks for
 SMALL = {
     "draws": 150,
     "vertices": 500_010,
