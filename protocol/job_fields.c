@@ -433,8 +433,11 @@ static const struct record output_record = {"output", "Output", FIELDS(output_fi
 
 #define HOLDER struct optional_number
 static const struct field test_fields[] = {
-    {"tolerance", "The share of pixels that may differ visibly from the baseline", FIELD_NUMBER,
-     AT(value), GIVEN(given), RANGE(0, 1), .absent = "that of deferctl test"},
+    {"tolerance",
+     "The share of a frame's pixels that may change in each channel, beyond what another driver "
+     "explains",
+     FIELD_NUMBER, AT(value), GIVEN(given), RANGE(0, 1),
+     .absent = "deferctl test's --tolerance, or 0"},
 };
 static const struct record test_record = {"test", "Test", FIELDS(test_fields)};
 #undef HOLDER

@@ -9,6 +9,7 @@
 enum {
     NEIGHBOUR_RADIUS = 1, /* how far an edge may shift */
     PATCH_RADIUS = 3,     /* wider than what texture filters smear */
+    AREA_RADIUS = 10,     /* wider than a texel at a grazing angle */
     CLUSTER_RADIUS = 2,
     SMALLEST_CLUSTER = 4, /* fewer are specks: a highlight, or a triangle below a pixel's size */
 };
@@ -17,8 +18,12 @@ enum {
 #define SHARPENING 1.0F
 /* The mean distance, as a share of the contrast, at which two patches hold different patterns. */
 #define OTHER_PATTERN 0.3F
+/* From here on, the pixels of an area have shifted together. */
+#define ONE_SIDED 0.9F
 /* Beyond this share of the image, specks are noise that a person would see. */
 #define MOST_SPECKS 0.001
+/* Beyond this share of the image, changed pixels are more than seams between mipmaps explain. */
+#define MOST_SEAMS 0.002
 
 /* An edge that moves by a whole pixel shifts a patch's mean by a seventh of its contrast. */
 const struct sensitivity color_sensitivity = {.rounding = 2.5F / 255, .edge = 0.11F};
@@ -74,6 +79,7 @@ static float value_at(const struct plane *plane, int x, int y, int component)
 struct summary {
     float low[2], high[2];
     float mean_shift, mean_distance;
+    float one_sidedness; /* 1 if every pixel is higher in the same plane, 0 if half are in each */
 };
 
 static struct summary summarise(const struct plane *a, const struct plane *b, int x, int y,
@@ -81,6 +87,7 @@ static struct summary summarise(const struct plane *a, const struct plane *b, in
 {
     struct window window = window_at(x, y, radius, a->width, a->height);
     struct summary summary = {.low = {INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY}};
+    int balance = 0;
     for (int v = window.top; v < window.bottom; v++) {
         for (int u = window.left; u < window.right; u++) {
             float pair[2] = {value_at(a, u, v, component), value_at(b, u, v, component)};
@@ -90,11 +97,13 @@ static struct summary summarise(const struct plane *a, const struct plane *b, in
             }
             summary.mean_shift += pair[0] - pair[1];
             summary.mean_distance += fabsf(pair[0] - pair[1]);
+            balance += (pair[0] > pair[1]) - (pair[0] < pair[1]);
         }
     }
-    float count = (float)((window.right - window.left) * (window.bottom - window.top));
-    summary.mean_shift /= count;
-    summary.mean_distance /= count;
+    int count = (window.right - window.left) * (window.bottom - window.top);
+    summary.mean_shift /= (float)count;
+    summary.mean_distance /= (float)count;
+    summary.one_sidedness = (float)abs(balance) / (float)count;
     return summary;
 }
 
@@ -118,6 +127,11 @@ static bool patch_changed(const struct plane *a, const struct plane *b, int x, i
 {
     struct summary patch = summarise(a, b, x, y, component, PATCH_RADIUS);
     float contrast = fmaxf(patch.high[0] - patch.low[0], patch.high[1] - patch.low[1]);
+    /* Nor does it raise a whole area, so contrast is no excuse for a shift that all of it shares.
+     */
+    if (fabsf(patch.mean_shift) > sensitivity->rounding && patch.one_sidedness > ONE_SIDED &&
+        summarise(a, b, x, y, component, AREA_RADIUS).one_sidedness > ONE_SIDED)
+        return true;
     return fabsf(patch.mean_shift) > sensitivity->rounding + sensitivity->edge * contrast ||
            patch.mean_distance > sensitivity->rounding + OTHER_PATTERN * contrast;
 }
@@ -149,30 +163,81 @@ static enum pixel_verdict judge(const struct plane *a, const struct plane *b, in
     return verdict;
 }
 
-static bool is_speck(const struct difference *difference, int x, int y)
+struct tally {
+    int of[PIXEL_CHANGED + 1];
+};
+
+static struct tally tally_around(const struct difference *difference, int x, int y, int radius)
 {
-    struct window window = window_at(x, y, CLUSTER_RADIUS, difference->width, difference->height);
-    int changed = 0;
+    struct window window = window_at(x, y, radius, difference->width, difference->height);
+    struct tally tally = {0};
     for (int v = window.top; v < window.bottom; v++)
         for (int u = window.left; u < window.right; u++)
-            changed += difference->verdicts[(size_t)v * difference->width + u] == PIXEL_CHANGED;
-    return changed < SMALLEST_CLUSTER;
+            tally.of[difference->verdicts[(size_t)v * difference->width + u]]++;
+    return tally;
+}
+
+/* Drivers step from one mipmap to the next in slightly different places. In the strip between, the
+ * texture has another grain, and a few of its features come or go. So a seam is mostly forgiven
+ * pixels, has equal pixels beside it, and differs by no more than the texture varies. */
+static bool is_on_seam(const struct difference *difference, const struct plane *a,
+                       const struct plane *b, int x, int y, float rounding)
+{
+    struct tally tally = tally_around(difference, x, y, AREA_RADIUS);
+    int forgiven = tally.of[PIXEL_FORGIVEN], changed = tally.of[PIXEL_CHANGED];
+    if (forgiven < changed || 2 * tally.of[PIXEL_SAME] < forgiven + changed)
+        return false;
+    float step = 0, contrast = 0;
+    for (int c = 0; c < a->components; c++) {
+        struct summary near = summarise(a, b, x, y, c, AREA_RADIUS);
+        step = fmaxf(step, fabsf(value_at(a, x, y, c) - value_at(b, x, y, c)));
+        contrast = fmaxf(contrast, fminf(near.high[0] - near.low[0], near.high[1] - near.low[1]));
+    }
+    return step <= rounding + contrast;
+}
+
+/* All at once, so that no pixel's verdict depends on the order in which they were looked at. */
+static void forgive(struct difference *difference, const size_t *pixels, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        difference->verdicts[pixels[i]] = PIXEL_FORGIVEN;
+    difference->changed -= count;
+}
+
+static void forgive_seams(struct difference *difference, const struct plane *a,
+                          const struct plane *b, float rounding)
+{
+    size_t width = (size_t)difference->width, pixels = width * difference->height;
+    if ((double)difference->changed > MOST_SEAMS * (double)pixels)
+        return;
+    size_t *seams = memory_zeroed(difference->changed + 1, sizeof *seams), count = 0;
+    for (size_t i = 0; i < pixels; i++)
+        if (difference->verdicts[i] == PIXEL_CHANGED &&
+            is_on_seam(difference, a, b, (int)(i % width), (int)(i / width), rounding))
+            seams[count++] = i;
+    forgive(difference, seams, count);
+    free(seams);
 }
 
 static void forgive_specks(struct difference *difference)
 {
     size_t width = (size_t)difference->width, pixels = width * difference->height;
-    size_t most = (size_t)(MOST_SPECKS * (double)pixels), count = 0;
-    size_t *specks = memory_zeroed(most + 1, sizeof *specks);
-    for (size_t i = 0; i < pixels && count <= most; i++)
-        if (difference->verdicts[i] == PIXEL_CHANGED &&
-            is_speck(difference, (int)(i % width), (int)(i / width)))
-            specks[count++] = i;
-    if (count <= most) {
-        for (size_t i = 0; i < count; i++)
-            difference->verdicts[specks[i]] = PIXEL_FORGIVEN;
-        difference->changed -= count;
+    size_t most = (size_t)(MOST_SPECKS * (double)pixels), count = 0, conspicuous = 0;
+    size_t *specks = NULL, capacity = 0;
+    for (size_t i = 0; i < pixels && conspicuous <= most; i++) {
+        if (difference->verdicts[i] != PIXEL_CHANGED)
+            continue;
+        struct tally near =
+            tally_around(difference, (int)(i % width), (int)(i / width), CLUSTER_RADIUS);
+        if (near.of[PIXEL_CHANGED] >= SMALLEST_CLUSTER)
+            continue;
+        specks = memory_reserve(specks, &capacity, count + 1, sizeof *specks);
+        specks[count++] = i;
+        /* Where a texture has another grain all around, a speck is only the peak of that. */
+        conspicuous += near.of[PIXEL_SAME] >= near.of[PIXEL_FORGIVEN];
     }
+    if (conspicuous <= most)
+        forgive(difference, specks, count);
     free(specks);
 }
 
@@ -188,6 +253,8 @@ struct difference compare_planes(const struct plane *a, const struct plane *b,
         }
     }
     forgive_specks(&difference);
+    if (sensitivity->seams)
+        forgive_seams(&difference, a, b, sensitivity->rounding);
     return difference;
 }
 

@@ -14,6 +14,7 @@ struct sensitivity {
     float rounding; /* a difference up to this is none */
     float edge;     /* the same for the mean of a patch, as a share of its contrast */
     bool names;     /* values are categories: any two are equally far apart */
+    bool seams;     /* values come from maps that are read from the nearest mipmap alone */
 };
 
 enum pixel_verdict { PIXEL_SAME, PIXEL_FORGIVEN, PIXEL_CHANGED };

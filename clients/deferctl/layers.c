@@ -27,13 +27,13 @@ static const struct {
     struct sensitivity sensitivity;
 } layers[LAYER_COUNT] = {
     [LAYER_COLOR] = {"color", STORE_PICTURE, 4, {0}},
-    [LAYER_ALBEDO] = {"albedo", STORE_SRGB8, 3, {2.5F / 255, WHOLE_EDGE, false}},
-    [LAYER_NORMAL] = {"normal", STORE_SIGNED8, 3, {0.035F, WHOLE_EDGE, false}},
-    [LAYER_DEPTH] = {"depth", STORE_FLOAT32, 1, {0.001F, WHOLE_EDGE, false}},
-    [LAYER_METALLIC] = {"metallic", STORE_UNIT8, 1, {5.5F / 255, WHOLE_EDGE, false}},
-    [LAYER_ROUGHNESS] = {"roughness", STORE_UNIT8, 1, {2.5F / 255, WHOLE_EDGE, false}},
-    [LAYER_OCCLUSION] = {"occlusion", STORE_UNIT8, 1, {2.5F / 255, WHOLE_EDGE, false}},
-    [LAYER_EMISSION] = {"emission", STORE_FLOAT32, 3, {2.5F / 255, WHOLE_EDGE, false}},
+    [LAYER_ALBEDO] = {"albedo", STORE_SRGB8, 3, {.rounding = 2.5F / 255, .edge = WHOLE_EDGE}},
+    [LAYER_NORMAL] = {"normal", STORE_SIGNED8, 3, {0.035F, WHOLE_EDGE, .seams = true}},
+    [LAYER_DEPTH] = {"depth", STORE_FLOAT32, 1, {.rounding = 0.001F, .edge = WHOLE_EDGE}},
+    [LAYER_METALLIC] = {"metallic", STORE_UNIT8, 1, {5.5F / 255, WHOLE_EDGE, .seams = true}},
+    [LAYER_ROUGHNESS] = {"roughness", STORE_UNIT8, 1, {2.5F / 255, WHOLE_EDGE, .seams = true}},
+    [LAYER_OCCLUSION] = {"occlusion", STORE_UNIT8, 1, {2.5F / 255, WHOLE_EDGE, .seams = true}},
+    [LAYER_EMISSION] = {"emission", STORE_FLOAT32, 3, {.rounding = 2.5F / 255, .edge = WHOLE_EDGE}},
     [LAYER_ID] = {"id", STORE_WHOLE16, 1, {.names = true}},
     [LAYER_LABEL] = {"label", STORE_WHOLE16, 1, {.names = true}},
 };

@@ -133,8 +133,6 @@ static bool run_trial(struct trial *trial, const char *path, struct error *err)
     bool update = trial->options->update;
     if (!local_job_load(&trial->local, path, trial->options, trial->server, err))
         return false;
-    if (trial->local.job.test_tolerance.value > 1)
-        return FAIL(err, ERROR_INVALID_JOB, "test.tolerance: a share of the pixels, so at most 1");
     if (!recording_render(&trial->fresh, &trial->local, update, trial->server,
                           &trial->outcome->warnings, err))
         return false;

@@ -63,11 +63,12 @@ def flipped_floor():
     [
         scene(1),
         scene() * 1.03,
+        np.where((Y >= 80)[..., None], scene() * 1.03, scene()),
         scene() + (0, 4, 0),
         flipped_floor(),
         scene() + 30 * (X == 130)[..., None],
     ],
-    ids=["moved", "brighter", "tinted", "other texture", "thin line"],
+    ids=["moved", "brighter", "brighter texture", "tinted", "other texture", "thin line"],
 )
 def test_a_slight_change_fails(diff, changed):
     diff(as_bytes(scene()), as_bytes(changed), status=1)

@@ -167,6 +167,33 @@ def test_a_baseline_from_another_rasteriser_passes(suite):
     suite.run()
 
 
+@pytest.mark.parametrize("channel, grain", [("normal", 7), ("roughness", 4)])
+@pytest.mark.parametrize(
+    "grainy, features, height, status",
+    [(True, 1, 45, 0), (False, 1, 45, 1), (True, 1, 110, 1), (True, 9, 45, 1)],
+    ids=["seam", "no other grain around it", "foreign to the texture", "too many"],
+)
+def test_a_gpus_seam_between_mipmaps(suite, channel, grain, grainy, features, height, status):
+    """A GPU reads the next mipmap in a strip of a few rows, where a feature may come or go."""
+    stripes = np.full((8, 2, 3), (128, 128, 255), np.uint8)
+    stripes[4:, :, 1] = 200
+    write(suite.folder / "normals.png", png_of(stripes))
+    maps = {"normal_map": "normals.png", "metallic_roughness_map": "normals.png"}
+    suite.floor["material"] = {**maps, "roughness": 1, "uv_scale": 8}
+    suite.job["scene"]["objects"] = [suite.floor]
+    suite.job["camera"] = {"position": [0, 3, 0], "look_at": [0, 0, 0], "up": [0, 0, -1]}
+    suite.run("--update")
+
+    path = suite.baseline / f"{channel}.png"
+    pixels = pixels_of(path).astype(int)
+    values = pixels[..., 0] if channel == "normal" else pixels
+    values[60:64] += grainy * grain * (np.indices((4, 160)).sum(axis=0) % 2 * 2 - 1)
+    for left in range(20, 20 + 15 * features, 15):
+        values[60:63, left:left + 4] -= height
+    write(path, png_of(pixels.astype(np.uint8)))
+    assert (f"    {channel}: " in suite.run(status=status).out) == bool(status)
+
+
 @pytest.mark.once
 def test_mesas_other_software_rasteriser_passes(suite):
     softpipe = {"DEFERD_DEVICE": "cpu", "GALLIUM_DRIVER": "softpipe"}
