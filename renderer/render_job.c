@@ -98,6 +98,7 @@ static bool set_up_frame(struct render_job *open, struct frame *frame, size_t in
     frame->setting = &shot->setting;
     frame->scene = &shot->scene;
     frame->view = &shot->view;
+    frame->subject_size = open->sequence.subject_size;
     /* A turntable is a loop, so its first frame follows its last. */
     size_t count = open->sequence.frame_count;
     if (open->needs.motion && (index > 0 || open->job->frames.sequence == SEQUENCE_TURNTABLE)) {

@@ -30,6 +30,25 @@ GLenum target_sum_format(const struct gl *gl)
     return gl->device.float_blend ? GL_RGBA32F : GL_RGBA16F;
 }
 
+static void delete_target(struct target **link)
+{
+    struct target *target = *link;
+    *link = target->next;
+    glDeleteTextures(1, &target->texture);
+    free(target);
+}
+
+/* In a very large frame, memory counts for more than the time to make a target again. */
+static void delete_large_spares(struct gl *gl)
+{
+    for (struct target **link = &gl->targets; *link;) {
+        if (!(*link)->taken && target_bytes(*link) > most_kept_bytes / 4)
+            delete_target(link);
+        else
+            link = &(*link)->next;
+    }
+}
+
 static void create_texture(struct target *target)
 {
     glGenTextures(1, &target->texture);
@@ -54,6 +73,7 @@ struct target *target_take_samples(struct gl *gl, GLenum format, int width, int 
                       target->height != height || target->samples != samples))
         target = target->next;
     if (!target) {
+        delete_large_spares(gl);
         target = memory_zeroed(1, sizeof *target);
         *target = (struct target){.format = format,
                                   .width = width,
@@ -78,14 +98,6 @@ void target_give_back(struct target **target)
     if (*target)
         (*target)->taken = false;
     *target = NULL;
-}
-
-static void delete_target(struct target **link)
-{
-    struct target *target = *link;
-    *link = target->next;
-    glDeleteTextures(1, &target->texture);
-    free(target);
 }
 
 void targets_end_frame(struct gl *gl)

@@ -46,12 +46,13 @@ void draw_lists_build(struct frame *frame)
         frame->covered = rect_union(frame->covered, rect);
         frame->vertices_drawn += mesh->vertex_count;
 
-        /* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
+        /* By its far end, a floor comes after what stands on it, and is shaded only where seen.
+         * Of two blended shells around one centre, the inner comes first. */
         struct box seen = box_transform(mesh->bounds, &model_view);
         struct draw_list *list = draw_is_blended(draw) ? &frame->blended : &frame->opaque;
-        list->items[list->count++] =
-            (struct visible_draw){draw, same_draw_before(frame, draw), model_view,
-                                  draw_is_blended(draw) ? box_center(seen).z : -seen.min.z};
+        list->items[list->count++] = (struct visible_draw){
+            draw, same_draw_before(frame, draw), model_view,
+            draw_is_blended(draw) ? box_center(seen).z + 1e-3 * box_size(seen).z : -seen.min.z};
     }
     qsort(frame->opaque.items, frame->opaque.count, sizeof(struct visible_draw), compare_order);
     qsort(frame->blended.items, frame->blended.count, sizeof(struct visible_draw), compare_order);

@@ -111,19 +111,21 @@ static void render_centres(struct frame *frame)
         pass_channels(frame);
 }
 
-/* Four samples can share one pass, which shades more than one of them only on edges. That takes
- * four times the memory, and cannot serve a forward pass or stencil volumes; and llvmpipe then
- * shades hidden fragments too. Otherwise the frame is drawn once for each sample. The choice goes
- * by the scene alone, so that neither a moving camera nor another device changes it. */
+/* Four samples can share one pass, which shades more than one of them only on edges. Otherwise the
+ * frame is drawn once for each sample. The choice goes by the job alone, so that neither a moving
+ * camera nor another device changes it. */
 static int count_passes(const struct frame *frame)
 {
     enum { MOST_MULTISAMPLED_PIXELS = 3840 * 2160 };
     const struct job *job = frame->job;
-    bool together = job->settings.samples == 4 && frame->gl->device.multisampling &&
-                    !frame->scene->any_blended && !frame_overlaps_much(frame) &&
-                    !frame->lights.by_volumes &&
-                    (size_t)job->width * job->height <= MOST_MULTISAMPLED_PIXELS;
-    return together ? 1 : job->settings.samples;
+    /* It cannot serve a forward pass or volumes, and `tiled` must match those. */
+    bool possible = job->settings.samples == 4 && frame->gl->device.multisampling &&
+                    !frame->scene->any_blended && job->settings.lighting == LIGHTING_AUTO;
+    /* It would leave a shadow's edge stepped, llvmpipe would shade hidden fragments too, and it
+     * takes four times the memory. */
+    bool worse = frame->lights.shadowed_count || frame_overlaps_much(frame) ||
+                 (size_t)job->width * job->height > MOST_MULTISAMPLED_PIXELS;
+    return possible && !worse ? 1 : job->settings.samples;
 }
 
 static void render_samples(struct frame *frame)

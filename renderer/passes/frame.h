@@ -50,6 +50,7 @@ struct frame {
     const struct job_scene *setting; /* lights, ambient and background */
     const struct scene *scene, *previous_scene;
     const struct view *view, *previous_view;
+    double subject_size; /* one for the whole sequence */
     const struct sky *sky;
     struct shadow_maps *shadow_maps;
     struct geometry *light_volume;

@@ -122,6 +122,14 @@ void gbuffer_attach(const struct gbuffer *gbuffer)
     targets_attach(attached, count, gbuffer->depth);
 }
 
+void gbuffer_end(struct gbuffer *gbuffer)
+{
+    target_give_back(&gbuffer->depth);
+    target_give_back(&gbuffer->depth_copy);
+    for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
+        target_give_back(&gbuffer->targets[i]);
+}
+
 void gbuffer_begin(struct frame *frame, enum gbuffer_use use)
 {
     struct gbuffer *gbuffer = &frame->gbuffer;
@@ -130,10 +138,7 @@ void gbuffer_begin(struct frame *frame, enum gbuffer_use use)
     choose_targets(frame, use, wanted);
     int samples = use == GBUFFER_FOR_FOUR_SAMPLES ? 4 : 1;
     gbuffer->layout = frame->job->settings.gbuffer;
-    target_give_back(&gbuffer->depth);
-    target_give_back(&gbuffer->depth_copy);
-    for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
-        target_give_back(&gbuffer->targets[i]);
+    gbuffer_end(gbuffer);
 
     /* With a stencil, depth takes twice the memory. */
     GLenum depth_format = frame->lights.by_volumes ? GL_DEPTH32F_STENCIL8 : GL_DEPTH_COMPONENT32F;

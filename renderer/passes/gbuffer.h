@@ -43,6 +43,7 @@ bool gbuffer_check(const struct frame *frame, struct error *err);
 
 /* Gives the frame a cleared G-buffer in place of the one it has, and attaches it. */
 void gbuffer_begin(struct frame *frame, enum gbuffer_use use);
+void gbuffer_end(struct gbuffer *gbuffer);
 void gbuffer_attach(const struct gbuffer *gbuffer);
 
 /* Made when it is first asked for, which changes what is attached. That of a multisampled G-buffer

@@ -171,8 +171,12 @@ static void draw_blended(struct frame *frame, struct layers layers)
     if (frame->lights.local_count)
         pass_tiles(frame, true);
     attach_layers(layers, frame->gbuffer.depth);
-    gl_set_state((struct gl_state){.depth_test = GL_GEQUAL, .blend = BLEND_OVER});
     struct defines defines = shading_defines(frame, (struct defines){0}, LOCAL_TILES);
+    gl_set_state(
+        (struct gl_state){.depth_test = GL_GEQUAL, .depth_write = true, .blend = BLEND_OVER});
+    meshes_draw(frame, &frame->blended, MESHES_FORWARD_SOLID, &defines);
+    /* The depths just written keep the solid parts from being drawn twice. */
+    gl_set_state((struct gl_state){.depth_test = GL_GREATER, .blend = BLEND_OVER});
     meshes_draw(frame, &frame->blended, MESHES_FORWARD, &defines);
     target_give_back(&frame->lights.tile_lists);
     frame->lights = deferred;

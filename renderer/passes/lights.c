@@ -133,11 +133,13 @@ static bool choose_shadowed_lights(struct frame *frame, const struct job_light *
     for (size_t i = 0; i < frame->setting->light_count; i++)
         shadowed += frame->setting->lights[i].shadows;
     if (shadowed > most) {
-        error_set(err, ERROR_LIMIT, "%" PRIu64 " lights cast shadows, and the limit is %" PRIu64,
+        error_set(err, ERROR_LIMIT,
+                  "%" PRIu64 " lights cast shadows, and the limit shadowed_lights is %" PRIu64,
                   shadowed, most);
         error_set_path(err, "scene.lights");
         return false;
     }
+    frame->lights.shadowed_count = (int)shadowed;
     for (size_t i = 0; i < count; i++)
         if (sources[i] && sources[i]->shadows)
             add_key(frame, &sources[i]);
@@ -180,6 +182,26 @@ static bool prefers_volumes(const struct frame *frame)
            settings->samples != 4 && !frame->blended.count && !frame_lights_by_compute(frame);
 }
 
+static void warn_of_no_effect(const struct frame *frame, const struct job_light **sources,
+                              size_t count)
+{
+    bool any_range = false, any_shadow = frame->needs.ssao, any_catcher = false;
+    for (size_t i = 0; i < count; i++) {
+        any_range |= has_range(sources[i]);
+        any_shadow |= sources[i]->shadows;
+    }
+    for (size_t i = 0; i < frame->scene->draw_count; i++)
+        any_catcher |= frame->scene->draws[i].shadow_catcher;
+    if (any_catcher && !any_shadow && frame->needs.shading)
+        warnings_add(
+            frame->warnings,
+            "a shadow_catcher shows nothing unless a light has shadows or settings.ssao is on");
+    if (count && !any_range && frame->job->settings.lighting == LIGHTING_VOLUMES)
+        warnings_add(
+            frame->warnings,
+            "settings.lighting: only a light with a range has a volume, and there is none");
+}
+
 bool lights_prepare(struct frame *frame, struct error *err)
 {
     size_t from_job = frame->setting->light_count, count = from_job + frame->scene->light_count;
@@ -195,6 +217,7 @@ bool lights_prepare(struct frame *frame, struct error *err)
     for (size_t i = 0; i < count; i++)
         sources[i] =
             i < from_job ? &frame->setting->lights[i] : &frame->scene->lights[i - from_job];
+    warn_of_no_effect(frame, sources, count);
     choose_relief_lights(frame, sources, count);
     if (!choose_shadowed_lights(frame, sources, count, err))
         return false;

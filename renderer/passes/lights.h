@@ -20,6 +20,7 @@ struct shader_key_light {
     struct shader_light light;
     float shadow_rows[3][4];
     float first_layer, shadow_kind, shadow_near, shadow_texel;
+    float shadow_detail[4];
 };
 
 enum { MOST_KEY_LIGHTS = 40, UNROLLED_KEY_LIGHTS = 4 };
@@ -31,6 +32,7 @@ enum light_trait {
     TRAIT_SPOT = 4,
     TRAIT_FLAT_SHADOW = 8,
     TRAIT_CUBE_SHADOW = 16,
+    TRAIT_SHADOW_DETAIL = 32,
 };
 
 struct local_light {
@@ -45,6 +47,7 @@ struct lights {
     struct shader_key_light keys[MOST_KEY_LIGHTS];
     int key_traits[MOST_KEY_LIGHTS];
     int key_count;
+    int shadowed_count;
     int relief_count; /* the first key lights */
     float shadow_texel, cube_scale;
 

@@ -71,6 +71,29 @@ static bool same_sampler(struct sampler a, struct sampler b)
            a.magnify_nearest == b.magnify_nearest && a.minify_nearest == b.minify_nearest;
 }
 
+/* Exporters often mark a material as blended that is opaque, or opaque but for its fringes. */
+static const float solid_alpha = 0.995F;
+
+static bool is_forward(const struct drawing *drawing)
+{
+    return drawing->purpose == MESHES_FORWARD || drawing->purpose == MESHES_FORWARD_SOLID;
+}
+
+static bool may_be_solid(const struct material *material)
+{
+    return !material->glass && material->color[3] >= solid_alpha;
+}
+
+static bool takes_part(const struct drawing *drawing, const struct draw *draw)
+{
+    const struct surface *surface = draw->surface;
+    if (drawing->purpose == MESHES_FORWARD_SOLID)
+        return may_be_solid(&surface->material);
+    return drawing->purpose != MESHES_FORWARD || !may_be_solid(&surface->material) ||
+           surface->textures[MAP_COLOR] || surface->textures[MAP_OPACITY] ||
+           draw->geometry->mesh->attributes[ATTRIBUTE_COLOR];
+}
+
 /* 0 if nothing is cut out. */
 static float alpha_cutoff(const struct drawing *drawing, const struct material *material)
 {
@@ -79,6 +102,8 @@ static float alpha_cutoff(const struct drawing *drawing, const struct material *
     if (material->alpha_mode == ALPHA_OPAQUE || material->glass ||
         drawing->purpose == MESHES_FORWARD)
         return 0;
+    if (drawing->purpose == MESHES_FORWARD_SOLID)
+        return solid_alpha;
     return drawing->purpose == MESHES_SHADOW ? 0.5F
                                              : (float)drawing->frame->job->settings.alpha_threshold;
 }
@@ -136,6 +161,7 @@ static const struct program *find_program(struct drawing *drawing, unsigned feat
     static const char *const names[] = {FEATURES(X)};
 #undef X
     static const char *const shaders[] = {[MESHES_GBUFFER] = "gbuffer.frag",
+                                          [MESHES_FORWARD_SOLID] = "forward.frag",
                                           [MESHES_FORWARD] = "forward.frag",
                                           [MESHES_DEPTH] = "caster.frag",
                                           [MESHES_SHADOW] = "caster.frag"};
@@ -196,7 +222,7 @@ static void set_material(const struct drawing *drawing, const struct draw *draw,
     set_maps(drawing->frame, surface);
     float color[4];
     for (int i = 0; i < 4; i++) {
-        color[i] = draw->shadow_catcher ? 1 : material->color[i];
+        color[i] = material->color[i];
         if (i < 3 && (features & HAS(PAINT_IS_ENCODED, true)))
             color[i] = (float)srgb_encode(color[i]);
     }
@@ -268,7 +294,7 @@ static void draw_one(struct drawing *drawing, const struct visible_draw *visible
     const struct program *program = find_program(drawing, features);
     if (program != frame->gl->program || !drawing->surface) {
         program_use(frame->gl, program);
-        if (drawing->purpose == MESHES_FORWARD)
+        if (is_forward(drawing))
             lights_bind(frame);
         drawing->surface = NULL;
     }
@@ -302,6 +328,8 @@ void meshes_draw(struct frame *frame, const struct draw_list *list, enum mesh_pu
     struct drawing drawing = {.frame = frame, .purpose = purpose, .defines = defines};
     size_t unflushed = 0;
     for (size_t i = 0; i < list->count; i++) {
+        if (!takes_part(&drawing, list->items[i].draw))
+            continue;
         draw_one(&drawing, &list->items[i]);
         unflushed += list->items[i].draw->geometry->mesh->index_count;
         if (frame->gl->device.tuned_for_cpu && unflushed > INDICES_PER_FLUSH) {

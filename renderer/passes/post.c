@@ -36,7 +36,9 @@ static void set_parameters(const struct effect_run *run, int bloom_levels)
     } else if (effect->effect == EFFECT_BLOOM) {
         PROGRAM_SET(frame->gl, "u_parameters", (float)effect->threshold,
                     (float)effect->strength / (float)bloom_levels,
-                    (float)frame->job->settings.exposure, 0);
+                    (float)frame->job->settings.exposure /
+                        (frame_shows_sky(frame) ? 1 : (float)frame->pass_count),
+                    0);
     } else {
         PROGRAM_SET(frame->gl, "u_parameters",
                     (float)(effect->effect == EFFECT_BLUR ? effect->radius : effect->shutter), 0, 0,
@@ -179,6 +181,7 @@ void pass_guide(struct frame *frame)
     target_draw_to(frame->guide);
     struct defines defines = frame_defines(frame);
     bool moving_sky = frame->previous_view && frame_shows_sky(frame);
+    define_if(&defines, frame->job->settings.samples > 1, "SMOOTH_EDGES");
     define_if(&defines, moving_sky, "MOVING_SKY");
     program_use_fullscreen(gl, "guide.frag", &defines);
     frame_bind(frame);

@@ -39,15 +39,14 @@ static struct target *resolve(struct frame *frame, struct target *source, GLenum
     return result;
 }
 
-void pass_resolve(struct frame *frame)
+static void resolve_radiance(struct frame *frame)
 {
-    if (frame->picture)
-        return;
-    frame_stage(frame, "resolve");
     if (frame->sum.radiance)
         frame->sum.radiance = resolve(frame, frame->sum.radiance, GL_RGBA32F, RESOLVE_BACKGROUND);
-    if (!frame->needs.picture)
-        return;
+}
+
+static void resolve_picture(struct frame *frame)
+{
     int steps = RESOLVE_BACKGROUND | RESOLVE_TONE_MAPPED;
     struct target *color = frame->sum.color;
     if (frame->job->post_count) {
@@ -56,4 +55,20 @@ void pass_resolve(struct frame *frame)
         steps = 0;
     }
     frame->picture = resolve(frame, color, GL_RGBA8, steps | RESOLVE_PICTURE);
+}
+
+void pass_resolve(struct frame *frame)
+{
+    if (frame->picture)
+        return;
+    frame_stage(frame, "resolve");
+    gbuffer_end(&frame->gbuffer);
+    target_give_back(&frame->lights.volume_light);
+    /* Bloom reads the radiance. A sky is light and may glow; a background colour is not. */
+    if (frame_shows_sky(frame))
+        resolve_radiance(frame);
+    if (frame->needs.picture)
+        resolve_picture(frame);
+    if (!frame_shows_sky(frame))
+        resolve_radiance(frame);
 }

@@ -38,6 +38,45 @@ static void zoom(double *low, double *high, double needed_low, double needed_hig
     }
 }
 
+/* The box of a draw in the map, if its shadow is made of few texels that each span many pixels. */
+static struct box if_too_coarse(const struct draw *draw, const struct shadow_fit *fit,
+                                const struct view *view, double *pixels)
+{
+    enum { USUAL_SIDE = 2048, FEW_TEXELS = 24, MANY_PIXELS = 3 };
+    struct box box = box_transform(draw->bounds, &fit->matrix);
+    double texels = fmax(box_size(box).x, box_size(box).y) * USUAL_SIDE / 2;
+    if (texels > FEW_TEXELS || draw->shadow_catcher)
+        return box_empty();
+    *pixels = sqrt(rect_area(view_box_rect(view, draw->bounds, &view->from_world))) - 3;
+    return *pixels > fmax(MANY_PIXELS * texels, 8) ? box : box_empty();
+}
+
+/* Around the largest such draw in the image, and as many others as leave the layer much finer. */
+static void fit_detail(struct shadow_fit *fit, const struct scene *scene, const struct view *view)
+{
+    struct box region = box_empty();
+    double most_pixels = 0, pixels = 0;
+    for (size_t i = 0; i < scene->draw_count; i++) {
+        struct box box = if_too_coarse(&scene->draws[i], fit, view, &pixels);
+        if (!box_is_empty(box) && pixels > most_pixels) {
+            region = box;
+            most_pixels = pixels;
+        }
+    }
+    if (box_is_empty(region))
+        return;
+    double widest = 16 * fmax(box_size(region).x, box_size(region).y);
+    for (size_t i = 0; i < scene->draw_count; i++) {
+        struct box wider = box_union(region, if_too_coarse(&scene->draws[i], fit, view, &pixels));
+        if (fmax(box_size(wider).x, box_size(wider).y) <= widest)
+            region = wider;
+    }
+    /* Wide enough to hold all of the blur that the first layer has of the same things. */
+    fit->detail.zoom = 2 / (fmax(box_size(region).x, box_size(region).y) + 0.01);
+    fit->detail.shift[0] = -box_center(region).x * fit->detail.zoom;
+    fit->detail.shift[1] = -box_center(region).y * fit->detail.zoom;
+}
+
 static struct shadow_fit fit_parallel(const struct job_light *light, const struct scene *scene,
                                       const struct view *view)
 {
@@ -66,7 +105,9 @@ static struct shadow_fit fit_parallel(const struct job_light *light, const struc
                            {0, 2 / width, 0, -2 * center.y / width},
                            {0, 0, 1 / depth, -back / depth},
                            {0, 0, 0, 1}}};
-    return (struct shadow_fit){SHADOW_PARALLEL, mat4_multiply(&to_map, &to_light), .width = width};
+    struct shadow_fit fit = {SHADOW_PARALLEL, mat4_multiply(&to_map, &to_light), .width = width};
+    fit_detail(&fit, scene, view);
+    return fit;
 }
 
 /* The half angle around `axis` within which the box lies, seen from `eye`. */
@@ -118,8 +159,13 @@ struct shadow_fit shadow_fit(const struct job_light *light, const struct scene *
 
 struct mat4 shadow_layer_clip(const struct shadow_fit *fit, int layer)
 {
-    if (fit->kind == SHADOW_PARALLEL)
-        return fit->matrix;
+    if (fit->kind == SHADOW_PARALLEL) {
+        struct mat4 closer = {{{fit->detail.zoom, 0, 0, fit->detail.shift[0]},
+                               {0, fit->detail.zoom, 0, fit->detail.shift[1]},
+                               {0, 0, 1, 0},
+                               {0, 0, 0, 1}}};
+        return layer ? mat4_multiply(&closer, &fit->matrix) : fit->matrix;
+    }
     struct mat4 projection = {{[2] = {0, 0, 0, fit->near}}};
     bool cube = fit->kind == SHADOW_CUBE;
     int axis = cube ? layer / 2 : 2;

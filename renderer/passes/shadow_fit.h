@@ -12,6 +12,11 @@ struct shadow_fit {
     /* From the world. Parallel: to x and y from -1 to 1, and the map's depth. Cone: to x and y that
      * are that after dividing by z, the distance ahead. Cube: to the offset from the light. */
     struct mat4 matrix;
+    /* A parallel map may have a second layer around things that are too small for the first.
+     * Its x and y are the first's times `zoom` plus `shift`; `zoom` is 0 without one. */
+    struct {
+        double zoom, shift[2];
+    } detail;
     double near;  /* of a cone or cube, whose depth is near / z */
     double width; /* of the whole map: in metres, or for each metre ahead */
 };
@@ -22,9 +27,9 @@ struct shadow_fit {
 struct shadow_fit shadow_fit(const struct job_light *light, const struct scene *scene,
                              const struct view *view);
 
-static inline int shadow_layer_count(enum shadow_kind kind)
+static inline int shadow_layer_count(const struct shadow_fit *fit)
 {
-    return kind == SHADOW_CUBE ? 6 : kind != SHADOW_NONE;
+    return fit->kind == SHADOW_CUBE ? 6 : (fit->kind != SHADOW_NONE) + (fit->detail.zoom > 0);
 }
 
 /* From the world to the clip space of one of its layers. */

@@ -120,6 +120,10 @@ static void tell_light(struct frame *frame, int key, const struct shadow_fit *fi
             light->shadow_rows[row][column] = (float)from_view.m[row][column];
     light->first_layer = (float)first_layer;
     light->shadow_kind = (float)fit->kind;
+    vec3_store(vec3(fit->detail.shift[0], fit->detail.shift[1], fit->detail.zoom),
+               light->shadow_detail);
+    if (fit->detail.zoom > 0)
+        frame->lights.key_traits[key] |= TRAIT_SHADOW_DETAIL;
     light->shadow_near = (float)fit->near;
     light->shadow_texel = (float)(fit->width / frame->shadow_maps->side);
     frame->lights.key_traits[key] |=
@@ -134,7 +138,7 @@ void pass_shadows(struct frame *frame)
     int key_count = lights->key_count, layer_count = 0;
     for (int i = 0; i < key_count; i++) {
         fits[i] = shadow_fit(lights->key_sources[i], frame->scene, frame->view);
-        layer_count += shadow_layer_count(fits[i].kind);
+        layer_count += shadow_layer_count(&fits[i]);
     }
     if (layer_count == 0)
         return;
@@ -149,7 +153,7 @@ void pass_shadows(struct frame *frame)
     for (int i = 0, layer = 0; i < key_count; i++) {
         if (fits[i].kind != SHADOW_NONE)
             tell_light(frame, i, &fits[i], layer);
-        for (int face = 0; face < shadow_layer_count(fits[i].kind); face++, layer++) {
+        for (int face = 0; face < shadow_layer_count(&fits[i]); face++, layer++) {
             struct mat4 to_clip = shadow_layer_clip(&fits[i], face);
             struct content_key content = content_key_derive(casters, &to_clip, sizeof to_clip);
             if (!content_key_equal(content, maps->contents[layer]))

@@ -22,9 +22,8 @@ void pass_ssao(struct frame *frame)
 {
     frame_stage(frame, "ssao");
     const struct job_settings *settings = &frame->job->settings;
-    struct box subject = frame->scene->subject;
-    double size = box_is_empty(subject) ? 1 : vec3_length(box_size(subject));
-    float radius = (float)(settings->ssao.radius.given ? settings->ssao.radius.value : 0.06 * size);
+    float radius = (float)(settings->ssao.radius.given ? settings->ssao.radius.value
+                                                       : 0.06 * frame->subject_size);
 
     /* The blur pools 16 pixels with different samples, so each needs but an eighth of them. */
     enum { MOST_TAPS = 8 };

@@ -168,6 +168,9 @@ bool camera_resolve(struct view *view, const struct camera_request *request,
         if (!from_model)
             return false;
     }
+    if (camera->fit_count &&
+        box_is_empty(framing_fitted_bounds(request->framing, camera, request->scene)))
+        warnings_add(warnings, "%s.fit: none of these objects is visible", camera_path(camera));
     *view = (struct view){.width = request->width, .height = request->height};
     choose_lens(view, camera, from_model);
 

@@ -34,8 +34,8 @@ static bool next_fitted(const struct job_camera *camera, const struct scene *sce
     return *object < scene->object_count;
 }
 
-static struct box fitted_bounds(const struct framing *framing, const struct job_camera *camera,
-                                const struct scene *scene)
+struct box framing_fitted_bounds(const struct framing *framing, const struct job_camera *camera,
+                                 const struct scene *scene)
 {
     struct box bounds = box_empty();
     for (size_t step = 0, object; next_fitted(camera, scene, &step, &object);)
@@ -47,7 +47,7 @@ static struct box fitted_bounds(const struct framing *framing, const struct job_
 struct box framing_bounds(const struct framing *framing, const struct job_camera *camera,
                           const struct scene *scene)
 {
-    struct box bounds = fitted_bounds(framing, camera, scene);
+    struct box bounds = framing_fitted_bounds(framing, camera, scene);
     return box_is_empty(bounds) ? (struct box){vec3(-0.5, -0.5, -0.5), vec3(0.5, 0.5, 0.5)}
                                 : bounds;
 }
@@ -120,6 +120,11 @@ double framing_distance(const struct framing *framing, const struct job_camera *
             fit_box(&fit, framing->swept[object], &identity);
         else
             fit_object(&fit, scene, object);
+    }
+    /* Its rays are parallel, so a floor that is not fitted would reach behind the camera. */
+    if (view->ortho_height && !box_is_empty(scene->bounds)) {
+        double all = vec3_length(box_size(box_include(scene->bounds, target)));
+        fit.distance = fmax(fit.distance, fmin(all, 20 * view->ortho_height));
     }
     return fit.distance > 0 ? fit.distance : 1;
 }

@@ -13,7 +13,11 @@ struct framing {
     enum camera_motion motion;
 };
 
-/* Around the objects that `camera` is to fit; a unit cube on the origin if there are none. */
+/* Around the objects that `camera` is to fit. */
+struct box framing_fitted_bounds(const struct framing *framing, const struct job_camera *camera,
+                                 const struct scene *scene);
+
+/* The same, or a unit cube on the origin if that is empty. */
 struct box framing_bounds(const struct framing *framing, const struct job_camera *camera,
                           const struct scene *scene);
 

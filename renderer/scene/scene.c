@@ -110,7 +110,8 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
                         .id = object->id.value,
                         .label = object->label.value,
                         .shadow_catcher = object->shadow_catcher.value,
-                        .convex = !object->mesh && object->shape.value != SHAPE_TORUS};
+                        .convex = !object->mesh && object->shape.value != SHAPE_TORUS &&
+                                  !surface->material.double_sided};
     return !object->visible.value || scene_add_draw(scene, draw, library->limits, err);
 }
 

@@ -154,6 +154,8 @@ static bool prepare_framing(struct sequence_state *sequence, struct error *err)
 {
     const struct job *job = sequence->job;
     const struct scene *first = &sequence->shots[0].scene;
+    sequence->subject_size =
+        box_is_empty(first->subject) ? 1 : vec3_length(box_size(first->subject));
     sequence->object_bounds = memory_zeroed(first->object_count, sizeof(struct box));
     for (size_t i = 0; i < first->object_count; i++)
         sequence->object_bounds[i] = scene_object_bounds(first, i);

@@ -21,6 +21,7 @@ struct sequence_state {
     struct framing framing;
     struct box *swept;         /* for each object, if any moves */
     struct box *object_bounds; /* in the first frame */
+    double subject_size;       /* the same */
     struct shot shots[2];      /* the frame that is drawn, and for motion blur the one before */
 };
 

@@ -147,6 +147,9 @@ bool surface_init(struct surface *surface, const struct surface_source *source,
                      "%s.color: its alpha has no effect unless alpha_mode is \"blend\" or \"mask\"",
                      changes->path);
 
+    if (surface->material.unlit && (changes->emission.given || changes->emission_map))
+        warnings_add(library->warnings, "%s: an unlit material has no emission", changes->path);
+
     choose_mapping(surface, changes);
     if (!find_textures(surface, source, changes, library, err))
         return false;

@@ -5,6 +5,7 @@
 
 // What a light may be, as constants that let the compiler drop the rest: enum light_trait.
 const int POSITIONAL = 1, DIRECTIONAL = 2, SPOT = 4, FLAT_SHADOW = 8, CUBE_SHADOW = 16;
+const int SHADOW_DETAIL = 32;
 
 struct Shading {
     vec3 position, normal, to_eye;

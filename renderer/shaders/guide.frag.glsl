@@ -1,5 +1,5 @@
 // What post effects know of each pixel: its motion in pixels, and its view depth.
-// lint: PROBE_TARGET MOVING_SKY
+// lint: PROBE_TARGET MOVING_SKY SMOOTH_EDGES
 #include "gbuffer_read.glsl"
 
 uniform mat4 u_previous_view_clip;
@@ -13,6 +13,13 @@ void main()
     vec4 before = u_previous_view_clip * vec4(position_from_depth(gl_FragCoord.xy, 0.5), 0.0);
     if (before.w > 0.0)
         o_guide.xy = gl_FragCoord.xy - pixel_from_clip(before);
+#endif
+#ifdef SMOOTH_EDGES
+    // An anti-aliased edge pixel has some of the nearer surface's colour, so it goes with that.
+    for (int i = 0; i < 9; i++) {
+        vec2 beside = gl_FragCoord.xy + vec2(i % 3 - 1, i / 3 - 1);
+        pixel = read_depth(beside) > read_depth(pixel) ? beside : pixel;
+    }
 #endif
     if (read_depth(pixel) > 0.0) {
         o_guide.z = -read_position(pixel).z;

@@ -10,6 +10,7 @@ struct KeyLight {
     Light light;
     vec4 shadow_rows[3]; // view space to the map's
     vec4 shadow;         // first layer, kind, near plane, size of a texel
+    vec4 shadow_detail;  // the shift and zoom of a finer second layer; the zoom is 0 without one
 };
 
 layout(std140, binding = 1) uniform Lights {

@@ -18,6 +18,10 @@ void shade(vec2 pixel, vec3 position, out vec4 color, out vec4 radiance)
     Reflection direct = direct_reflection(shading, pixel, relief_shadows, hidden);
 
     Paint paint = read_paint(pixel);
+#ifdef FLAGGED
+    if (surface.flag == MATERIAL_CATCHER)
+        paint = Paint(vec3(1.0), 1.0);
+#endif
     vec3 light = paint.color * direct.tinted + direct.plain + read_emission(pixel);
     hidden *= 0.96 / PI;
 #ifdef VOLUME_LIGHTS

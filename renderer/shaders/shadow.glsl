@@ -23,8 +23,16 @@ float shadow_visibility(KeyLight key, int traits, Shading s)
     bool parallel = (traits & POSITIONAL) == 0 || kind == SHADOW_PARALLEL;
     // Lifted off the surface by about a texel, whatever a texel measures here.
     float texel = key.shadow.w * (parallel ? 1.0 : distance(key.light.position.xyz, s.position));
-    vec4 lifted = vec4(s.position + s.normal * 1.2 * texel, 1.0);
-    vec3 p = lifted * mat3x4(key.shadow_rows[0], key.shadow_rows[1], key.shadow_rows[2]);
+    mat3x4 to_map = mat3x4(key.shadow_rows[0], key.shadow_rows[1], key.shadow_rows[2]);
+    vec3 p = vec4(s.position + s.normal * 1.2 * texel, 1.0) * to_map;
+    if ((traits & SHADOW_DETAIL) != 0 && key.shadow_detail.z > 0.0) {
+        vec3 fine = vec4(s.position + s.normal * 1.2 * texel / key.shadow_detail.z, 1.0) * to_map;
+        fine.xy = fine.xy * key.shadow_detail.z + key.shadow_detail.xy;
+        if (max(abs(fine.x), abs(fine.y)) < 0.99) {
+            p = fine;
+            layer++;
+        }
+    }
     if ((traits & CUBE_SHADOW) != 0 && kind == SHADOW_CUBE)
         layer += cube_face(p);
     bool outside = !parallel && p.z <= 0.0;

@@ -162,3 +162,8 @@ def test_animating_a_scene_without_animation_says_so(refusal):
 def test_an_empty_scene_shows_its_background(render):
     result = render(job([], ["color", "depth"], {}, (8, 8), {"ssao": True}, background="#10203080"))
     assert (result["color"] == [16, 32, 48, 128]).all() and not result["depth"].any()
+
+
+def test_a_fitted_orthographic_camera_stands_clear_of_the_floor(render):
+    camera = {"ortho_height": 3, "fit": ["ball"]}
+    assert render(job([ball([0, 0.5, 0], name="ball"), floor(99)], ["id"], camera))["id"].all()

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from stage import AT_ORIGIN, ball, degrees_between, job, lamp, linear, middle, png, sun, wall
+from stage import AT_ORIGIN, ball, degrees_between, floor, job, lamp, linear, middle, png, sun, wall
 
 # Mean and worst error in degrees, of directions spread evenly over the sphere.
 LAYOUTS = {
@@ -166,3 +166,29 @@ def test_an_alpha_that_has_no_effect_is_warned_of(render):
         job([wall(2, material={"color": "#ff000080"})], ["color"], size=(2, 2))
     ).warnings
     assert "scene.objects[0].material.color" in warning and "alpha_mode" in warning
+
+
+def test_a_blended_material_that_is_opaque_needs_no_sorting(render):
+    def color(mode):
+        material = {"alpha_mode": mode, "roughness": 1}
+        bubble = ball([0, 0, 1], 0.4, material={"color": "#ff000080", "alpha_mode": "blend"})
+        objects = [
+            {"shape": "torus", "material": material},
+            floor(4, -0.2, material=material),
+            bubble,
+        ]
+        camera = {"orbit": {"azimuth": 200, "elevation": 15, "distance": 2}}
+        return render(job(objects, ["color"], camera, (160, 120), lights=[sun([1, -2, 1], 2)]))[
+            "color"
+        ]
+
+    assert np.mean(np.abs(color("blend").astype(int) - color("opaque")) > 8) < 0.005
+
+
+def test_of_two_blended_shells_the_inner_is_drawn_first(render):
+    shells = [
+        ball([0, 0, -3], size, material={"color": color, "alpha_mode": "blend", "unlit": True})
+        for size, color in ((2, [1, 0, 0, 0.5]), (1, [0, 0, 1, 0.5]))
+    ]
+    result = render(job(shells, ["radiance"], size=(9, 9)))
+    assert middle(result["radiance"]) == pytest.approx([0.5, 0, 0.25], abs=1e-3)

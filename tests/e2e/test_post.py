@@ -199,3 +199,29 @@ def test_effects_apply_in_order(render):
 def test_a_bad_effect_is_refused_with_its_path(refusal, effect, path):
     error = refusal(job([], ["color"], top={"post": [effect]}))
     assert (error.code, error.path) == ("invalid_job", path)
+
+
+def test_an_anti_aliased_object_in_focus_has_no_halo(render):
+    post = [{"effect": "dof", "focus": 2.8, "aperture": 0.05}]
+    scene = job(
+        [ball([0, 0, -3], 0.6, material=WHITE_UNLIT)],
+        ["color"],
+        LENS,
+        (120, 120),
+        {"samples": 4},
+        {"post": post},
+    )
+    outside = np.hypot(*np.mgrid[-59.5:60, -59.5:60]) > 40.2 + 2
+    assert render(scene)["color"][outside, 3].max() < 8
+
+
+def test_a_background_colour_does_not_bloom(render):
+    scene = job(
+        [],
+        ["color"],
+        size=(32, 32),
+        settings={"exposure": 4},
+        top={"post": ["bloom"]},
+        background="#c0c0c0",
+    )
+    assert (render(scene)["color"] == 192).all()

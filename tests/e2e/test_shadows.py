@@ -215,3 +215,62 @@ def test_something_far_in_front_casts_no_halo(render):
         job([wall(9), ball([0, 0, -2])], ["ssao", "id"], settings={"ssao": {"radius": 0.5}})
     )
     assert result["ssao"][result["id"] == 1].min() == 1
+
+
+@pytest.mark.parametrize("far_away", [wall(50, 100), ball([0, 1, -45], 2)])
+def test_a_small_object_keeps_its_shadow_beside_large_distant_ones(render, far_away):
+    near = [floor(100, material=MATTE), {**CUBE, "scale": 0.1, "position": [0, 0.05, 0]}]
+    camera = {"position": [0, 0.15, 0.4], "look_at": [0, 0.05, 0]}
+    alone, beside = (
+        visibility(render, objects, sun([1, -1, 0]), camera)[200:]
+        for objects in (near, near + [far_away])
+    )
+    assert np.sum(alone < 0.5) > 1000
+    assert np.sum(np.abs(alone - beside) > 0.5) < 0.02 * np.sum(alone < 0.5)
+
+
+def test_no_sun_gets_into_a_closed_room(render):
+    room = {"shape": "box", "scale": [6, 3, 6], "material": {"double_sided": True}}
+    scene = job(
+        [room, ball([0, -1, -2], 0.2)], ["radiance"], lights=[sun([0.3, -1, -0.4], shadows=True)]
+    )
+    assert np.mean(render(scene)["radiance"] > 0.01) < 0.002
+
+
+def test_the_default_samples_smooth_a_shadows_edge_and_leave_no_specks(render):
+    objects = [floor(shadow_catcher=True), ball([0, 0.5, 0], material=MATTE)]
+    camera = {"position": [1, 2, 4], "look_at": [0, 0.5, 0]}
+    shadowed, plain = (
+        render(
+            job(
+                objects,
+                ["color", "id"],
+                camera,
+                (128, 96),
+                {"samples": 4},
+                lights=[sun([1, -1, 0], shadows=on)],
+            )
+        )
+        for on in (True, False)
+    )
+    whole_ball = plain["color"][..., 3] == 255
+    assert np.abs(shadowed["color"].astype(int) - plain["color"])[whole_ball].max() < 10
+    alpha = shadowed["color"][plain["color"][..., 3] == 0][:, 3]
+    assert np.sum((alpha > 0) & (alpha < 255)) > 25
+    assert "shadow_catcher" in plain.warnings[0] and not shadowed.warnings
+
+
+def test_a_catchers_own_colours_do_not_matter(render):
+    def alpha(**material):
+        objects = [floor(shadow_catcher=True, material=material), CUBE]
+        scene = job(
+            objects,
+            ["color"],
+            from_above(5, 4),
+            (40, 40),
+            lights=[sun([1, -1, 0], shadows=True)],
+            ambient=[1] * 3,
+        )
+        return render(scene, {"dark.png": png(np.full((2, 2), 40, np.uint8))})["color"][20, 30, 3]
+
+    assert 0 < alpha() == alpha(color_map="dark.png", color="#ff0000", metallic=1)
