@@ -86,6 +86,7 @@ def test_the_limit_itself_is_accepted(daemon, small_daemon, case):
 
 
 @pytest.mark.parametrize("case", GREEDY)
+@pytest.mark.once  # the sanitizers' own memory would count towards the cap
 def test_a_greedy_job_is_refused_before_it_takes_the_memory(client, case):
     assert_refused(client, limit_of(case), *GREEDY[case]())
 

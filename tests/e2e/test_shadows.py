@@ -247,7 +247,7 @@ def test_the_default_samples_smooth_a_shadows_edge_and_leave_no_specks(render):
                 ["color", "id"],
                 camera,
                 (128, 96),
-                {"samples": 4},
+                {"samples": 4, "lighting": "auto" if on else "tiled"},  # both supersampled
                 lights=[sun([1, -1, 0], shadows=on)],
             )
         )
