@@ -20,6 +20,16 @@ static bool check_version(const cJSON *json, struct error *err)
     return false;
 }
 
+/* An object's change is a few bytes of text and hundreds once parsed, so they are counted first. */
+static bool check_changes_fit(struct field_reader *reader, const cJSON *json)
+{
+    const cJSON *frames = cJSON_GetObjectItem(json, "frames"), *frame;
+    size_t count = 0;
+    cJSON_ArrayForEach (frame, frames)
+        count += cJSON_GetArraySize(cJSON_GetObjectItem(frame, "objects"));
+    return field_check_room(reader, count * sizeof(struct job_object_change));
+}
+
 bool job_parse(struct job *job, const cJSON *json, const struct limits *limits, struct error *err)
 {
     *job = (struct job){
@@ -39,7 +49,8 @@ bool job_parse(struct job *job, const cJSON *json, const struct limits *limits, 
         .err = err,
         .context = &names,
     };
-    bool ok = check_version(json, err) && field_read(&reader, &job_field, json, job);
+    bool ok = check_version(json, err) && check_changes_fit(&reader, json) &&
+              field_read(&reader, &job_field, json, job);
     string_set_release(&names.materials);
     string_set_release(&names.objects);
     free(names.object_places);

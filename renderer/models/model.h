@@ -116,6 +116,9 @@ struct model_pose {
     size_t light_count;
 };
 
+/* Of the positions that a pose may have to store: those of skinned and morphed meshes. */
+size_t model_deformable_bytes(const struct model *model);
+
 enum { POSE_NONE = -1 };
 
 /* The model at `time`, which is held within the animation's key frames. POSE_NONE stands for the

@@ -194,6 +194,18 @@ static struct model_pose flatten(struct posing *posing)
     return pose;
 }
 
+size_t model_deformable_bytes(const struct model *model)
+{
+    const struct model_data *data = (const struct model_data *)model;
+    size_t vertices = 0;
+    for (size_t i = 0; i < model->node_count; i++) {
+        const struct node *node = &data->nodes[i];
+        for (size_t k = 0; (node->skin || node->weight_count) && k < node->mesh_count; k++)
+            vertices += model->meshes[node->first_mesh + k].vertex_count;
+    }
+    return vertices * 3 * sizeof(float);
+}
+
 struct model_pose model_pose(const struct model *model, int animation, double time, int variant,
                              struct arena *arena)
 {

@@ -46,6 +46,34 @@ static bool select_named(int *index, struct selector selector, const char *const
     return false;
 }
 
+static bool select_pose(int *animation, int *variant, const struct job_object *object,
+                        const struct model *model, struct error *err)
+{
+    *animation = model->animation_count ? 0 : POSE_NONE;
+    *variant = POSE_NONE;
+    return select_named(animation, object->animation, model->animation_names,
+                        model->animation_count, object, "animation", err) &&
+           select_named(variant, object->variant, model->variant_names, model->variant_count,
+                        object, "variant", err);
+}
+
+/* Objects with one model, animation and variant share a pose. Returns its number. */
+static size_t number_pose(struct string_set *keys, const struct loaded_model *loaded, int animation,
+                          int variant)
+{
+    char key[64];
+    snprintf(key, sizeof key, "%p %d %d", (const void *)loaded, animation, variant);
+    return string_set_add(keys, key);
+}
+
+static bool check_posed_bytes(size_t bytes, const struct limits *limits, struct error *err)
+{
+    return bytes <= limits->geometry_bytes ||
+           FAIL(err, ERROR_LIMIT,
+                "the posed models take more than the limit geometry_bytes, %" PRIu64,
+                limits->geometry_bytes);
+}
+
 static void apply_part(struct node_style *style, const struct job_part *part, struct arena *arena)
 {
     if (part->id.given)
@@ -141,9 +169,8 @@ static struct geometry *instance_geometry(const struct placing *placing,
 static struct shared_pose share_pose(const struct placing *placing, int animation, int variant)
 {
     struct scene *scene = placing->scene;
-    char key[64];
-    snprintf(key, sizeof key, "%p %d %d", (const void *)placing->loaded, animation, variant);
-    size_t known = scene->pose_keys.count, place = string_set_add(&scene->pose_keys, key);
+    size_t known = scene->pose_keys.count;
+    size_t place = number_pose(&scene->pose_keys, placing->loaded, animation, variant);
     if (place < known)
         return scene->poses[place];
     struct model_pose pose = model_pose(placing->loaded->model, animation,
@@ -247,11 +274,8 @@ static bool add_posed(struct placing *placing, struct arena *scratch, struct err
     const struct job_object *object = placing->object;
     const struct model *model = placing->loaded->model;
     const struct limits *limits = placing->library->limits;
-    int animation = model->animation_count ? 0 : POSE_NONE, variant = POSE_NONE;
-    if (!select_named(&animation, object->animation, model->animation_names, model->animation_count,
-                      object, "animation", err) ||
-        !select_named(&variant, object->variant, model->variant_names, model->variant_count, object,
-                      "variant", err) ||
+    int animation, variant;
+    if (!select_pose(&animation, &variant, object, model, err) ||
         !style_nodes(placing, scratch, err))
         return false;
     if (animation != POSE_NONE)
@@ -265,10 +289,8 @@ static bool add_posed(struct placing *placing, struct arena *scratch, struct err
     struct mat4 adjusted = adjustment(object, model, scratch);
     placing->matrix = mat4_multiply(&placing->matrix, &adjusted);
     struct shared_pose shared = share_pose(placing, time.given ? animation : POSE_NONE, variant);
-    if (scene->arena.bytes > limits->geometry_bytes)
-        return FAIL(err, ERROR_LIMIT,
-                    "the posed models take more than the limit geometry_bytes, %" PRIu64,
-                    limits->geometry_bytes);
+    if (!check_posed_bytes(scene->arena.bytes, limits, err))
+        return false;
     if (object->lights.value && object->visible.value)
         add_lights(placing, &shared.pose);
     if (scene->light_count > limits->lights)
@@ -290,5 +312,32 @@ bool scene_add_model(struct scene *scene, const struct job_object *object, struc
     struct arena scratch = {0};
     bool ok = add_posed(&placing, &scratch, err);
     arena_release(&scratch);
+    return ok;
+}
+
+bool scene_check_poses(const struct job_object *objects, size_t count, struct scene_options options,
+                       struct library *library, struct error *err)
+{
+    struct string_set keys = {0};
+    size_t bytes = 0;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        if (!objects[i].model)
+            continue;
+        const struct loaded_model *loaded = library_model(library, objects[i].model, err);
+        int animation, variant;
+        if (!loaded) {
+            error_set_path(err, "%s.model", objects[i].path);
+            ok = err->code == ERROR_MISSING_FILES;
+        } else if (select_pose(&animation, &variant, &objects[i], loaded->model, err)) {
+            size_t known = keys.count;
+            if (number_pose(&keys, loaded, options.time.given ? animation : POSE_NONE, variant) ==
+                known)
+                bytes += model_deformable_bytes(loaded->model);
+            ok = check_posed_bytes(bytes, library->limits, err);
+            error_set_path(err, "%s", objects[i].path);
+        }
+    }
+    string_set_release(&keys);
     return ok;
 }

@@ -156,6 +156,8 @@ static void measure_scene(struct scene *scene)
 bool scene_build(struct scene *scene, const struct job_object *objects, size_t count,
                  struct scene_options options, struct library *library, struct error *err)
 {
+    if (!scene_check_poses(objects, count, options, library, err))
+        return false;
     scene->objects = ARENA_NEW(&scene->arena, struct scene_object, count);
     for (size_t i = 0; i < count; i++) {
         const struct job_object *object = &objects[i];

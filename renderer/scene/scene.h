@@ -91,4 +91,7 @@ bool scene_add_draw(struct scene *scene, struct draw draw, const struct limits *
                     struct error *err);
 bool scene_add_model(struct scene *scene, const struct job_object *object, struct mat4 placement,
                      struct scene_options options, struct library *library, struct error *err);
+/* Loads the models, and fails if their poses would pass the limit, before any is made. */
+bool scene_check_poses(const struct job_object *objects, size_t count, struct scene_options options,
+                       struct library *library, struct error *err);
 bool scene_refuse_mapping(const struct job_material *material, struct error *err);

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from bare_client import Client, Json, Refusal, fresh_daemon, megabytes, render_request
 from gltf_builder import Gltf
-from limit_cases import EXACT, GREEDY, GROWING, limit_of
+from limit_cases import EXACT, GREEDY, limit_of
 
 BUILD = Path(os.environ.get("DEFERD_BUILD", Path(__file__).resolve().parents[2] / "build"))
 MOST_GROWTH = 15  # at ten times the work, with room for noise and for caches that no longer fit
@@ -64,7 +64,6 @@ def measure_refusals() -> bool:
     cases: dict[str, Callable[[], Case]] = {
         **{name: partial(make, limits[limit_of(name)] + 1) for name, make in EXACT.items()},
         **GREEDY,
-        **{name: partial(make, 1) for name, make in GROWING.items()},
     }
     endings = set()
     for name, make in cases.items():

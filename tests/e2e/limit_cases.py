@@ -138,14 +138,10 @@ GREEDY = {
     "lights, models times objects": lambda: with_model(lamps(16_000), 60_000),
     "draws, models times objects": lambda: with_model(copies(100_000, 1), 60_000),
     "geometry_bytes": lambda: with_model(copies(1, 180_000_000)),
+    "geometry_bytes, poses": lambda: different_poses(1900),
+    "parsed_job_bytes, changes": lambda: changes(1_400_000),
     "texture_side, bomb": lambda: with_textures(png_header(100_000, 100_000)),
     "texture_bytes": lambda: with_textures(*(png_header(16384, 16384 - n) for n in range(4))),
-}
-
-# The same, but these are found out only as the memory is taken, up to the limit.
-GROWING = {
-    "parsed_job_bytes": lambda scale: changes(int(1_400_000 * scale)),
-    "geometry_bytes, posed": lambda scale: different_poses(int(1900 * scale)),
 }
 
 

@@ -13,7 +13,8 @@ from limit_cases import (
     BOX,
     EXACT,
     GREEDY,
-    GROWING,
+    changes,
+    different_poses,
     job_of,
     limit_of,
     morphed,
@@ -91,9 +92,9 @@ def test_a_greedy_job_is_refused_before_it_takes_the_memory(client, case):
     assert_refused(client, limit_of(case), *GREEDY[case]())
 
 
-@pytest.mark.parametrize("case", GROWING)
-def test_a_growing_job_is_stopped_at_the_limit(small, case):
-    assert_refused(small, limit_of(case), *GROWING[case](0.003))
+def test_changes_and_poses_count_towards_their_limits(small):
+    assert_refused(small, "parsed_job_bytes", *changes(4200))
+    assert_refused(small, "geometry_bytes", *different_poses(5))
 
 
 def test_objects_in_one_pose_share_its_memory(small):
