@@ -127,8 +127,8 @@ static cJSON *describe_frame(struct render_job *open, const struct frame *frame)
     cJSON_AddNumberToObject(stats, "bits_per_pixel",
                             gbuffer_bits_per_pixel(open->job->settings.gbuffer));
     cJSON_AddNumberToObject(stats, "gbuffer_bytes", (double)frame->gbuffer_bytes);
-    cJSON_AddStringToObject(stats, "lighting", frame->lights.by_volumes ? "volumes" : "tiled");
-    cJSON_AddNumberToObject(stats, "draws", (double)(frame->opaque.count + frame->blended.count));
+    cJSON_AddStringToObject(stats, "lighting", frame->used_volumes ? "volumes" : "tiled");
+    cJSON_AddNumberToObject(stats, "draws", (double)frame->draw_count);
     cJSON_AddNumberToObject(stats, "vertices", (double)frame->vertices_drawn);
     cJSON_AddNumberToObject(stats, "shadow_maps_drawn", frame->shadow_maps_drawn);
     return stats;

@@ -44,6 +44,7 @@ void draw_lists_build(struct frame *frame)
         if (mesh->topology == TOPOLOGY_POINTS) /* they are wider than their bounds */
             rect = (struct rect){0, 0, view->width, view->height};
         frame->covered = rect_union(frame->covered, rect);
+        frame->draw_count++;
         frame->vertices_drawn += mesh->vertex_count;
 
         /* By its far end, a floor comes after what stands on it, and is shaded only where seen.

@@ -80,7 +80,7 @@ static void aim(struct frame *frame, int sample, int samples)
         /* Several samples filter a texture themselves, so each may read a sharper mipmap. Their
          * biases spread over one level, which blends the two nearest. */
         .mip_bias = (float)((sample + 0.5) / samples - 0.5 - 0.5 * log2(samples)),
-        .point_size = 1 + roundf((float)view->height / 500),
+        .point_size = 1 + roundf((float)frame->job->height / 500),
     };
     struct mat4 projection = view_projection(view), unprojection = view_unprojection(view);
     mat4_store(&projection, block.projection);
@@ -139,7 +139,7 @@ static void render_samples(struct frame *frame)
     }
 }
 
-bool frame_render(struct frame *frame, struct error *err)
+bool frame_render_view(struct frame *frame, struct error *err)
 {
     const struct needs *needs = &frame->needs;
     draw_lists_build(frame);

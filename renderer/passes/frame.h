@@ -60,7 +60,8 @@ struct frame {
     /* Made by the passes */
     struct arena arena;
     struct draw_list opaque, blended;
-    struct rect covered; /* nothing is drawn outside it */
+    struct rect covered;           /* nothing is drawn outside it */
+    const struct view *whole_view; /* of which `view` may be a band */
     struct view sample_view;
     bool one_of_several; /* the sample that is being drawn */
     struct lights lights;
@@ -72,12 +73,15 @@ struct frame {
 
     /* Results: for each output, pixels of its raster type that the caller frees */
     void **rasters;
-    size_t gbuffer_bytes, vertices_drawn;
+    size_t gbuffer_bytes, draw_count, vertices_drawn;
+    bool used_volumes;
     int shadow_maps_drawn;
 };
 
-/* Draws the frame and reads its outputs back. */
+/* bands.c: draws the frame and reads its outputs back. */
 bool frame_render(struct frame *frame, struct error *err);
+/* frame.c: the same for frame->view, which may be one band of the image. */
+bool frame_render_view(struct frame *frame, struct error *err);
 
 /* Whether most of the texels that the frame would read end up hidden. */
 static inline bool frame_overlaps_much(const struct frame *frame)

@@ -137,7 +137,7 @@ void pass_shadows(struct frame *frame)
     struct shadow_fit fits[MOST_KEY_LIGHTS];
     int key_count = lights->key_count, layer_count = 0;
     for (int i = 0; i < key_count; i++) {
-        fits[i] = shadow_fit(lights->key_sources[i], frame->scene, frame->view);
+        fits[i] = shadow_fit(lights->key_sources[i], frame->scene, frame->whole_view);
         layer_count += shadow_layer_count(&fits[i]);
     }
     if (layer_count == 0)

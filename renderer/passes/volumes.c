@@ -42,6 +42,7 @@ void pass_volumes(struct frame *frame)
 {
     struct gl *gl = frame->gl;
     struct lights *lights = &frame->lights;
+    frame->used_volumes = true;
     if (!lights->volume_light)
         lights->volume_light =
             target_take(gl, target_sum_format(gl), frame->view->width, frame->view->height);

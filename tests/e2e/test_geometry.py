@@ -216,3 +216,21 @@ def test_edges_within_the_picture_are_anti_aliased(render, edge):
     left, between, right = render(scene, {"mask.png": png(mask)})["radiance"][2, 3:6, 0]
     assert abs(left - right) > 0.1
     assert (between - left) / (right - left) == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_very_large_frame_is_drawn_in_bands_that_join(render):
+    size = (4100, 4100)
+    camera = {**AT_ORIGIN, "ortho_height": 4.1}  # a pixel is a millimetre
+    objects = [ball([0, 0, -9], 2, segments=512), wall(12, 3, material={"roughness": 1})]
+    lights = [{"type": "directional", "direction": [0, -0.1, -1], "intensity": 2, "shadows": True}]
+    result = render(job(objects, ["color", "id", "depth"], camera, size, lights=lights))
+    assert result.done["stats"]["gbuffer_bytes"] < size[0] * size[1] * 3
+    y, x = (
+        np.arange(4100, dtype="f4").reshape(shape) / 1000 - 2.0495 for shape in ((-1, 1), (1, -1))
+    )
+    inside, ids = x * x + y * y < 0.98, result["id"]
+    assert (ids[inside] == 1).all() and (ids[x * x + y * y > 1.001] != 1).all()
+    assert np.abs(result["depth"][inside] - (9 - np.sqrt(1 - (x * x + y * y)[inside]))).max() < 1e-3
+    # The shadow is the ball's outline, 0.3 m lower and a little longer.
+    column = result["color"][3060:3500, 2050, 0]
+    assert 3060 + np.argmax(column > 100) == pytest.approx(2050 + 300 + 1005, abs=4)

@@ -1,0 +1,55 @@
+/* A very large frame is drawn in bands of rows, so that its targets stay small. */
+#include "renderer/passes/frame.h"
+
+#include "protocol/memory.h"
+#include "renderer/encode/encode.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_WHOLE_PIXELS = 4096 * 4096, BAND_ROWS = 512 };
+
+static void collect_band(struct frame *whole, struct frame *band, int top)
+{
+    const struct job *job = whole->job;
+    for (size_t i = 0; i < job->output_count && band->rasters[i]; i++) {
+        size_t row_bytes =
+            raster_pixel_bytes(channel_raster_type(job->outputs[i].channel)) * job->width;
+        if (!whole->rasters[i])
+            whole->rasters[i] = memory_resize(NULL, job->height, row_bytes);
+        memcpy((char *)whole->rasters[i] + top * row_bytes, band->rasters[i],
+               band->view->height * row_bytes);
+        free(band->rasters[i]);
+    }
+    free(band->rasters);
+    whole->gbuffer_bytes =
+        band->gbuffer_bytes > whole->gbuffer_bytes ? band->gbuffer_bytes : whole->gbuffer_bytes;
+    whole->draw_count += band->draw_count;
+    whole->vertices_drawn += band->vertices_drawn;
+    whole->shadow_maps_drawn += band->shadow_maps_drawn;
+    whole->used_volumes |= band->used_volumes;
+}
+
+bool frame_render(struct frame *frame, struct error *err)
+{
+    const struct job *job = frame->job;
+    frame->whole_view = frame->view;
+    /* SSAO and post effects reach across any distance, so they need the frame in one piece. */
+    if ((size_t)job->width * job->height <= MOST_WHOLE_PIXELS || frame->needs.ssao ||
+        job->post_count)
+        return frame_render_view(frame, err);
+
+    const struct frame given = *frame;
+    bool ok = true;
+    for (int top = 0; ok && top < job->height; top += BAND_ROWS) {
+        struct view view = *frame->view;
+        view.cy -= top;
+        view.height = job->height - top < BAND_ROWS ? job->height - top : BAND_ROWS;
+        struct frame band = given;
+        band.view = &view;
+        band.rasters = memory_zeroed(job->output_count, sizeof(void *));
+        ok = frame_render_view(&band, err);
+        collect_band(frame, &band, top);
+    }
+    return ok;
+}
