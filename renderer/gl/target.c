@@ -192,6 +192,15 @@ void *target_read(const struct target *target)
     return pixels;
 }
 
+float *target_read_depth(const struct target *target)
+{
+    float *depths = memory_resize(NULL, (size_t)target->width * target->height, sizeof *depths);
+    attach(GL_READ_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, target);
+    glReadPixels(0, 0, target->width, target->height, GL_DEPTH_COMPONENT, GL_FLOAT, depths);
+    attach(GL_READ_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, NULL);
+    return depths;
+}
+
 struct target *target_from_table(struct gl *gl, GLenum format, const void *texels, size_t count)
 {
     int full_rows = (int)(count / TABLE_WIDTH), rest = (int)(count % TABLE_WIDTH);

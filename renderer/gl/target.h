@@ -52,6 +52,8 @@ void target_copy_depth(const struct target *to, const struct target *from, struc
 
 /* Returns the pixels, top row first: 4 bytes each of GL_RGBA8, or 4 floats of a float format. */
 void *target_read(const struct target *target);
+/* The same for a depth target, on a device with depth_reading. */
+float *target_read_depth(const struct target *target);
 
 /* A target with at least `count` texels of GL_R32UI or GL_RGBA32F, in rows of TABLE_WIDTH. */
 enum { TABLE_WIDTH = 2048 };

@@ -39,6 +39,22 @@ struct material_map {
     float transform[2][3]; /* rows that take (u, v, 1) to the image */
 };
 
+static inline bool material_maps_coincide(const struct material_map *a,
+                                          const struct material_map *b)
+{
+    for (int row = 0; row < 2; row++)
+        for (int column = 0; column < 3; column++)
+            if (a->transform[row][column] != b->transform[row][column])
+                return false;
+    return a->uv_set == b->uv_set;
+}
+
+/* Whether it is read at the first UV set, as that is. */
+static inline bool material_map_is_plain(const struct material_map *map)
+{
+    return material_maps_coincide(map, &(struct material_map){.transform = {{1, 0, 0}, {0, 1, 0}}});
+}
+
 struct material {
     float color[4], emission[3]; /* linear; emission may exceed 1 */
     float metallic, roughness;

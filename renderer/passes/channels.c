@@ -2,6 +2,7 @@
 #include "renderer/passes/frame.h"
 
 #include "protocol/memory.h"
+#include "renderer/base/simd.h"
 #include "renderer/encode/encode.h"
 
 #include <stdio.h>
@@ -36,6 +37,35 @@ static void *decode_channel(struct frame *frame, const struct job_output *output
     return pixels;
 }
 
+/* As position_from_depth in shaders/view.glsl, for z alone. */
+static void linearise_depths(const struct view *view, float *depths)
+{
+    struct mat4 inverse = view_unprojection(view);
+    float z_gain = (float)-inverse.m[2][2], z_base = (float)-inverse.m[2][3];
+    float w_gain = (float)inverse.m[3][2], w_base = (float)inverse.m[3][3];
+    size_t count = (size_t)view->width * view->height, i = 0;
+    for (; i + 4 <= count; i += 4) {
+        f32x4 raw = (f32x4)u8x16_load(depths + i);
+        f32x4 metres = (raw * z_gain + z_base) / (raw * w_gain + w_base);
+        u8x16_store(depths + i, (u8x16)((i32x4)metres & (raw > 0)));
+    }
+    for (; i < count; i++)
+        if (depths[i] > 0)
+            depths[i] = (depths[i] * z_gain + z_base) / (depths[i] * w_gain + w_base);
+}
+
+/* For the channel that datasets ask for most, a CPU saves a whole pass this way. */
+static void *read_depth(struct frame *frame, const struct job_output *output)
+{
+    const struct device *device = &frame->gl->device;
+    if (!device->tuned_for_cpu || !device->depth_reading ||
+        frame->job->settings.reconstruct == RECONSTRUCT_FRUSTUM)
+        return decode_channel(frame, output);
+    float *depths = target_read_depth(frame->gbuffer.depth);
+    linearise_depths(frame->view, depths);
+    return depths;
+}
+
 static void *read_channel(struct frame *frame, const struct job_output *output)
 {
     struct target *const *targets = frame->gbuffer.targets;
@@ -43,6 +73,8 @@ static void *read_channel(struct frame *frame, const struct job_output *output)
     case CHANNEL_COLOR:
     case CHANNEL_RADIANCE:
         return NULL;
+    case CHANNEL_DEPTH:
+        return read_depth(frame, output);
     case CHANNEL_ID:
     case CHANNEL_LABEL:
         return target_read(targets[GBUFFER_IDS]);

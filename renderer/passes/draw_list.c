@@ -8,7 +8,7 @@ static int compare_order(const void *left, const void *right)
     const struct visible_draw *a = left, *b = right;
     if (a->order != b->order)
         return a->order < b->order ? -1 : 1;
-    return (a->draw > b->draw) - (a->draw < b->draw);
+    return a->draw == b->draw ? b->dark - a->dark : a->draw < b->draw ? -1 : 1;
 }
 
 static const struct draw *same_draw_before(const struct frame *frame, const struct draw *draw)
@@ -23,16 +23,26 @@ static const struct draw *same_draw_before(const struct frame *frame, const stru
     return &frame->previous_scene->draws[then.first_draw + ordinal];
 }
 
+/* A GPU draws a whole mesh faster than we could choose its parts. */
+static bool is_drawn_in_parts(const struct frame *frame, const struct draw *draw)
+{
+    return frame->gl->device.tuned_for_cpu && !draw_is_blended(draw) &&
+           mesh_cluster_count(draw->geometry->mesh);
+}
+
 void draw_lists_build(struct frame *frame)
 {
     const struct scene *scene = frame->scene;
     const struct view *view = frame->view;
-    size_t blended_count = 0;
-    for (size_t i = 0; i < scene->draw_count; i++)
-        blended_count += draw_is_blended(&scene->draws[i]);
+    size_t blended_count = 0, opaque_count = 0;
+    for (size_t i = 0; i < scene->draw_count; i++) {
+        if (draw_is_blended(&scene->draws[i]))
+            blended_count++;
+        else
+            opaque_count += is_drawn_in_parts(frame, &scene->draws[i]) ? 2 : 1;
+    }
     frame->blended.items = ARENA_NEW(&frame->arena, struct visible_draw, blended_count);
-    frame->opaque.items =
-        ARENA_NEW(&frame->arena, struct visible_draw, scene->draw_count - blended_count);
+    frame->opaque.items = ARENA_NEW(&frame->arena, struct visible_draw, opaque_count);
 
     for (size_t i = 0; i < scene->draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
@@ -43,7 +53,6 @@ void draw_lists_build(struct frame *frame)
             continue;
         if (mesh->topology == TOPOLOGY_POINTS) /* they are wider than their bounds */
             rect = (struct rect){0, 0, view->width, view->height};
-        frame->covered = rect_union(frame->covered, rect);
         frame->draw_count++;
         frame->vertices_drawn += mesh->vertex_count;
 
@@ -51,9 +60,17 @@ void draw_lists_build(struct frame *frame)
          * Of two blended shells around one centre, the inner comes first. */
         struct box seen = box_transform(mesh->bounds, &model_view);
         struct draw_list *list = draw_is_blended(draw) ? &frame->blended : &frame->opaque;
-        list->items[list->count++] = (struct visible_draw){
-            draw, same_draw_before(frame, draw), model_view,
-            draw_is_blended(draw) ? box_center(seen).z + 1e-3 * box_size(seen).z : -seen.min.z};
+        struct visible_draw visible = {.draw = draw,
+                                       .before = same_draw_before(frame, draw),
+                                       .model_view = model_view,
+                                       .order = draw_is_blended(draw)
+                                                    ? box_center(seen).z + 1e-3 * box_size(seen).z
+                                                    : -seen.min.z};
+        if (is_drawn_in_parts(frame, draw))
+            rect = visible_parts_add(frame, visible);
+        else
+            list->items[list->count++] = visible;
+        frame->covered = rect_union(frame->covered, rect);
     }
     qsort(frame->opaque.items, frame->opaque.count, sizeof(struct visible_draw), compare_order);
     qsort(frame->blended.items, frame->blended.count, sizeof(struct visible_draw), compare_order);

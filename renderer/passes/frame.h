@@ -29,6 +29,9 @@ struct visible_draw {
     const struct draw *before; /* the same in the previous frame, if that is known */
     struct mat4 model_view;
     double order;
+    struct index_run *runs; /* the parts of its mesh to draw; NULL for all of it */
+    size_t run_count;
+    bool dark; /* its emission map is black on these parts */
 };
 
 struct draw_list {
@@ -102,6 +105,10 @@ void frame_bind(struct frame *frame);
 
 /* Charges the time from here on to `stage`. */
 void frame_stage(struct frame *frame, const char *stage);
+
+/* visible_parts.c: adds to the opaque list what is in view of a draw that has clusters, as at most
+ * two items. Returns the pixels that they may cover. */
+struct rect visible_parts_add(struct frame *frame, struct visible_draw whole);
 
 /* draw_list.c: scene, view -> the opaque draws front to back, the blended ones back to front */
 void draw_lists_build(struct frame *frame);

@@ -19,6 +19,7 @@
     X(RELIEF_SHADOWS)             \
     X(OCCLUSION_IN_ROUGHNESS_MAP) \
     X(MAP_TRANSFORMS)             \
+    X(MIP_BIAS)                   \
     X(SPECULAR_GLOSSINESS)        \
     X(GLASS)                      \
     X(ALPHA_TEST)                 \
@@ -54,16 +55,8 @@ struct drawing {
     } recent[16];
     size_t program_count;
     const struct surface *surface; /* the one whose uniforms are set */
+    size_t unflushed;              /* indices */
 };
-
-static bool same_placement(const struct material_map *a, const struct material_map *b)
-{
-    for (int row = 0; row < 2; row++)
-        for (int column = 0; column < 3; column++)
-            if (a->transform[row][column] != b->transform[row][column])
-                return false;
-    return a->uv_set == b->uv_set;
-}
 
 static bool same_sampler(struct sampler a, struct sampler b)
 {
@@ -110,19 +103,18 @@ static float alpha_cutoff(const struct drawing *drawing, const struct material *
 
 static unsigned map_features(const struct surface *surface)
 {
-    static const struct material_map plain = {.transform = {{1, 0, 0}, {0, 1, 0}}};
     const struct material_map *maps = surface->material.maps;
     unsigned features = 0;
     for (enum map_slot slot = 0; slot < MAP_COUNT; slot++)
         if (surface->textures[slot])
-            features |= 1U << slot | HAS(MAP_TRANSFORMS, !same_placement(&maps[slot], &plain));
+            features |= 1U << slot | HAS(MAP_TRANSFORMS, !material_map_is_plain(&maps[slot]));
     const struct material_map *occlusion = &maps[MAP_OCCLUSION];
     const struct material_map *roughness = &maps[MAP_METALLIC_ROUGHNESS];
     return features |
            HAS(OCCLUSION_IN_ROUGHNESS_MAP,
                surface->textures[MAP_OCCLUSION] &&
                    surface->textures[MAP_OCCLUSION] == surface->textures[MAP_METALLIC_ROUGHNESS] &&
-                   same_placement(occlusion, roughness) &&
+                   material_maps_coincide(occlusion, roughness) &&
                    same_sampler(occlusion->sampler, roughness->sampler));
 }
 
@@ -131,12 +123,13 @@ static unsigned features_of(const struct drawing *drawing, const struct draw *dr
     const struct surface *surface = draw->surface;
     const struct material *material = &surface->material;
     const struct mesh *mesh = draw->geometry->mesh;
-    unsigned features = map_features(surface) |
+    unsigned maps = map_features(surface);
+    unsigned features = maps | HAS(MIP_BIAS, maps && drawing->frame->one_of_several) |
                         HAS(ALPHA_TEST, alpha_cutoff(drawing, material) > 0) |
                         HAS(VERTEX_COLORS, mesh->attributes[ATTRIBUTE_COLOR]);
     if (drawing->purpose == MESHES_SHADOW || drawing->purpose == MESHES_DEPTH) {
         unsigned cutting = HAS(ALPHA_TEST, true) | HAS(VERTEX_COLORS, true) | HAS(COLOR_MAP, true) |
-                           HAS(OPACITY_MAP, true) | HAS(MAP_TRANSFORMS, true);
+                           HAS(OPACITY_MAP, true) | HAS(MAP_TRANSFORMS, true) | HAS(MIP_BIAS, true);
         return features & HAS(ALPHA_TEST, true) ? features & cutting : 0;
     }
     bool normals = mesh->attributes[ATTRIBUTE_NORMAL];
@@ -260,7 +253,7 @@ static void set_placement(const struct drawing *drawing, const struct visible_dr
     double ordinal = (double)(draw - frame->scene->draws);
     PROGRAM_SET(gl, "u_signature", (float)fmod(ordinal * 0.381966, 1),
                 (float)(frame->view->ortho_height ? -frame->view->fy : frame->view->fy));
-    const float *emission = draw->surface->material.emission;
+    const float *emission = visible->dark ? (const float[3]){0} : draw->surface->material.emission;
     if (draw_is_lit(draw))
         PROGRAM_SET(gl, "u_emission_and_flag", emission[0], emission[1], emission[2], 0);
     else
@@ -286,11 +279,26 @@ static struct geometry *set_motion(const struct drawing *drawing,
     return then->mesh->vertex_count == now->mesh->vertex_count ? then : now;
 }
 
+static void draw_runs(struct drawing *drawing, const struct visible_draw *visible,
+                      struct geometry *previous)
+{
+    struct geometry *geometry = visible->draw->geometry;
+    for (size_t i = 0; i < (visible->runs ? visible->run_count : 1); i++) {
+        struct index_run run = visible->runs ? visible->runs[i] : geometry_whole(geometry);
+        geometry_draw(geometry, previous, run);
+        drawing->unflushed += run.count;
+        if (drawing->frame->gl->device.tuned_for_cpu && drawing->unflushed > INDICES_PER_FLUSH) {
+            glFlush();
+            drawing->unflushed = 0;
+        }
+    }
+}
+
 static void draw_one(struct drawing *drawing, const struct visible_draw *visible)
 {
     struct frame *frame = drawing->frame;
     const struct draw *draw = visible->draw;
-    unsigned features = features_of(drawing, draw);
+    unsigned features = features_of(drawing, draw) & ~HAS(EMISSION_MAP, visible->dark);
     const struct program *program = find_program(drawing, features);
     if (program != frame->gl->program || !drawing->surface) {
         program_use(frame->gl, program);
@@ -314,10 +322,10 @@ static void draw_one(struct drawing *drawing, const struct visible_draw *visible
         draw->geometry->mesh->topology == TOPOLOGY_TRIANGLES) {
         glEnable(GL_CULL_FACE);
         glCullFace(GL_FRONT);
-        geometry_draw(draw->geometry, NULL);
+        draw_runs(drawing, visible, NULL);
         glCullFace(GL_BACK);
     }
-    geometry_draw(draw->geometry, previous);
+    draw_runs(drawing, visible, previous);
     if (each_sample)
         glDisable(GL_SAMPLE_SHADING_OES);
 }
@@ -326,15 +334,7 @@ void meshes_draw(struct frame *frame, const struct draw_list *list, enum mesh_pu
                  const struct defines *defines)
 {
     struct drawing drawing = {.frame = frame, .purpose = purpose, .defines = defines};
-    size_t unflushed = 0;
-    for (size_t i = 0; i < list->count; i++) {
-        if (!takes_part(&drawing, list->items[i].draw))
-            continue;
-        draw_one(&drawing, &list->items[i]);
-        unflushed += list->items[i].draw->geometry->mesh->index_count;
-        if (frame->gl->device.tuned_for_cpu && unflushed > INDICES_PER_FLUSH) {
-            glFlush();
-            unflushed = 0;
-        }
-    }
+    for (size_t i = 0; i < list->count; i++)
+        if (takes_part(&drawing, list->items[i].draw))
+            draw_one(&drawing, &list->items[i]);
 }

@@ -8,7 +8,7 @@ static void draw_sphere(struct frame *frame, const struct local_light *light)
     double scale = 2 * light->radius / pow(cos(M_PI / LIGHT_VOLUME_SEGMENTS), 2);
     PROGRAM_SET(frame->gl, "u_sphere", (float)light->center.x, (float)light->center.y,
                 (float)light->center.z, (float)scale);
-    geometry_draw(frame->light_volume, NULL);
+    geometry_draw(frame->light_volume, NULL, geometry_whole(frame->light_volume));
 }
 
 static void mark(struct frame *frame, const struct program *program,

@@ -1,5 +1,7 @@
 #include "renderer/scene/geometry.h"
 
+#include <stdlib.h>
+
 enum { VERTICES, INDICES };
 
 struct geometry geometry_of(const struct mesh *mesh)
@@ -14,7 +16,15 @@ void geometry_release(struct geometry *geometry)
         glDeleteVertexArrays(1, &geometry->vertex_array);
         glDeleteBuffers(2, geometry->buffers);
     }
+    free(geometry->clusters);
     *geometry = (struct geometry){0};
+}
+
+const struct cluster *geometry_clusters(struct geometry *geometry)
+{
+    if (!geometry->clusters)
+        geometry->clusters = mesh_clusters(geometry->mesh);
+    return geometry->clusters;
 }
 
 static size_t attribute_bytes(const struct mesh *mesh, enum attribute attribute)
@@ -71,7 +81,7 @@ static void bind(struct geometry *geometry)
     }
 }
 
-void geometry_draw(struct geometry *geometry, struct geometry *previous)
+void geometry_draw(struct geometry *geometry, struct geometry *previous, struct index_run run)
 {
     static const GLenum modes[] = {[TOPOLOGY_TRIANGLES] = GL_TRIANGLES,
                                    [TOPOLOGY_LINES] = GL_LINES,
@@ -82,8 +92,10 @@ void geometry_draw(struct geometry *geometry, struct geometry *previous)
     if (previous)
         feed_location(ATTRIBUTE_COUNT, 3, previous->buffers[VERTICES], 0);
     const struct mesh *mesh = geometry->mesh;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes the offset as a pointer */
+    const void *offset = (const void *)(run.first * sizeof *mesh->indices);
     glDrawRangeElements(modes[mesh->topology], 0, (GLuint)mesh->vertex_count - 1,
-                        (GLsizei)mesh->index_count, GL_UNSIGNED_INT, NULL);
+                        (GLsizei)run.count, GL_UNSIGNED_INT, offset);
     if (previous) {
         glDisableVertexAttribArray(ATTRIBUTE_COUNT);
         glBindVertexBuffer(ATTRIBUTE_COUNT, 0, 0, 0);

@@ -47,8 +47,10 @@ vec4 read_map(sampler2D map, int slot, vec2 uv0)
     // The displaced UV jumps at ridges, so the mipmap is chosen by the plain one.
     vec2 plain = map_uv(slot, v_uv0) * exp2(v_cutoff_and_bias.y);
     return textureGrad(map, map_uv(slot, uv0), dFdx(plain), dFdy(plain));
-#else
+#elif defined(MIP_BIAS)
     return texture(map, map_uv(slot, uv0), v_cutoff_and_bias.y);
+#else
+    return texture(map, map_uv(slot, uv0)); // even a bias of 0 costs llvmpipe a logarithm
 #endif
 }
 
