@@ -39,7 +39,7 @@ VARIANTS: dict[str, Json] = {
 EXTRA_ROWS = [
     "thumbnail+samples-4",
     *(f"lights-4+{variant}" for variant in ("blur-8", "blur-64", "ssao")),
-    *(f"lights-{count}+{method}" for count in (4, 64, 1024) for method in ("tiled", "volumes")),
+    *(f"lights-{count}+volumes" for count in (4, 64, 1024)),
     "thumbnail+python",
     "thumbnail+crowd",
 ]
@@ -49,6 +49,7 @@ EXTRA_ROWS = [
 class Row:
     name: str
     ms: float | None = None
+    of_plain: float | None = None
     streamed_fps: float | None = None
     png_kb: float | None = None
     of_libpng: float | None = None
@@ -62,6 +63,7 @@ class Row:
 
 COLUMNS = {  # a member of Row: its heading and its decimals
     "ms": ("ms", 1),
+    "of_plain": ("/plain", 2),
     "streamed_fps": ("stream/s", 1),
     "png_kb": ("PNG KB", 0),
     "of_libpng": ("/libpng", 2),
@@ -100,23 +102,47 @@ def record_images(row: Row, images: dict[str, bytes], out: Path) -> None:
         row.of_libpng = size / sum(map(level_1_bytes, images.values()))
 
 
-def measure_warm(row: Row, job: Json, args: argparse.Namespace) -> None:
-    with fresh_daemon(BUILD) as client:
-        files, images = client.warm_up(single_frames(job)[0])
-        job = {**job, "files": files}
-        times, stages = [], []
-        for request in [render_request(single) for single in single_frames(job)] * args.rounds:
+class WarmJob:
+    """A job on a daemon that has rendered it once, and the times of its frames since."""
+
+    def __init__(self, client: Client, job: Json) -> None:
+        files, self.images = client.warm_up(single_frames(job)[0])
+        self.client, self.job = client, {**job, "files": files}
+        self.times: list[float] = []
+        self.stages: list[dict[str, float]] = []
+
+    def time_each_frame(self) -> None:
+        for request in [render_request(single) for single in single_frames(self.job)]:
             start = time.perf_counter()
-            done = client.exchange(request)[1]
-            times.append(1000 * (time.perf_counter() - start))
-            stages.append(done["stats"]["stage_ms"])
-        row.ms = statistics.median(times)
-        row.stage_ms = {key: statistics.median(s.get(key, 0) for s in stages) for key in stages[0]}
-        frames = job["frames"] * args.rounds
-        stream = partial(client.exchange, render_request({**job, "frames": frames}))
-        row.streamed_fps = 1000 * len(frames) / milliseconds(stream)
-        row.peak_mb = client.peak_megabytes()
-    record_images(row, images, args.out)
+            done = self.client.exchange(request)[1]
+            self.times.append(1000 * (time.perf_counter() - start))
+            self.stages.append(done["stats"]["stage_ms"])
+
+    def streamed_fps(self, rounds: int) -> float:
+        frames = self.job["frames"] * rounds
+        stream = partial(self.client.exchange, render_request({**self.job, "frames": frames}))
+        return 1000 * len(frames) / milliseconds(stream)
+
+
+def measure_warm(row: Row, job: Json, args: argparse.Namespace) -> None:
+    """A variant takes turns with its plain workload, so that the machine's drift cancels."""
+    workload, _, variant = row.name.partition("+")
+    with contextlib.ExitStack() as stack:
+        runs = [
+            WarmJob(stack.enter_context(fresh_daemon(BUILD)), each)
+            for each in ([job, job_named(workload)] if variant else [job])
+        ]
+        for run in runs * args.rounds:
+            run.time_each_frame()
+        run = runs[0]
+        row.ms = statistics.median(run.times)
+        if variant:
+            row.of_plain = row.ms / statistics.median(runs[1].times)
+        for key in run.stages[0]:
+            row.stage_ms[key] = statistics.median(stage.get(key, 0) for stage in run.stages)
+        row.streamed_fps = run.streamed_fps(args.rounds)
+        row.peak_mb = run.client.peak_megabytes()
+    record_images(row, run.images, args.out)
 
 
 def measure_cold(row: Row, job: Json, args: argparse.Namespace) -> None:
