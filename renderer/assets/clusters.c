@@ -13,17 +13,14 @@ size_t mesh_cluster_count(const struct mesh *mesh)
 struct cluster *mesh_clusters(const struct mesh *mesh)
 {
     const float *positions = mesh->attributes[ATTRIBUTE_POSITION];
-    const float *uvs = mesh->attributes[ATTRIBUTE_UV0];
     struct cluster *clusters = memory_resize(NULL, mesh_cluster_count(mesh), sizeof *clusters);
     for (size_t i = 0; i < mesh->index_count; i++) {
         struct cluster *cluster = &clusters[i / CLUSTER_INDICES];
         if (i % CLUSTER_INDICES == 0)
-            *cluster = (struct cluster){{i, 0}, box_empty(), box_empty()};
+            *cluster = (struct cluster){{i, 0}, box_empty()};
         size_t vertex = mesh->indices[i];
         cluster->run.count++;
         cluster->bounds = box_include(cluster->bounds, VEC3_OF(positions + 3 * vertex));
-        if (uvs)
-            cluster->uvs = box_include(cluster->uvs, vec3(uvs[2 * vertex], uvs[2 * vertex + 1], 0));
     }
     return clusters;
 }

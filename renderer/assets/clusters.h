@@ -10,7 +10,6 @@ struct index_run {
 struct cluster {
     struct index_run run;
     struct box bounds;
-    struct box uvs; /* of the first set, in x and y; empty without one */
 };
 
 /* 0 for points, lines, and a mesh so small that drawing it whole is cheaper. */

@@ -8,7 +8,7 @@ static int compare_order(const void *left, const void *right)
     const struct visible_draw *a = left, *b = right;
     if (a->order != b->order)
         return a->order < b->order ? -1 : 1;
-    return a->draw == b->draw ? b->dark - a->dark : a->draw < b->draw ? -1 : 1;
+    return (a->draw > b->draw) - (a->draw < b->draw);
 }
 
 static const struct draw *same_draw_before(const struct frame *frame, const struct draw *draw)
@@ -34,13 +34,10 @@ void draw_lists_build(struct frame *frame)
 {
     const struct scene *scene = frame->scene;
     const struct view *view = frame->view;
-    size_t blended_count = 0, opaque_count = 0;
-    for (size_t i = 0; i < scene->draw_count; i++) {
-        if (draw_is_blended(&scene->draws[i]))
-            blended_count++;
-        else
-            opaque_count += is_drawn_in_parts(frame, &scene->draws[i]) ? 2 : 1;
-    }
+    size_t blended_count = 0;
+    for (size_t i = 0; i < scene->draw_count; i++)
+        blended_count += draw_is_blended(&scene->draws[i]);
+    size_t opaque_count = scene->draw_count - blended_count;
     frame->blended.items = ARENA_NEW(&frame->arena, struct visible_draw, blended_count);
     frame->opaque.items = ARENA_NEW(&frame->arena, struct visible_draw, opaque_count);
 
@@ -67,8 +64,8 @@ void draw_lists_build(struct frame *frame)
                                                     ? box_center(seen).z + 1e-3 * box_size(seen).z
                                                     : -seen.min.z};
         if (is_drawn_in_parts(frame, draw))
-            rect = visible_parts_add(frame, visible);
-        else
+            rect = visible_parts_choose(frame, &visible);
+        if (!rect_is_empty(rect))
             list->items[list->count++] = visible;
         frame->covered = rect_union(frame->covered, rect);
     }

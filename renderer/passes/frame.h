@@ -31,7 +31,6 @@ struct visible_draw {
     double order;
     struct index_run *runs; /* the parts of its mesh to draw; NULL for all of it */
     size_t run_count;
-    bool dark; /* its emission map is black on these parts */
 };
 
 struct draw_list {
@@ -106,9 +105,9 @@ void frame_bind(struct frame *frame);
 /* Charges the time from here on to `stage`. */
 void frame_stage(struct frame *frame, const char *stage);
 
-/* visible_parts.c: adds to the opaque list what is in view of a draw that has clusters, as at most
- * two items. Returns the pixels that they may cover. */
-struct rect visible_parts_add(struct frame *frame, struct visible_draw whole);
+/* visible_parts.c: sets the runs of a draw that has clusters. Returns the pixels that they may
+ * cover. */
+struct rect visible_parts_choose(struct frame *frame, struct visible_draw *visible);
 
 /* draw_list.c: scene, view -> the opaque draws front to back, the blended ones back to front */
 void draw_lists_build(struct frame *frame);

@@ -71,7 +71,7 @@ static bool any_emits(const struct draw_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         const struct material *material = &list->items[i].draw->surface->material;
-        if (!material->unlit && !list->items[i].dark &&
+        if (!material->unlit &&
             (material->emission[0] > 0 || material->emission[1] > 0 || material->emission[2] > 0))
             return true;
     }

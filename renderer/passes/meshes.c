@@ -253,7 +253,7 @@ static void set_placement(const struct drawing *drawing, const struct visible_dr
     double ordinal = (double)(draw - frame->scene->draws);
     PROGRAM_SET(gl, "u_signature", (float)fmod(ordinal * 0.381966, 1),
                 (float)(frame->view->ortho_height ? -frame->view->fy : frame->view->fy));
-    const float *emission = visible->dark ? (const float[3]){0} : draw->surface->material.emission;
+    const float *emission = draw->surface->material.emission;
     if (draw_is_lit(draw))
         PROGRAM_SET(gl, "u_emission_and_flag", emission[0], emission[1], emission[2], 0);
     else
@@ -298,7 +298,7 @@ static void draw_one(struct drawing *drawing, const struct visible_draw *visible
 {
     struct frame *frame = drawing->frame;
     const struct draw *draw = visible->draw;
-    unsigned features = features_of(drawing, draw) & ~HAS(EMISSION_MAP, visible->dark);
+    unsigned features = features_of(drawing, draw);
     const struct program *program = find_program(drawing, features);
     if (program != frame->gl->program || !drawing->surface) {
         program_use(frame->gl, program);

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "renderer/assets/environment.h"
-#include "renderer/assets/glow.h"
 #include "renderer/gl/gl.h"
 #include "renderer/scene/cache.h"
 #include "renderer/scene/geometry.h"
@@ -49,7 +48,6 @@ struct geometry *library_mesh(struct library *library, const struct job_mesh *so
 struct texture {
     GLuint name; /* 0 until library_load_textures */
     int width, height;
-    struct glow glow; /* of one that holds colours */
     struct content_key key;
 };
 

@@ -160,8 +160,6 @@ static void decode(void *context, size_t index)
                       &request->error))
         return;
     buffer_release(&request->content);
-    if (request->format == IMAGE_SRGB_ALPHA8)
-        request->texture->glow = glow_of(level);
     for (; level->width > 1 || level->height > 1; level++)
         level[1] = image_halve(level);
     request->level_count = (int)(level - request->levels) + 1;

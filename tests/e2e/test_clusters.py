@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stage import AT_ORIGIN, job, linear, png
+from stage import AT_ORIGIN, job, png
 
 
 def square(cells):
@@ -22,34 +22,18 @@ def square(cells):
 MANY, TWO = square(32), square(1)
 
 
-def emission(render, mesh, texels, side, **material):
-    thing = {"mesh": mesh, "material": {"emission_map": "glow.png", **material}}
-    scene = job([thing], ["emission"], {**AT_ORIGIN, "ortho_height": 2}, (side, side))
-    return render(scene, {"glow.png": png(texels)})["emission"]
-
-
-def spots(side, places):
-    texels = np.zeros((side, side, 3), np.uint8)
-    for row, column, component in places:
-        texels[row % side, column % side, component] = 255
-    return texels
-
-
-PLACES = st.lists(st.tuples(*[st.integers(0, 255)] * 2, st.integers(0, 2)), min_size=1, max_size=3)
-
-
-@given(side=st.sampled_from([37, 128, 203]), places=PLACES)
-def test_every_lit_texel_of_an_emission_map_shows(render, side, places):
-    texels = spots(side, places)
-    assert np.abs(emission(render, MANY, texels, side) - linear(texels)).max() < 0.01
-
-
-@pytest.mark.parametrize("side", [4, 16, 64, 700])
-@pytest.mark.parametrize("uv_scale", [1, 2.5])
-def test_filtering_carries_a_glow_into_the_next_triangles(render, side, uv_scale):
+@pytest.mark.parametrize("side", [4, 64, 700])
+def test_the_parts_show_the_same_texture(render, side):
     texels = np.zeros((256, 256, 3), np.uint8)
     texels[:8, :8] = texels[120:128, 120:128] = 255  # at the seam, and at four blocks' corner
-    many, two = (emission(render, mesh, texels, side, uv_scale=uv_scale) for mesh in (MANY, TWO))
+    camera = {**AT_ORIGIN, "ortho_height": 2}
+    things = ({"mesh": mesh, "material": {"emission_map": "glow.png"}} for mesh in (MANY, TWO))
+    many, two = (
+        render(job([thing], ["emission"], camera, (side, side)), {"glow.png": png(texels)})[
+            "emission"
+        ]
+        for thing in things
+    )
     assert two.max() > 0 and np.abs(many - two).max() <= 0.02 * two.max()
 
 
