@@ -2,6 +2,8 @@
 
 #include "protocol/memory.h"
 
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,6 +20,19 @@ void buffer_append(struct buffer *buffer, const void *data, size_t size)
 {
     if (size)
         memcpy(buffer_extend(buffer, size), data, size);
+}
+
+void buffer_printf(struct buffer *buffer, const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        memory_exhausted();
+    buffer_append(buffer, text, (size_t)length);
+    free(text);
 }
 
 void buffer_release(struct buffer *buffer)

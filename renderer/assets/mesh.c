@@ -16,6 +16,15 @@ struct box mesh_measure(const struct mesh *mesh)
     return box;
 }
 
+struct vec3 mesh_origin_for(struct box bounds)
+{
+    const double far = 8192;
+    struct vec3 nearest =
+        vec3(clamp(0, bounds.min.x, bounds.max.x), clamp(0, bounds.min.y, bounds.max.y),
+             clamp(0, bounds.min.z, bounds.max.z));
+    return vec3_length(nearest) > far ? nearest : vec3(0, 0, 0);
+}
+
 enum { POSITIONS, INDICES, NORMALS, UVS, COLORS, LIST_COUNT };
 
 /* One of an inline mesh's lists, wherever its numbers are. */
@@ -222,6 +231,18 @@ static bool build_floats(float **floats, const struct list *list, struct arena *
     return true;
 }
 
+static void move_to_own_origin(struct mesh *mesh, const struct list *list, float *positions)
+{
+    mesh->origin = mesh_origin_for(mesh->bounds);
+    if (vec3_length(mesh->origin) == 0)
+        return;
+    for (size_t i = 0; i < list->count; i += 3) {
+        struct vec3 exact = vec3(value_at(list, i), value_at(list, i + 1), value_at(list, i + 2));
+        vec3_store(vec3_sub(exact, mesh->origin), positions + i);
+    }
+    mesh->bounds = mesh_measure(mesh);
+}
+
 static bool build_colors(struct mesh *mesh, const struct list *list, struct arena *arena,
                          struct error *err)
 {
@@ -293,9 +314,10 @@ static bool build(struct mesh *mesh, struct list *lists, const struct limits *li
     mesh->attributes[ATTRIBUTE_POSITION] = positions;
     mesh->attributes[ATTRIBUTE_NORMAL] = normals;
     mesh->attributes[ATTRIBUTE_UV0] = uvs;
+    mesh->bounds = mesh_measure(mesh);
+    move_to_own_origin(mesh, &lists[POSITIONS], positions);
     if (normals)
         repair_normals(mesh, normals);
-    mesh->bounds = mesh_measure(mesh);
     return true;
 }
 

@@ -30,7 +30,12 @@ struct mesh {
     const float *attributes[ATTRIBUTE_COUNT];
     const uint32_t *indices; /* a plain list: no strips, loops or fans */
     struct box bounds;
+    struct vec3 origin; /* of an inline mesh: what its positions are relative to */
 };
+
+/* A float far from zero cannot hold millimetres, so positions in map coordinates are kept relative
+ * to the nearest point of their bounds. For all others this is zero. */
+struct vec3 mesh_origin_for(struct box bounds);
 
 /* The box around the positions. */
 struct box mesh_measure(const struct mesh *mesh);

@@ -118,6 +118,11 @@ struct mat4 mat4_normal_matrix(const struct mat4 *a);
 /* In GL's order: column by column. */
 void mat4_store(const struct mat4 *a, float out[16]);
 
+static inline struct mat4 mat4_translation(struct vec3 offset)
+{
+    return mat4_from_columns(vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1), offset);
+}
+
 static inline struct box box_empty(void)
 {
     return (struct box){vec3(INFINITY, INFINITY, INFINITY), vec3(-INFINITY, -INFINITY, -INFINITY)};

@@ -46,6 +46,7 @@ struct source {
     struct loader *loader;
     enum model_format format;
     struct bytes model;
+    struct vec3 origin;
     struct string_set library_names; /* an OBJ file's material libraries */
     struct buffer *libraries;        /* no data if there is no such file */
     bool wanted;
@@ -90,7 +91,7 @@ static bool read_library(struct source *source, const char *name, struct buffer 
         LOADER_WARN(loader, "its materials were left out: %s is %s", name, description);
         buffer_release(content);
     } else {
-        import_prepare_mtl(content);
+        import_prepare_mtl(content, name);
     }
     return !description;
 }
@@ -205,7 +206,10 @@ static const struct aiScene *run_assimp(struct source *source)
 
 static bool convert(struct source *source, const struct aiScene *scene)
 {
-    struct import import = {.loader = source->loader, .format = source->format, .scene = scene};
+    struct import import = {.loader = source->loader,
+                            .format = source->format,
+                            .scene = scene,
+                            .origin = source->origin};
     bool ok = import_convert(&import);
     if (ok && import.wants_images)
         ok = loader_fail_missing(source->loader);
@@ -236,13 +240,15 @@ static bool import_source(struct source *source)
 
 bool import_read(struct loader *loader, enum model_format format, struct buffer *content)
 {
-    if (!import_prepare(loader, format, content))
+    struct vec3 origin = {0};
+    if (!import_prepare(loader, format, content, &origin))
         return false;
     struct source source = {
         .io = {.OpenProc = open_file, .CloseProc = close_file},
         .loader = loader,
         .format = format,
         .model = buffer_view(content),
+        .origin = origin,
     };
     bool ok = import_source(&source);
     for (size_t i = 0; i < source.library_names.count; i++)

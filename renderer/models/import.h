@@ -6,12 +6,15 @@
 
 #include <assimp/scene.h>
 
+enum { IMPORT_BYTES_PER_CORNER = 64 }; /* about what assimp takes for each corner of a face */
+
 /* May rewrite `content`. */
 bool import_read(struct loader *loader, enum model_format format, struct buffer *content);
 
 /* import_checks.c: refuses what assimp would half read or take too much memory for, and rewrites
- * what it would misread. */
-bool import_prepare(struct loader *loader, enum model_format format, struct buffer *content);
+ * what it would misread. Sets `origin` if the positions are now relative to another point. */
+bool import_prepare(struct loader *loader, enum model_format format, struct buffer *content,
+                    struct vec3 *origin);
 /* Leaves lines that start with their keyword and one space, each between two newlines. */
 void import_tidy_lines(struct buffer *content);
 char *import_next_line(char *line);
@@ -19,13 +22,18 @@ char *import_next_line(char *line);
 /* import_collada.c */
 bool import_check_collada_nodes(struct loader *loader, const char *text);
 
+/* import_obj.c: leaves only groups, each named "OBJECT", this mark, and "GROUP". */
+enum { OBJ_GROUP_MARK = '\1' };
+bool import_prepare_obj(struct loader *loader, struct buffer *content, struct vec3 *origin);
+
 /* import_mtl.c */
 struct map_options {
     float offset[3], scale[3], angle, bump_scale;
     bool clamp;
 };
 
-void import_prepare_mtl(struct buffer *content);
+/* `name` is the library's, as the OBJ file gives it. */
+void import_prepare_mtl(struct buffer *content, const char *name);
 /* Reads the options that a prepared MTL file left before a map's name, and returns the name. */
 const char *import_map_options(const char *text, struct map_options *options);
 
@@ -34,6 +42,7 @@ struct import {
     struct loader *loader;
     enum model_format format;
     const struct aiScene *scene;
+    struct vec3 origin;
 
     const struct material *(*materials)[2]; /* by assimp's number and by having vertex colours */
     bool inverts_opacity;

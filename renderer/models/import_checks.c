@@ -7,7 +7,6 @@
 #include <strings.h>
 
 enum {
-    BYTES_PER_CORNER = 64, /* about what assimp takes for each corner of a face */
     FBX_HEADER_BYTES = 27,
     FBX_WIDE_VERSION = 7500,
     FBX_MAX_DEPTH = 64,
@@ -51,46 +50,6 @@ char *import_next_line(char *line)
     return (char *)rawmemchr(line, '\n') + 1;
 }
 
-/* The words after the keyword. Blanks a trailing comment, which assimp would read as numbers. */
-static size_t count_arguments(char *line)
-{
-    size_t count = 0;
-    bool comment = false;
-    for (char *at = line + 1; *at != '\n'; at++) {
-        comment |= *at == '#';
-        if (comment)
-            *at = ' ';
-        count += isblank((unsigned char)at[-1]) && !isblank((unsigned char)*at);
-    }
-    return count;
-}
-
-static bool prepare_obj(struct loader *loader, struct buffer *content)
-{
-    bool ends_its_line = isspace(content->data[content->size - 1]);
-    import_tidy_lines(content);
-    char *end = (char *)content->data + content->size;
-    size_t corners = 0;
-    for (char *line = (char *)content->data, *next; line < end; line = next) {
-        next = import_next_line(line);
-        bool vertex = line[0] == 'v', face = line[0] == 'f';
-        if (strncmp(line, "cstype ", 7) == 0)
-            LOADER_WARN(loader, "free-form curves and surfaces were left out");
-        if (!vertex && !face)
-            continue;
-        size_t count = count_arguments(line);
-        size_t needed = line[1] == 't' || line[1] == 'p' ? 1 : 3;
-        corners += face ? count : 0;
-        bool cut = next == end && !ends_its_line;
-        if (next[-2] != '\\' && ((count < needed && (vertex || cut)) || (cut && next[-2] == '/')))
-            return BAD(loader, "%sthe line \"%.*s\" is incomplete",
-                       cut ? "the file is truncated: " : "", (int)(next - line - 1) % 128, line);
-    }
-    if (!corners)
-        LOADER_WARN(loader, "it has no faces, only points or lines");
-    return loader_charge_scratch(loader, "", (double)(corners * BYTES_PER_CORNER));
-}
-
 static bool prepare_text_stl(struct loader *loader, struct buffer *content)
 {
     import_tidy_lines(content);
@@ -111,7 +70,7 @@ static bool prepare_text_stl(struct loader *loader, struct buffer *content)
         return BAD(loader, "the file is truncated: it lacks its endsolid");
     if (corners % 3)
         return BAD(loader, "a facet does not have three vertices");
-    return loader_charge_scratch(loader, "", (double)(corners * BYTES_PER_CORNER));
+    return loader_charge_scratch(loader, "", (double)(corners * IMPORT_BYTES_PER_CORNER));
 }
 
 /* With "COLOR=" in the header, a facet's top bit means that it takes the header's colour, as does
@@ -152,7 +111,7 @@ static bool prepare_stl(struct loader *loader, struct buffer *content)
                     triangles);
     content->size = size;
     fill_in_stl_colors(content);
-    return loader_charge_scratch(loader, "", (double)(3 * triangles * BYTES_PER_CORNER));
+    return loader_charge_scratch(loader, "", (double)(3 * triangles * IMPORT_BYTES_PER_CORNER));
 }
 
 /* assimp reserves room for the number that follows `marker`, whatever the text holds. Leaves a
@@ -256,11 +215,12 @@ static bool prepare_fbx(struct loader *loader, struct buffer *content)
     return check_fbx_records(&walk, FBX_HEADER_BYTES, content->size, 0);
 }
 
-bool import_prepare(struct loader *loader, enum model_format format, struct buffer *content)
+bool import_prepare(struct loader *loader, enum model_format format, struct buffer *content,
+                    struct vec3 *origin)
 {
     switch (format) {
     case MODEL_OBJ:
-        return prepare_obj(loader, content);
+        return import_prepare_obj(loader, content, origin);
     case MODEL_STL:
         return prepare_stl(loader, content);
     case MODEL_FBX:

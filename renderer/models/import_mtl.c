@@ -1,8 +1,9 @@
-/* The parts of an MTL file that assimp misreads: `Tr 1`, and the options of a map. */
+/* The parts of an MTL file that assimp misreads: `Tr 1`, a grey, and the line of a map. */
 #include "renderer/models/import.h"
 
 #include "protocol/memory.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -17,22 +18,6 @@ static bool is_map(const char *line)
         if (strncasecmp(line, keywords[i], strlen(keywords[i])) == 0)
             return true;
     return false;
-}
-
-void import_prepare_mtl(struct buffer *content)
-{
-    import_tidy_lines(content);
-    char *end = (char *)content->data + content->size;
-    for (char *line = (char *)content->data; line < end; line = import_next_line(line)) {
-        char *gap = line + strcspn(line, " \n");
-        if (*gap != ' ')
-            continue;
-        /* `Tr 1` should mean invisible, but those who write it mean opaque. */
-        if (strncasecmp(line, "Tr ", 3) == 0 && strtod(gap, NULL) >= 1)
-            line[0] = '#';
-        else if (gap[1] == '-' && is_map(line))
-            gap[1] = OPTIONS_MARK;
-    }
 }
 
 static const char *next_word(const char *text)
@@ -79,4 +64,63 @@ const char *import_map_options(const char *text, struct map_options *options)
         }
     }
     return text;
+}
+
+/* Without quotes or a comment. "tile # 2.png" is a name, so a comment must follow a suffix. */
+static struct bytes bare_name(const char *name)
+{
+    const char *quote = name[0] == '"' ? strchr(name + 1, '"') : NULL;
+    if (quote)
+        return (struct bytes){(const uint8_t *)name + 1, quote - name - 1};
+    for (const char *word = name; *word; word = next_word(word)) {
+        size_t length = strcspn(word, " \t");
+        if (memchr(word, '.', length) && is_word(next_word(word), "#"))
+            return (struct bytes){(const uint8_t *)name, word + length - name};
+    }
+    return (struct bytes){(const uint8_t *)name, strlen(name)};
+}
+
+/* A map's name is relative to its library, and the renderer looks beside the model. */
+static void write_map(struct buffer *text, char *line, const char *library)
+{
+    char *arguments = strchr(line, ' ') + 1;
+    if (arguments[0] == '-')
+        arguments[0] = OPTIONS_MARK;
+    const char *written = import_map_options(arguments, &(struct map_options){0});
+    struct bytes name = bare_name(written);
+    size_t folder = name.size && name.data[0] != '/' ? strnlen(library, PATH_MAX) : 0;
+    while (folder && !strchr("/\\", library[folder - 1]))
+        folder--;
+    buffer_printf(text, "%.*s%.*s%.*s\n", (int)(written - line), line, (int)folder, library,
+                  (int)name.size, (const char *)name.data);
+}
+
+static void write_line(struct buffer *text, char *line, const char *library)
+{
+    const char *first = next_word(line), *second = next_word(first);
+    /* `Tr 1` should mean invisible, but those who write it mean opaque. */
+    if (is_word(line, "Tr") && strtod(first, NULL) >= 1)
+        return;
+    if (*first && is_map(line)) {
+        write_map(text, line, library);
+    } else if (line[0] == 'K' && *first && (!*second || *second == '#')) {
+        double grey = strtod(first, NULL);
+        buffer_printf(text, "%.2s %g %g %g\n", line, grey, grey, grey);
+    } else {
+        buffer_printf(text, "%s\n", line);
+    }
+}
+
+void import_prepare_mtl(struct buffer *content, const char *name)
+{
+    import_tidy_lines(content);
+    struct buffer text = {0};
+    char *end = (char *)content->data + content->size;
+    for (char *line = (char *)content->data, *next; line < end; line = next) {
+        next = import_next_line(line);
+        next[-1] = '\0';
+        write_line(&text, line, name);
+    }
+    buffer_release(content);
+    *content = text;
 }

@@ -9,9 +9,10 @@
 /* One of our nodes. It has at most one of assimp's meshes, since each of those has its own skin,
  * so a node with several gets a child for each. */
 struct entry {
-    const struct aiNode *source; /* NULL for such a child */
+    const struct aiNode *source; /* NULL for such a child, and for an OBJ object */
     int parent;
     const unsigned *mesh;
+    const char *name; /* NULL if it has none; it ends at a NUL or at OBJ_GROUP_MARK */
 };
 
 struct entries {
@@ -69,6 +70,20 @@ static void add_entry(struct entries *entries, struct entry entry)
     entries->items[entries->count++] = entry;
 }
 
+/* An OBJ group gets a parent that is named after its object. */
+static void add_child(struct entries *entries, const struct aiNode *child, int parent)
+{
+    const char *name = child->mName.data, *mark = strchr(name, OBJ_GROUP_MARK);
+    if (mark) {
+        add_entry(entries, (struct entry){.parent = parent, .name = name});
+        parent = (int)entries->count - 1;
+        name = mark + 1;
+    }
+    bool invented = strstr(name, "$AssimpFbx$");
+    add_entry(entries,
+              (struct entry){.source = child, .parent = parent, .name = invented ? NULL : name});
+}
+
 /* Breadth first, with the list as the queue. */
 static struct entries list_nodes(const struct aiNode *root)
 {
@@ -83,7 +98,7 @@ static struct entries list_nodes(const struct aiNode *root)
         for (unsigned mesh = 0; node->mNumMeshes > 1 && mesh < node->mNumMeshes; mesh++)
             add_entry(&entries, (struct entry){.parent = (int)i, .mesh = &node->mMeshes[mesh]});
         for (unsigned child = 0; child < node->mNumChildren; child++)
-            add_entry(&entries, (struct entry){.source = node->mChildren[child], .parent = (int)i});
+            add_child(&entries, node->mChildren[child], (int)i);
     }
     return entries;
 }
@@ -110,6 +125,25 @@ static const struct mesh_range *convert_meshes(struct import *import)
     return ranges;
 }
 
+static const char *copy_name(const char *name, struct arena *arena)
+{
+    if (!name)
+        return "";
+    char *copy = arena_strdup(arena, name);
+    *strchrnul(copy, OBJ_GROUP_MARK) = '\0';
+    text_make_valid(copy);
+    return copy;
+}
+
+static struct mat4 root_matrix(const struct import *import)
+{
+    if (import->format == MODEL_FBX)
+        return fbx_to_metres(import->scene->mMetaData);
+    if (import->format == MODEL_OBJ)
+        return mat4_translation(import->origin);
+    return import_matrix(&import->scene->mRootNode->mTransformation);
+}
+
 static struct node *convert_nodes(struct import *import, struct entries entries)
 {
     struct model_data *data = import->loader->data;
@@ -119,22 +153,16 @@ static struct node *convert_nodes(struct import *import, struct entries entries)
     import->named_nodes = ARENA_NEW(&import->loader->scratch, size_t, entries.count);
     for (size_t i = 0; i < entries.count; i++) {
         const struct aiNode *source = entries.items[i].source;
-        links[i] = (struct model_node){.name = "", .parent = entries.items[i].parent};
+        links[i] = (struct model_node){.name = copy_name(entries.items[i].name, &data->arena),
+                                       .parent = entries.items[i].parent};
         nodes[i].transform = transform_identity;
         if (!source)
             continue;
-        matrices[i] = i == 0 && import->format == MODEL_FBX
-                          ? fbx_to_metres(import->scene->mMetaData)
-                          : import_matrix(&source->mTransformation);
+        matrices[i] = i == 0 ? root_matrix(import) : import_matrix(&source->mTransformation);
         nodes[i].matrix = &matrices[i];
         size_t known = import->node_names.count;
         if (string_set_add(&import->node_names, source->mName.data) == known)
             import->named_nodes[known] = i;
-        if (i == 0 || strstr(source->mName.data, "$AssimpFbx$")) /* assimp's own inventions */
-            continue;
-        char *name = arena_strdup(&data->arena, source->mName.data);
-        text_make_valid(name);
-        links[i].name = name;
     }
     data->model.nodes = links;
     data->nodes = nodes;

@@ -7,6 +7,7 @@
 #include "renderer/models/geometry.h"
 #include "renderer/models/polygon.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -40,9 +41,6 @@ static const char *const role_names[ROLE_COUNT][3] = {
     [ROLE_INDICES] = {"vertex_indices", "vertex_index"},
     [ROLE_CORNER_UVS] = {"texcoord"},
 };
-
-/* Beyond this, a float cannot hold millimetres: scans in map coordinates get an origin. */
-static const double far_from_origin = 8192;
 
 struct reader {
     struct ply_file file;
@@ -151,8 +149,8 @@ static bool add_vertex(struct reader *reader)
 {
     size_t i = reader->vertex_count++;
     struct vec3 position = VEC3_OF(reader->values + ROLE_POSITION);
-    if (i == 0 && isfinite(vec3_length(position)) && vec3_length(position) > far_from_origin)
-        reader->origin = position;
+    if (i == 0 && isfinite(vec3_length(position)))
+        reader->origin = mesh_origin_for((struct box){position, position});
     vec3_store(vec3_sub(position, reader->origin), reader->positions + 3 * i);
     if (reader->normals)
         vec3_store(VEC3_OF(reader->values + ROLE_NORMAL), reader->normals + 3 * i);
@@ -288,6 +286,11 @@ static bool read_elements(struct reader *reader)
             if (!read_row(reader) || (take && !take(reader)))
                 return false;
     }
+    while (file->at < file->end && (isspace(*file->at) || !*file->at))
+        file->at++;
+    if (file->at < file->end)
+        LOADER_WARN(reader->loader,
+                    "it holds more than its header declares; the rest was left out");
     return true;
 }
 

@@ -104,9 +104,11 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
         return false;
     if (surface->lacks_mapping)
         return scene_refuse_mapping(object->material, err);
+    struct mat4 placement = object_placement(object),
+                origin = mat4_translation(geometry->mesh->origin);
     struct draw draw = {.geometry = geometry,
                         .surface = surface,
-                        .matrix = object_placement(object),
+                        .matrix = mat4_multiply(&placement, &origin),
                         .id = object->id.value,
                         .label = object->label.value,
                         .shadow_catcher = object->shadow_catcher.value,

@@ -241,6 +241,12 @@ def test_a_scan_in_map_coordinates_keeps_its_detail(render):
     assert_covers(look(render, content, "m.ply", position=list(-origin)), UNIT)
 
 
+def test_more_faces_than_the_header_declares_get_a_warning(render):
+    content = ply("ascii", vertex=(XYZ, SQUARE), face=([INDICES], [[(0, 1, 2)]]))
+    assert look(render, content, "m.ply").warnings == []
+    assert warned(look(render, content + b"\n3 0 2 3\n", "m.ply"), "more than its header")
+
+
 def binary_stl(header=b"solid, as some binary files say", color=0):
     facets = [struct.pack("<12fH", 1, 0, 0, *np.ravel(corners), color) for corners in TRIANGLES]
     return header.ljust(80) + struct.pack("<I", len(facets)) + b"".join(facets)
