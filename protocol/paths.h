@@ -37,6 +37,10 @@ int path_open_repaired(int root, const char *relative, const char *model_folder)
  * Free the result. */
 char *path_repair(int root, const char *relative, const char *model_folder);
 
+/* One text for all spellings of a name: in any letter case and normal form, percent-encoded or
+ * not. Free the result. */
+char *path_fold(const char *name);
+
 /* The same as path_open_beneath for a folder, which "" is too. */
 int path_open_folder_beneath(int root, const char *relative);
 

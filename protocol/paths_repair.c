@@ -56,6 +56,13 @@ static void spelling_release(struct spelling *spelling)
     free(spelling->letters);
 }
 
+char *path_fold(const char *name)
+{
+    struct spelling spelling = spelling_of(name);
+    free(spelling.text);
+    return spelling.letters;
+}
+
 static bool is_plain_ascii(const char *name)
 {
     for (; *name; name++)

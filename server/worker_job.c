@@ -2,6 +2,7 @@
 
 #include "protocol/json.h"
 #include "protocol/memory.h"
+#include "protocol/paths.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -80,45 +81,73 @@ static const char *last_component(const char *name)
     return backslash ? backslash + 1 : slash ? slash + 1 : name;
 }
 
-/* The hash of the one attachment that is named like the end of `name`, or NULL. */
-static const char *find_namesake(const cJSON *attachments, const char *name)
+/* For each last component of a name, however it is spelt, the one value that goes with it. */
+struct namesakes {
+    struct string_set spellings;
+    const char **values; /* NULL where different ones share a spelling */
+    size_t capacity;
+};
+
+static void namesakes_add(struct namesakes *set, const char *name, const char *value)
 {
-    const char *hash = NULL;
-    const cJSON *file;
-    cJSON_ArrayForEach (file, attachments) {
-        if (strchr(file->string, '/') || strcasecmp(file->string, last_component(name)) != 0)
-            continue;
-        if (hash && strcmp(hash, file->valuestring) != 0)
-            return NULL;
-        hash = file->valuestring;
-    }
-    return hash;
+    char *spelling = path_fold(last_component(name));
+    size_t known = set->spellings.count, place = string_set_add(&set->spellings, spelling);
+    set->values = memory_reserve(set->values, &set->capacity, place + 1, sizeof *set->values);
+    bool agrees = place == known || (set->values[place] && strcmp(set->values[place], value) == 0);
+    set->values[place] = agrees ? value : NULL;
+    free(spelling);
 }
 
-static bool shares_last_component(const struct string_set *names, size_t place)
+static const char *namesakes_find(const struct namesakes *set, const char *name)
 {
-    for (size_t i = 0; i < names->count; i++)
-        if (i != place &&
-            strcasecmp(last_component(names->items[i]), last_component(names->items[place])) == 0)
-            return true;
-    return false;
+    char *spelling = path_fold(last_component(name));
+    size_t place;
+    bool found = set->values && string_set_find(&set->spellings, spelling, &place);
+    free(spelling);
+    return found ? set->values[place] : NULL;
+}
+
+static void namesakes_release(struct namesakes *set)
+{
+    string_set_release(&set->spellings);
+    free(set->values);
 }
 
 /* Browsers and curl send a file's name without its folder. Returns whether any file was found. */
 static bool find_among_attachments(struct worker_job *job, const struct string_set *missing)
 {
-    bool found = false;
     cJSON *attachments = parse_attachments(job);
-    for (size_t i = 0; attachments && i < missing->count; i++) {
-        const char *name = missing->items[i], *hash = find_namesake(attachments, name);
-        if (hash && !string_set_find(&job->job.file_names, name, NULL) &&
-            !shares_last_component(missing, i)) {
+    if (!attachments)
+        return false;
+    struct namesakes hashes = {0}, wanted = {0};
+    const cJSON *file;
+    cJSON_ArrayForEach (file, attachments)
+        if (!strchr(file->string, '/'))
+            namesakes_add(&hashes, file->string, file->valuestring);
+    for (size_t i = 0; i < missing->count; i++)
+        namesakes_add(&wanted, missing->items[i], missing->items[i]);
+    bool found = false;
+    for (size_t i = 0; i < missing->count; i++) {
+        const char *name = missing->items[i], *hash = namesakes_find(&hashes, name);
+        if (hash && namesakes_find(&wanted, name) &&
+            !string_set_find(&job->job.file_names, name, NULL)) {
             cJSON_AddStringToObject(job->found_files, name, hash);
             found = true;
         }
     }
+    namesakes_release(&hashes);
+    namesakes_release(&wanted);
     cJSON_Delete(attachments);
     return found;
+}
+
+static void advise_on_forms(const struct worker_job *job, struct error *err)
+{
+    if (err->code != ERROR_MISSING_FILES || !packet_part(job->source, JOB_ATTACHMENTS).size)
+        return;
+    size_t used = strlen(err->message);
+    snprintf(err->message + used, sizeof err->message - used,
+             "; if files of the form share a name, name each field after the file's path");
 }
 
 static bool prepare_label_scene(struct worker_job *job, const struct shared_page *page,
@@ -142,11 +171,14 @@ bool worker_job_open(struct worker_job *job, struct renderer *renderer,
         job->render_job = render_job_open(renderer, &job->job, missing_files, err);
         if (job->render_job || err->code != ERROR_MISSING_FILES || round == MOST_FILE_ROUNDS ||
             !find_among_attachments(job, missing_files))
-            return job->render_job;
+            break;
         string_set_release(missing_files);
         if (!worker_job_parse(job, page, err))
             return false;
     }
+    if (!job->render_job)
+        advise_on_forms(job, err);
+    return job->render_job;
 }
 
 int worker_job_open_upload(const struct worker_job *job, pid_t front, const char *sha256)

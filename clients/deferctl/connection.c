@@ -174,8 +174,9 @@ bool connection_send(struct connection *server, cJSON *request, struct error *er
 static bool fail_lost(struct connection *server, struct error *err)
 {
     server->lost = true;
-    return FAIL(err, ERROR_LOCAL, "the connection to %s was closed before the reply was complete",
-                server_name(server));
+    return FAIL(err, ERROR_LOCAL, "the connection to %s was closed before the reply was complete%s",
+                server_name(server),
+                server->heard || !server->address ? "" : "; is that deferd's TCP port?");
 }
 
 static bool fail_foreign(const struct connection *server, struct error *err)
@@ -221,6 +222,7 @@ bool connection_receive(struct connection *server, struct reply *reply, struct e
     reply->payload.size = 0;
     if (!receive_line(server, &reply->payload, err))
         return false;
+    server->heard = true;
     reply->header = json_parse(buffer_view(&reply->payload), MOST_NESTING, ERROR_BAD_REQUEST, err);
     reply->type = member_text(reply->header, "type");
     reply->payload.size = 0;

@@ -13,6 +13,7 @@ struct connection {
     char host[256];
     FILE *stream; /* NULL until connected */
     bool lost;    /* the last failure was that the server went away */
+    bool heard;   /* it has replied at some time */
 };
 
 struct reply {

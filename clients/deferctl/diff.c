@@ -78,10 +78,21 @@ static enum exit_status judge_pictures(const struct options *options, const stru
     return !ok ? STATUS_ERROR : different ? STATUS_DIFFERENT : STATUS_OK;
 }
 
+static bool check_output(const struct options *options, struct error *err)
+{
+    const char *path = options->output;
+    if (disk_same_file(path, options->operands[0]) || disk_same_file(path, options->operands[1]))
+        return FAIL(err, ERROR_LOCAL, "%s: this is one of the two pictures; choose another with -o",
+                    path);
+    return name_check_format(path, err);
+}
+
 enum exit_status command_diff(const struct options *options, struct connection *server,
                               struct error *err)
 {
     (void)server;
+    if (options->output && !check_output(options, err))
+        return STATUS_ERROR;
     struct picture a = {0}, b = {0};
     bool loaded = load(options->operands[0], &a, err) && load(options->operands[1], &b, err);
     enum exit_status status = loaded ? judge_pictures(options, &a, &b, err) : STATUS_ERROR;

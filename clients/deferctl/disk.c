@@ -40,6 +40,24 @@ char *name_stem(const char *path)
     return memory_printf("%.*s", (int)(strlen(base) - strlen(name_extension(base))), base);
 }
 
+bool name_check_format(const char *path, struct error *err)
+{
+    static const char *const foreign[] = {".jpg", ".jpeg", ".webp", ".gif", ".bmp",
+                                          ".tif", ".tiff", ".tga",  ".exr", ".hdr",
+                                          ".npz", ".mp4",  ".tar",  ".json"};
+    for (size_t i = 0; i < COUNT_OF(foreign); i++)
+        if (strcasecmp(name_extension(path), foreign[i]) == 0)
+            return FAIL(err, ERROR_LOCAL, "%s: deferd writes .png and .npy files only", path);
+    return true;
+}
+
+bool disk_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
 bool disk_read_some(int file, const char *name, uint64_t most, struct buffer *content,
                     struct error *err)
 {
@@ -169,6 +187,8 @@ static mode_t permissions_for(const char *path)
 
 bool disk_stage(const char *path, struct bytes content, struct error *err)
 {
+    if (access(path, W_OK) != 0 && errno == EACCES) /* a rename would replace it all the same */
+        return FAIL_ERRNO(err, path);
     int file = create_staged(path);
     if (file < 0)
         return FAIL_ERRNO(err, path);

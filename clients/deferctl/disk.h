@@ -11,6 +11,12 @@ const char *name_extension(const char *path);
 /* The base without the extension. Free the result. */
 char *name_stem(const char *path);
 
+/* Fails if the name promises a format that deferd does not write, such as .jpg. */
+bool name_check_format(const char *path, struct error *err);
+
+/* Whether both names lead to one regular file. */
+bool disk_same_file(const char *a, const char *b);
+
 /* Appends until the file ends or `content` holds more than `most` bytes. */
 bool disk_read_some(int file, const char *name, uint64_t most, struct buffer *content,
                     struct error *err);

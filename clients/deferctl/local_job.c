@@ -24,11 +24,17 @@ static bool is_regular(const char *path)
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+/* Not standard input, a pipe or a missing file. */
+static bool names_a_file(const char *source)
+{
+    return is_regular(source) && !disk_is_stream(source) && strcmp(source, "/dev/stdin") != 0;
+}
+
 /* Of the formats of models, only glTF starts as a job does. */
 static bool is_model(const char *source)
 {
     const char *extension = name_extension(source);
-    if (!extension[0] || strcasecmp(extension, ".json") == 0)
+    if (strcasecmp(extension, ".json") == 0 || (!extension[0] && !names_a_file(source)))
         return false;
     FILE *file =
         strcasecmp(extension, ".gltf") != 0 && is_regular(source) ? fopen(source, "re") : NULL;
@@ -79,9 +85,7 @@ static bool read_job(struct local_job *local, struct connection *server, struct 
     int file = piped ? STDIN_FILENO : open(name, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return FAIL_ERRNO(err, name);
-    bool in_folder = is_regular(local->source) && !disk_is_stream(local->source) &&
-                     strcmp(local->source, "/dev/stdin") != 0;
-    local->folder = path_folder(in_folder ? local->source : "");
+    local->folder = path_folder(names_a_file(local->source) ? local->source : "");
     struct buffer text = {0};
     if (read_text(file, name, server, &text, err)) {
         local->json = json_parse(buffer_view(&text), (unsigned)default_limits.job_nesting,

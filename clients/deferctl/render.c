@@ -54,17 +54,6 @@ static void prefer_npy(cJSON *job)
     }
 }
 
-static bool refuse_foreign_format(const char *path, struct error *err)
-{
-    static const char *const foreign[] = {".jpg", ".jpeg", ".webp", ".gif", ".bmp",
-                                          ".tif", ".tiff", ".tga",  ".exr", ".hdr",
-                                          ".npz", ".mp4",  ".tar",  ".json"};
-    for (size_t i = 0; i < COUNT_OF(foreign); i++)
-        if (has_extension(path, foreign[i]))
-            return FAIL(err, ERROR_LOCAL, "%s: deferd writes .png and .npy files only", path);
-    return true;
-}
-
 static bool check_file(const char *path, struct local_job *local, struct connection *server,
                        struct error *err)
 {
@@ -129,7 +118,7 @@ static bool choose_destination(struct destination *to, const char *given, struct
         to->kind = TO_STREAM;
     else if (is_folder(path))
         to->kind = TO_FOLDER;
-    else if (given && !refuse_foreign_format(path, err))
+    else if (given && !name_check_format(path, err))
         return false;
     else if (is_one_image(job))
         to->kind = name_extension(path)[0] || access(path, F_OK) == 0 ? TO_FILE : TO_FOLDER;
@@ -145,22 +134,27 @@ static bool choose_destination(struct destination *to, const char *given, struct
 static bool store(const struct destination *to, const char *path, struct bytes content,
                   struct error *err)
 {
-    if (job_files_include(&to->local->files, path))
+    if (job_files_include(&to->local->files, path) || disk_same_file(path, to->local->source))
         return FAIL(err, ERROR_LOCAL, "%s: the job reads this file; choose another with -o", path);
     bool replaces = access(path, F_OK) == 0 && !disk_is_stream(path);
     return replaces ? disk_stage(path, content, err) : disk_write(path, content, err);
 }
 
+/* Free the result. */
+static char *path_in_folder(const struct destination *to, size_t output_index, size_t frame)
+{
+    const struct job *job = &to->local->job;
+    const struct job_output *output = &job->outputs[output_index];
+    char number[32] = "";
+    if (job->frames.sequence != SEQUENCE_SINGLE)
+        snprintf(number, sizeof number, ".%06zu", frame);
+    return memory_printf("%s/%s%s%s", to->path, output->name, number, extension_of(output->format));
+}
+
 static bool store_in_folder(struct destination *to, const struct image_reply *image,
                             struct error *err)
 {
-    const struct job *job = &to->local->job;
-    const struct job_output *output = &job->outputs[image->output];
-    char number[32] = "";
-    if (job->frames.sequence != SEQUENCE_SINGLE)
-        snprintf(number, sizeof number, ".%06zu", image->frame);
-    char *path =
-        memory_printf("%s/%s%s%s", to->path, output->name, number, extension_of(output->format));
+    char *path = path_in_folder(to, image->output, image->frame);
     bool ok = (to->headers->child || disk_make_folder(to->path, err)) &&
               store(to, path, image->file, err);
     if (ok) {
@@ -205,6 +199,17 @@ static bool store_result(const struct destination *to, const struct reply *last,
     return ok;
 }
 
+static void warn_of_older_frames(const struct destination *to)
+{
+    const struct job *job = &to->local->job;
+    size_t frames = (size_t)cJSON_GetArraySize(to->headers) / job->output_count;
+    char *next = path_in_folder(to, 0, frames);
+    if (job->frames.sequence != SEQUENCE_SINGLE && access(next, F_OK) == 0)
+        say(stderr, "deferctl: warning: %s and those after it are left from a longer sequence",
+            next);
+    free(next);
+}
+
 static bool render_to(struct destination *to, struct local_job *local, struct connection *server,
                       struct error *err)
 {
@@ -227,6 +232,8 @@ enum exit_status command_render(const struct options *options, struct connection
     bool ok = local_job_load(&local, options->operands[0], options, server, err) &&
               choose_destination(&to, options->output, &local, server, err) &&
               render_to(&to, &local, server, err);
+    if (ok && to.kind == TO_FOLDER)
+        warn_of_older_frames(&to);
     if (ok && !to.chosen)
         say(stdout, "%s", to.path);
     if (to.stream >= 0)

@@ -221,6 +221,29 @@ static int is_job(const struct dirent *entry)
            strcasecmp(name_extension(entry->d_name), ".json") == 0;
 }
 
+/* No two jobs may share a baseline, and no report may take the place of a job. */
+static bool check_names(const struct options *options, struct dirent **jobs, size_t count,
+                        struct error *err)
+{
+    struct string_set stems = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        char *stem = name_stem(jobs[i]->d_name);
+        char *path = memory_printf("%s/%s", options->operands[0], jobs[i]->d_name);
+        size_t first = string_set_add(&stems, stem);
+        if (first < i)
+            ok = FAIL(err, ERROR_LOCAL, "%s and %s would share one baseline; rename one", path,
+                      jobs[first]->d_name);
+        else if (options->junit && disk_same_file(options->junit, path))
+            ok = FAIL(err, ERROR_LOCAL, "%s: this is one of the jobs; choose another with --junit",
+                      options->junit);
+        free(path);
+        free(stem);
+    }
+    string_set_release(&stems);
+    return ok;
+}
+
 enum exit_status command_test(const struct options *options, struct connection *server,
                               struct error *err)
 {
@@ -233,7 +256,8 @@ enum exit_status command_test(const struct options *options, struct connection *
         error_set_errno(err, folder);
     else if (count == 0)
         error_set(err, ERROR_LOCAL, "%s: there is no job (*.json) in this folder", folder);
-    else if (connection_status(server, &greeting, err)) /* one line, and not one for each job */
+    else if (check_names(options, jobs, (size_t)count, err) &&
+             connection_status(server, &greeting, err)) /* one line, and not one for each job */
         status = test_jobs(options, server, jobs, (size_t)count, err);
     reply_release(&greeting);
     for (int i = 0; i < count; i++)

@@ -1,6 +1,7 @@
 """Running deferctl, and small inputs for it."""
 
 import contextlib
+import ctypes
 import hashlib
 import io
 import json
@@ -37,6 +38,12 @@ def deferctl(*arguments, status=0, env=None, program=DEFERCTL, **options):
     assert run.returncode == status, run.out + run.err
     assert "Sanitizer" not in run.err and "runtime error:" not in run.err, run.err
     return run
+
+
+def obey_permissions():
+    """For preexec_fn: also root's program then keeps to a file's mode."""
+    drop_capability, override_permissions = 24, 1  # PR_CAPBSET_DROP, CAP_DAC_OVERRIDE
+    ctypes.CDLL(None).prctl(drop_capability, override_permissions, 0, 0, 0)
 
 
 def write(path, content):

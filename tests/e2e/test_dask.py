@@ -75,9 +75,15 @@ def test_a_second_run_renders_only_what_is_missing_or_changed(cluster, tmp_path,
     shutil.rmtree(tmp_path / "gone")
     (tmp_path / "damaged/color.png").write_bytes(b"")
     jobs["changed"]["frames"] = {"turntable": 2}
+    (tmp_path / "changed/a.txt").write_text("mine")
     batch = render_batch(jobs, tmp_path, client=cluster)
     assert (batch.skipped, sorted(batch.rendered)) == (["kept"], ["changed", "damaged", "gone"])
-    assert files_in(tmp_path / "changed") == ["color.000000.png", "color.000001.png", "result.json"]
+    assert files_in(tmp_path / "changed") == [
+        "a.txt",
+        "color.000000.png",
+        "color.000001.png",
+        "result.json",
+    ]
     assert "4/4 jobs (1 already there" in capsys.readouterr().err
 
 

@@ -102,5 +102,14 @@ def test_sixteen_bit_grey_is_compared_as_numbers(diff):
 @given(cut=st.floats(0, 0.99))
 def test_a_broken_file_is_an_error_that_names_it(tmp_path, cut):
     whole = png_of(as_bytes(scene()))
-    broken = write(tmp_path / "broken.png", whole[:int(cut * len(whole))])
+    broken = write(tmp_path / "broken.png", whole[: int(cut * len(whole))])
     assert "broken.png" in deferctl("diff", write(tmp_path / "a.png", whole), broken, status=2).err
+
+
+@pytest.mark.parametrize("output, cause", [("b.png", "two pictures"), ("diff.jpg", ".png")])
+def test_the_difference_replaces_no_input_and_is_a_png(tmp_path, output, cause):
+    pictures = {"a.png": png_of(as_bytes(scene())), "b.png": png_of(as_bytes(scene(9)))}
+    for name, content in pictures.items():
+        write(tmp_path / name, content)
+    assert cause in deferctl("diff", *pictures, "-o", output, cwd=tmp_path, status=2).err
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == pictures

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from command import BOX, DEFERCTL, centre_of, deferctl, environment, names_in, pixels_of
-from command import write, write_cube
+from command import obey_permissions, write, write_cube
 from wire import BUILD, Daemon
 
 
@@ -134,6 +134,29 @@ def test_an_input_is_never_overwritten(ctl, tmp_path):
     assert ctl("render", "cube.gltf", "--size=32x32").out == "cube.render.png\n"
     assert "reads" in ctl("render", "cube.gltf", "--size=32x32", "-o", "cube.png", status=2).err
     assert pixels_of(tmp_path / "cube.png").shape == (4, 4, 3)
+    for name, output in ("job", "job"), ("result.json", "."):
+        saved = write(tmp_path / name, BOX).read_bytes()
+        assert "reads" in ctl("render", name, "-o", output, status=2).err
+        assert (tmp_path / name).read_bytes() == saved
+
+
+def test_a_read_only_output_is_kept(ctl, tmp_path):
+    old = write(tmp_path / "old.png", b"old")
+    old.chmod(0o444)
+    run = ctl("render", "box.json", "-o", old, preexec_fn=obey_permissions, status=2)
+    assert "Permission denied" in run.err and old.read_bytes() == b"old"
+
+
+def test_frames_left_from_a_longer_sequence_get_a_warning(ctl):
+    for frames, warns in (3, False), (2, True), (3, False):
+        run = ctl("render", "box.json", "--turntable", frames, "-o", "turn")
+        assert ("turn/color.000002.png" in run.err) == warns
+
+
+def test_a_model_needs_no_suffix(ctl, tmp_path):
+    write(tmp_path / "shape", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    ctl("render", "shape", "--size=32x32")
+    assert pixels_of(tmp_path / "shape.png")[..., 3].any()
 
 
 @pytest.mark.parametrize(
@@ -191,7 +214,8 @@ def test_a_wrong_address_is_named(daemon):
         )
     assert "HOST:PORT" in deferctl("status", "--server", "http://127.0.0.1:1", status=2).err
     http = f"127.0.0.1:{daemon.ready['http_port']}"
-    assert http in deferctl("status", "--server", http, status=2).err
+    message = deferctl("status", "--server", http, status=2).err
+    assert http in message and "TCP" in message
 
 
 def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(ctl, daemon, tmp_path):

@@ -262,3 +262,12 @@ def test_the_reports_hold_every_job_and_keep_names_as_text(suite, tmp_path):
     assert ((marked == (255, 0, 0)).all(axis=2) <= ball).all() and (
         marked[ball] == (255, 0, 0)
     ).any()
+
+
+def test_no_job_loses_its_file_or_shares_its_baseline(tmp_path):
+    saved = write(tmp_path / "a.json", {}).read_bytes()
+    assert "--junit" in deferctl("test", tmp_path, "--junit", tmp_path / "a.json", status=2).err
+    assert (tmp_path / "a.json").read_bytes() == saved
+    write(tmp_path / "a.JSON", {})
+    message = deferctl("test", tmp_path, "--update", status=2).err
+    assert "a.json" in message and "a.JSON" in message

@@ -169,7 +169,14 @@ def test_a_form_works_in_any_order_with_files_of_any_size(daemon, render, paddin
 def test_two_attachments_of_one_name_are_not_guessed_between(daemon):
     gltf, points = triangle_files()
     files = [("f", gltf, "t.gltf"), ("f", points, "triangle.bin"), ("f", b"x", "triangle.bin")]
-    assert post_form(daemon, model_job("t.gltf"), *files).json["files"] == ["triangle.bin"]
+    error = post_form(daemon, model_job("t.gltf"), *files).json
+    assert error["files"] == ["triangle.bin"] and "share a name" in error["message"]
+
+
+def test_an_attachment_is_found_in_another_case_and_normal_form(daemon):
+    gltf, points = triangle_files("\u00e1.bin")
+    files = [("f", gltf, "t.gltf"), ("f", points, "A\u0301.bin")]
+    assert post_form(daemon, model_job("t.gltf"), *files).status == 200
 
 
 def test_a_broken_form_is_refused(daemon):

@@ -239,3 +239,11 @@ def test_a_daemon_that_cannot_start_says_why(private, monkeypatch, tmp_path):
     assert error.code == "no_daemon" and "nowhere" in error.message
     monkeypatch.setenv("DEFERD_PROGRAM", str(tmp_path / "deferd"))
     assert "DEFERD_PROGRAM" in failure(deferd.connect).message
+
+
+@pytest.mark.parametrize("name", ["picture.jpg", "folder/"])
+def test_save_refuses_a_misleading_name(tmp_path, name):
+    output = deferd.Output({"format": "png", "channel": "color"}, b"picture")
+    with pytest.raises(deferd.Error, match=name):
+        output.save(f"{tmp_path}/{name}")
+    assert not list(tmp_path.iterdir())

@@ -13,6 +13,7 @@ from PIL import Image
 
 from command import environment
 from gltf_builder import square
+from service import wait_until
 from wire import BUILD, PATIENCE, ROOT
 
 pytestmark = pytest.mark.once
@@ -89,7 +90,8 @@ def test_the_viewer_gets_the_job(folder):
             assert "watching" in view.stderr.readline()
             bearer = {"Authorization": f"Bearer {token}"}
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            jobs = json.load(opener.open(urllib.request.Request(f"{address}v1/jobs", None, bearer)))
+            request = urllib.request.Request(f"{address}v1/jobs", None, bearer)
+            jobs = wait_until(lambda: json.load(opener.open(request))["jobs"])  # listed once done
         finally:
             view.terminate()
     assert "chair.glb" in json.dumps(jobs)

@@ -90,6 +90,20 @@ def _write_frames(frames: Iterator[Frame], folder: Path, digest: str) -> dict[st
     return result
 
 
+def _copy_users_files(folder: Path, draft: Path) -> None:
+    """Carries over what was put beside the outputs of an earlier run."""
+    ours = set(os.listdir(draft))
+    with suppress(ValueError, KeyError, TypeError):
+        ours.update(h["file"] for h in json.loads((folder / RESULT_FILE).read_bytes())["frames"])
+    shutil.copytree(
+        folder,
+        draft,
+        symlinks=True,
+        ignore=lambda where, _: ours if Path(where) == folder else (),
+        dirs_exist_ok=True,
+    )
+
+
 @dataclass
 class _Task:
     """Runs on a worker. Dask may run it twice, or kill it at any point."""
@@ -122,6 +136,7 @@ class _Task:
             return
         # Without a result file the folder is not ours, and the rename refuses to replace it.
         if (self.folder / RESULT_FILE).exists():
+            _copy_users_files(self.folder, draft)
             self.folder.rename(draft.with_suffix(".old"))
         draft.rename(self.folder)
         shutil.rmtree(draft.with_suffix(".old"), ignore_errors=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import secrets
@@ -16,6 +17,8 @@ from .job import FilePath
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+FOREIGN_SUFFIXES = ".jpg .jpeg .webp .gif .bmp .tif .tiff .tga .exr .hdr .npz".split()
+
 
 def write_whole(path: FilePath, content: bytes) -> None:
     """Afterwards the file has either all of `content`, or what it had before."""
@@ -24,6 +27,10 @@ def write_whole(path: FilePath, content: bytes) -> None:
         if os.path.exists(path) and not os.path.isfile(path):  # a pipe cannot be replaced
             Path(path).write_bytes(content)
             return
+        if not os.path.basename(path):
+            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
+        if target.exists() and not os.access(target, os.W_OK):  # a rename would replace it
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         temporary = target.with_name(f".deferd-{secrets.token_hex(8)}")
         try:
             temporary.write_bytes(content)
@@ -71,6 +78,8 @@ class Output:
                 f'for a {asked} file, ask for "{self.header["channel"]}:{asked[1:]}"',
                 "outputs",
             )
+        if asked in FOREIGN_SUFFIXES:
+            raise Error("io_error", f"{path}: this output is a {self.suffix} file")
         write_whole(path, self.data)
 
     def __repr__(self) -> str:
