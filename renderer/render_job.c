@@ -150,6 +150,9 @@ struct rendered_frame *render_job_render(struct render_job *render_job, size_t i
                           .rasters = memory_zeroed(job->output_count, sizeof(void *))};
     frame_stage(&frame, "scene");
     bool ok = set_up_frame(render_job, &frame, index, err) && frame_render(&frame, err);
+    if (ok && frame.scene->draw_count && !frame.draw_count)
+        warnings_add(&render_job->warnings, "no object is in the camera's view%s",
+                     render_job->sequence.frame_count > 1 ? " in some frames" : "");
     cJSON *stats = describe_frame(render_job, &frame);
     struct rendered_frame *rendered = NULL;
     if (ok) {

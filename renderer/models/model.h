@@ -129,6 +129,7 @@ struct model_pose {
     const struct model_camera *cameras;
     size_t camera_count;
     const struct job_light *lights; /* in the model's space */
+    const size_t *light_nodes;
     size_t light_count;
 };
 

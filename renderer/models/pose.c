@@ -177,6 +177,8 @@ static struct model_pose flatten(struct posing *posing)
         ARENA_NEW(posing->arena, struct model_instance, pose.instance_count);
     struct model_camera *camera = ARENA_NEW(posing->arena, struct model_camera, pose.camera_count);
     struct job_light *light = ARENA_NEW(posing->arena, struct job_light, pose.light_count);
+    size_t *light_node = ARENA_NEW(posing->arena, size_t, pose.light_count);
+    pose.light_nodes = light_node;
     pose.instances = instance;
     pose.cameras = camera;
     pose.lights = light;
@@ -188,8 +190,10 @@ static struct model_pose flatten(struct posing *posing)
             camera->node_name = data->model.nodes[i].name;
             camera++->pose = posing->matrices[i];
         }
-        if (node->light)
+        if (node->light) {
             *light++ = place_light(*node->light, &posing->matrices[i]);
+            *light_node++ = i;
+        }
     }
     return pose;
 }

@@ -142,6 +142,10 @@ static void choose_clip_planes(struct view *view, const struct camera_request *r
     double farthest = -seen.min.z > 0 ? -seen.min.z : 1;
     /* Reversed float depth loses nothing to a close near plane. */
     double closest = view->ortho_height ? 0 : 1e-6 * farthest;
+    struct box subject = request->scene->subject;
+    double subject_size = box_is_empty(subject) ? 0 : vec3_length(box_size(subject));
+    if (subject_size > 0) /* it may be a small thing on a vast floor */
+        closest = clamp(0.1 * subject_size, 1e-6 * closest, closest);
     view->near = -seen.min.z > 0 ? fmax(0.9 * -seen.max.z, closest) : closest;
     view->far = 1.1 * farthest;
 

@@ -91,6 +91,29 @@ static void apply_part(struct node_style *style, const struct job_part *part, st
     }
 }
 
+static bool refuse_part(const struct job_object *object, const struct job_part *part,
+                        const struct model *model, struct error *err)
+{
+    enum { MOST_LISTED = 12 };
+    struct string_set names = {0};
+    for (size_t i = 0; i < model->node_count && names.count <= MOST_LISTED; i++)
+        if (model->nodes[i].name[0])
+            string_set_add(&names, model->nodes[i].name);
+    struct buffer list = {0};
+    for (size_t i = 0; i < names.count && i < MOST_LISTED; i++)
+        buffer_printf(&list, "%s\"%s\"", i ? ", " : "", names.items[i]);
+    buffer_printf(&list, "%s",
+                  !names.count                ? "none"
+                  : names.count > MOST_LISTED ? " and more"
+                                              : "");
+    error_set(err, ERROR_INVALID_JOB, "%s has no node named \"%s\"; it has %.*s", object->model,
+              part->node, (int)list.size, (const char *)list.data);
+    error_set_path(err, "%s", part->path);
+    buffer_release(&list);
+    string_set_release(&names);
+    return false;
+}
+
 static bool style_nodes(struct placing *placing, struct arena *scratch, struct error *err)
 {
     const struct job_object *object = placing->object;
@@ -113,12 +136,8 @@ static bool style_nodes(struct placing *placing, struct arena *scratch, struct e
     string_set_release(&part_names);
 
     for (size_t i = 0; i < object->part_count; i++)
-        if (!matched[i]) {
-            error_set(err, ERROR_INVALID_JOB, "%s has no node named \"%s\"", object->model,
-                      object->parts[i].node);
-            error_set_path(err, "%s", object->parts[i].path);
-            return false;
-        }
+        if (!matched[i])
+            return refuse_part(object, &object->parts[i], model, err);
     return true;
 }
 
@@ -237,6 +256,8 @@ static void add_lights(const struct placing *placing, const struct model_pose *p
     scene->lights = memory_reserve(scene->lights, &scene->light_capacity,
                                    scene->light_count + pose->light_count, sizeof *scene->lights);
     for (size_t i = 0; i < pose->light_count && scale > 0; i++) {
+        if (!placing->styles[pose->light_nodes[i]].visible)
+            continue;
         struct job_light light = pose->lights[i];
         struct vec3 position = mat4_point(&placing->matrix, VEC3_OF(light.position));
         struct vec3 direction =

@@ -153,6 +153,10 @@ bool surface_init(struct surface *surface, const struct surface_source *source,
     choose_mapping(surface, changes);
     if (!find_textures(surface, source, changes, library, err))
         return false;
+    /* An emission map is mostly black, so without it the factor would make everything glow. */
+    if (!surface->textures[MAP_EMISSION] &&
+        (changes->emission_map || surface->material.maps[MAP_EMISSION].image))
+        store_floats(surface->material.emission, (const double[]){0, 0, 0}, 3);
     if (!surface->textures[MAP_HEIGHT])
         surface->mapping = surface->textures[MAP_NORMAL] ? MAPPING_NORMAL : MAPPING_FLAT;
     return true;

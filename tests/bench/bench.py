@@ -107,7 +107,8 @@ class WarmJob:
 
     def __init__(self, client: Client, job: Json) -> None:
         files, self.images = client.warm_up(single_frames(job)[0])
-        self.client, self.job = client, {**job, "files": files}
+        self.client = client
+        self.job: Json = {**job, "files": files}
         self.times: list[float] = []
         self.stages: list[dict[str, float]] = []
 
@@ -137,7 +138,7 @@ def measure_warm(row: Row, job: Json, args: argparse.Namespace) -> None:
         run = runs[0]
         row.ms = statistics.median(run.times)
         if variant:
-            row.of_plain = row.ms / statistics.median(runs[1].times)
+            row.of_plain = statistics.median(run.times) / statistics.median(runs[1].times)
         for key in run.stages[0]:
             row.stage_ms[key] = statistics.median(stage.get(key, 0) for stage in run.stages)
         row.streamed_fps = run.streamed_fps(args.rounds)

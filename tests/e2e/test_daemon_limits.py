@@ -224,3 +224,30 @@ def test_a_stranger_cannot_keep_a_connection():
             assert stranger.receive()[0]["code"] == "unauthorized"
             assert stranger.reader.read() == b""
             assert known.render(small_job()).frames
+
+
+def test_the_other_variables_take_effect(tmp_path):
+    (tmp_path / "t.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    variables = {"ASSETS": tmp_path, "ALLOW_HOST": "render.test", "FRAME_TIMEOUT": 77, "DEVICE": 0}
+    env = {**os.environ, **{f"DEFERD_{name}": str(value) for name, value in variables.items()}}
+    with Daemon(env=env) as daemon:
+        assert status(daemon)["limits"]["frame_seconds"] == 77
+        for host, code in ("render.test", 200), ("other.test", 403):
+            job = model_job("t.obj")
+            assert fetch(daemon, "POST", "/v1/render", job, {"Host": host}).status == code
+
+
+@pytest.mark.parametrize("mebibytes, evicts", [(1, True), (64, False)])
+def test_the_cache_keeps_to_its_size(mebibytes, evicts):
+    with Daemon("--cache-size", mebibytes) as daemon, daemon.connect() as client:
+        for segments in (300, 301, 302):  # each takes a few MiB
+            ball = {"shape": "sphere", "segments": segments}
+            client.render(small_job(scene={"objects": [ball], "lights": []}))
+        assert (metrics(daemon)["cache_evictions_total"] > 0) == evicts
+
+
+def test_an_open_address_is_served_with_a_token_or_by_choice(tmp_path):
+    (tmp_path / "token").write_text("secret\n")
+    for flags, code in (["--token-file", tmp_path / "token"], 401), (["--no-auth"], 200):
+        with Daemon("--bind", "0.0.0.0", *flags) as daemon:
+            assert fetch(daemon, "GET", "/v1/status", headers={"Host": "deferd"}).status == code
