@@ -16,6 +16,7 @@ TARGETS = {
     "job": (seeds.jobs, ["protocol/job_fields.c", "protocol/json.c"]),
     "gltf": (seeds.models, ["renderer/models/gltf*.c"]),
     "arrays": (seeds.arrays, ["renderer/models/ply*.c", "renderer/assets/npy.c"]),
+    "rewrite": (seeds.imports, ["renderer/models/import_[co]*.c", "renderer/models/import_mtl.c"]),
 }
 BRIEF_RUNS = 10_000
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from gltf_builder import SQUARE, SQUARE_INDICES, SQUARE_UVS, Gltf, draco_square, square
-from test_formats import ENCODINGS, INDICES, XYZ, ply, ply_square
+from test_formats import ENCODINGS, INDICES, OBJ, WHOLE_FILES, XYZ, ply, ply_square
 from test_gltf import meshopt_square
 from test_gltf_animation import morphing, skinned
 
@@ -132,3 +132,10 @@ def arrays() -> list[bytes]:
         *(npy(SQUARE, dtype) for dtype in ("<f2", ">f8", "<i4", "u1")),
         npy(np.asfortranarray(SQUARE), "<f4"),
     ]
+
+
+def imports() -> list[bytes]:
+    far = b'mtllib a.mtl "b c.mtl"\nv 5e5 1 \\\n2 # far\no a b\ng c\nl 1 1\n'
+    library = b'newmtl a\nKd 0.2\nTr 1\nmap_Kd -s 2 2 -clamp on "a b.png"\nbump c.png # d\n'
+    others = [content for name, content in WHOLE_FILES.items() if not name.endswith(".ply")]
+    return [OBJ.encode(), far, library, *others]
