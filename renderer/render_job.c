@@ -147,7 +147,7 @@ struct rendered_frame *render_job_render(struct render_job *render_job, size_t i
                           .shadow_maps = &renderer->shadow_maps,
                           .warnings = &render_job->warnings,
                           .stopwatch = &stopwatch,
-                          .rasters = memory_zeroed(job->output_count, sizeof(void *))};
+                          .rasters = memory_zeroed(job->output_count, sizeof(struct raster))};
     frame_stage(&frame, "scene");
     bool ok = set_up_frame(render_job, &frame, index, err) && frame_render(&frame, err);
     if (ok && frame.scene->draw_count && !frame.draw_count)
@@ -161,7 +161,7 @@ struct rendered_frame *render_job_render(struct render_job *render_job, size_t i
     } else {
         cJSON_Delete(stats);
         for (size_t i = 0; i < job->output_count; i++)
-            free(frame.rasters[i]);
+            raster_release(frame.rasters[i]);
     }
     free(frame.rasters);
     return rendered;

@@ -12,7 +12,7 @@ struct rendered_frame {
     bool finished;
     size_t output_count;
     struct {
-        void *raster;
+        struct raster raster;
         struct encoding *encoding;
     } outputs[];
 };
@@ -28,7 +28,7 @@ struct rendered_frame *rendered_frame_start(struct task_pool *pool, const struct
         struct encode_request request = {.output = job->outputs[i],
                                          .width = job->width,
                                          .height = job->height,
-                                         .pixels = frame->rasters[i],
+                                         .pixels = frame->rasters[i].pixels,
                                          .keep_alpha = frame->setting->background.value[3] < 1 &&
                                                        !frame_shows_sky(frame),
                                          .compression = job->settings.compression};
@@ -86,7 +86,7 @@ void rendered_frame_destroy(struct rendered_frame *frame)
         return;
     for (size_t i = 0; i < frame->output_count; i++) {
         encoding_destroy(frame->outputs[i].encoding);
-        free(frame->outputs[i].raster);
+        raster_release(frame->outputs[i].raster);
     }
     cJSON_Delete(frame->camera);
     cJSON_Delete(frame->stats);

@@ -42,6 +42,7 @@ static bool probe(struct device *device, struct error *err)
     device->float_blend = has_word(extensions, "GL_EXT_float_blend");
     device->float_filter = has_word(extensions, "GL_OES_texture_float_linear");
     device->timer_queries = has_word(extensions, "GL_EXT_disjoint_timer_query");
+    device->buffer_storage = has_word(extensions, "GL_EXT_buffer_storage");
     device->depth_reading = has_word(extensions, "GL_NV_read_depth");
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &device->max_side);
     glGetIntegerv(GL_MAX_DRAW_BUFFERS, &device->max_targets);

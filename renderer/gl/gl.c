@@ -1,7 +1,7 @@
 #include "renderer/gl/gl.h"
 
 #include "renderer/gl/program.h"
-#include "renderer/gl/target.h"
+#include "renderer/gl/readback.h"
 
 bool gl_open(struct gl *gl, int device, unsigned threads, struct error *err)
 {
@@ -25,6 +25,7 @@ void gl_close(struct gl *gl)
         return;
     programs_release(gl);
     targets_release(gl);
+    readback_release(gl);
     device_close(&gl->device);
 }
 

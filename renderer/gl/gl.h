@@ -23,6 +23,7 @@ struct gl {
     const struct program *program; /* the one in use */
 
     struct target *targets;
+    struct mapped_buffer *mapped_buffers;
 
     bool failed;
     struct error failure;

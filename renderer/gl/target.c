@@ -181,14 +181,23 @@ void target_copy_depth(const struct target *to, const struct target *from, struc
     attach(GL_READ_FRAMEBUFFER, attachment, NULL);
 }
 
+size_t target_read_bytes(const struct target *target)
+{
+    return (size_t)target->width * target->height * (target->format == GL_RGBA8 ? 4 : 16);
+}
+
+void target_read_to(const struct target *target, void *place)
+{
+    GLenum type = target->format == GL_RGBA8 ? GL_UNSIGNED_BYTE : GL_FLOAT;
+    attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, target);
+    glReadPixels(0, 0, target->width, target->height, GL_RGBA, type, place);
+    attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, NULL);
+}
+
 void *target_read(const struct target *target)
 {
-    bool bytes = target->format == GL_RGBA8;
-    void *pixels = memory_resize(NULL, (size_t)target->width * target->height, bytes ? 4 : 16);
-    attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, target);
-    glReadPixels(0, 0, target->width, target->height, GL_RGBA, bytes ? GL_UNSIGNED_BYTE : GL_FLOAT,
-                 pixels);
-    attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, NULL);
+    void *pixels = memory_resize(NULL, target_read_bytes(target), 1);
+    target_read_to(target, pixels);
     return pixels;
 }
 

@@ -52,6 +52,9 @@ void target_copy_depth(const struct target *to, const struct target *from, struc
 
 /* Returns the pixels, top row first: 4 bytes each of GL_RGBA8, or 4 floats of a float format. */
 void *target_read(const struct target *target);
+size_t target_read_bytes(const struct target *target);
+/* The same to `place`, which is an offset if a pixel pack buffer is bound. */
+void target_read_to(const struct target *target, void *place);
 /* The same for a depth target, on a device with depth_reading. */
 float *target_read_depth(const struct target *target);
 

@@ -12,14 +12,14 @@ enum { MOST_WHOLE_PIXELS = 4096 * 4096, BAND_ROWS = 512 };
 static void collect_band(struct frame *whole, struct frame *band, int top)
 {
     const struct job *job = whole->job;
-    for (size_t i = 0; i < job->output_count && band->rasters[i]; i++) {
+    for (size_t i = 0; i < job->output_count && band->rasters[i].pixels; i++) {
         size_t row_bytes =
             raster_pixel_bytes(channel_raster_type(job->outputs[i].channel)) * job->width;
-        if (!whole->rasters[i])
-            whole->rasters[i] = memory_resize(NULL, job->height, row_bytes);
-        memcpy((char *)whole->rasters[i] + top * row_bytes, band->rasters[i],
+        if (!whole->rasters[i].pixels)
+            whole->rasters[i].pixels = memory_resize(NULL, job->height, row_bytes);
+        memcpy((char *)whole->rasters[i].pixels + top * row_bytes, band->rasters[i].pixels,
                band->view->height * row_bytes);
-        free(band->rasters[i]);
+        raster_release(band->rasters[i]);
     }
     free(band->rasters);
     whole->gbuffer_bytes =
@@ -47,7 +47,7 @@ bool frame_render(struct frame *frame, struct error *err)
         view.height = job->height - top < BAND_ROWS ? job->height - top : BAND_ROWS;
         struct frame band = given;
         band.view = &view;
-        band.rasters = memory_zeroed(job->output_count, sizeof(void *));
+        band.rasters = memory_zeroed(job->output_count, sizeof(struct raster));
         ok = frame_render_view(&band, err);
         collect_band(frame, &band, top);
     }

@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-static void *decode_channel(struct frame *frame, const struct job_output *output)
+static struct raster decode_channel(struct frame *frame, const struct job_output *output)
 {
     struct gl *gl = frame->gl;
     struct defines defines = frame_defines(frame);
@@ -32,9 +32,9 @@ static void *decode_channel(struct frame *frame, const struct job_output *output
     program_use_fullscreen(gl, "channel.frag", &defines);
     frame_bind(frame);
     gl_draw_fullscreen(gl);
-    void *pixels = target_read(target);
+    struct raster raster = readback_take(frame->gl, target);
     target_give_back(&target);
-    return pixels;
+    return raster;
 }
 
 /* As position_from_depth in shaders/view.glsl, for z alone. */
@@ -55,7 +55,7 @@ static void linearise_depths(const struct view *view, float *depths)
 }
 
 /* For the channel that datasets ask for most, a CPU saves a whole pass this way. */
-static void *read_depth(struct frame *frame, const struct job_output *output)
+static struct raster read_depth(struct frame *frame, const struct job_output *output)
 {
     const struct device *device = &frame->gl->device;
     if (!device->tuned_for_cpu || !device->depth_reading ||
@@ -63,31 +63,32 @@ static void *read_depth(struct frame *frame, const struct job_output *output)
         return decode_channel(frame, output);
     float *depths = target_read_depth(frame->gbuffer.depth);
     linearise_depths(frame->view, depths);
-    return depths;
+    return (struct raster){.pixels = depths};
 }
 
-static void *read_channel(struct frame *frame, const struct job_output *output)
+static struct raster read_channel(struct frame *frame, const struct job_output *output)
 {
     struct target *const *targets = frame->gbuffer.targets;
     switch (output->channel) {
     case CHANNEL_COLOR:
     case CHANNEL_RADIANCE:
-        return NULL;
+        return (struct raster){0};
     case CHANNEL_DEPTH:
         return read_depth(frame, output);
     case CHANNEL_ID:
     case CHANNEL_LABEL:
-        return target_read(targets[GBUFFER_IDS]);
+        return readback_take(frame->gl, targets[GBUFFER_IDS]);
     case CHANNEL_TARGET0:
-        return target_read(targets[GBUFFER_PAINT]);
+        return readback_take(frame->gl, targets[GBUFFER_PAINT]);
     case CHANNEL_TARGET1:
-        return target_read(targets[GBUFFER_SURFACE]);
+        return readback_take(frame->gl, targets[GBUFFER_SURFACE]);
     case CHANNEL_TARGET2:
         if (targets[GBUFFER_NORMAL])
-            return target_read(targets[GBUFFER_NORMAL]);
+            return readback_take(frame->gl, targets[GBUFFER_NORMAL]);
         warnings_add(frame->warnings, "the channel target2 is empty: the layout %s has two targets",
                      layout_names[frame->gbuffer.layout]);
-        return memory_zeroed((size_t)frame->view->width * frame->view->height, 4);
+        return (struct raster){
+            .pixels = memory_zeroed((size_t)frame->view->width * frame->view->height, 4)};
     default:
         return decode_channel(frame, output);
     }
@@ -106,7 +107,7 @@ void pass_read_picture(struct frame *frame)
     for (size_t i = 0; i < frame->job->output_count; i++) {
         enum channel channel = frame->job->outputs[i].channel;
         if (channel == CHANNEL_COLOR || channel == CHANNEL_RADIANCE)
-            frame->rasters[i] =
-                target_read(channel == CHANNEL_COLOR ? frame->picture : frame->sum.radiance);
+            frame->rasters[i] = readback_take(
+                frame->gl, channel == CHANNEL_COLOR ? frame->picture : frame->sum.radiance);
     }
 }

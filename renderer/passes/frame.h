@@ -3,6 +3,7 @@
 #pragma once
 
 #include "renderer/gl/program.h"
+#include "renderer/gl/readback.h"
 #include "renderer/gl/stopwatch.h"
 #include "renderer/passes/gbuffer.h"
 #include "renderer/passes/lights.h"
@@ -73,8 +74,8 @@ struct frame {
     int pass_count;         /* of the shading, which add up in `sum` */
     struct target *picture; /* sRGB bytes */
 
-    /* Results: for each output, pixels of its raster type that the caller frees */
-    void **rasters;
+    /* Results: for each output, pixels of its raster type that the caller releases */
+    struct raster *rasters;
     size_t gbuffer_bytes, draw_count, vertices_drawn;
     bool used_volumes;
     int shadow_maps_drawn;

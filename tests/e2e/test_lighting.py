@@ -316,3 +316,19 @@ def test_the_ways_meant_for_a_gpu_give_the_same_picture(render, tuned_for_gpu, c
     scene = job(FIELD, ["color"], OVER_THE_FIELD, (203, 101), {"samples": samples}, **options)
     usual, other = render(scene)["color"], tuned_for_gpu.render(scene)["color"]
     assert usual.std() > 20 and np.abs(usual.astype(int) - other).max() <= 1
+
+
+@pytest.mark.parametrize("copies, size", [(1, (64, 48)), (20, (40, 30)), (2, (200, 150))])
+def test_frames_in_flight_keep_their_own_mapped_memory(tuned_for_gpu, copies, size):
+    """Each frame has its own depth. Twenty copies are more than there are buffers."""
+    outputs = [
+        {"channel": channel, "format": "npy", "name": f"{channel}{i}"}
+        for i in range(copies)
+        for channel in ("depth", "position")
+    ]
+    frames = [{"objects": {"wall": {"position": [0, 0, -z]}}} for z in range(1, 13)]
+    scene = job([wall(1, side=99, name="wall")], outputs, size=size, top={"frames": frames})
+    for z, frame in enumerate(tuned_for_gpu.render(scene).frames, 1):
+        for i in range(copies):
+            np.testing.assert_allclose(frame[f"depth{i}"].array, z, rtol=1e-4)
+            np.testing.assert_allclose(frame[f"position{i}"].array[..., 2], -z, rtol=1e-4)
