@@ -1,10 +1,11 @@
 #!/usr/bin/python3
-"""Prints docs/images/speed.svg from the bench.json of `./dev bench --peers`."""
+"""Prints docs/images/speed.svg from the bench.json files of runs of `./dev bench --peers`."""
 
 import json
 import sys
 from html import escape
 from pathlib import Path
+from statistics import median, mode
 
 LEFT, WIDTH, ROW = 100, 440, 40
 
@@ -17,19 +18,21 @@ def bar(y: int, share: float, color: str, label: str) -> str:
 
 
 def main() -> None:
-    rows = [row for row in json.loads(Path(sys.argv[1]).read_text())["rows"] if row["peer_ms"]]
+    runs = [json.loads(Path(file).read_text())["rows"] for file in sys.argv[1:]]
+    rows = [repeats for repeats in zip(*runs, strict=True) if repeats[0]["peer_ms"]]
     size = f'width="{LEFT + WIDTH + 160}" height="{ROW * len(rows) + 40}"'
     print(
         f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
     )
     print(f'<rect {size} fill="white"/>')
     print('<text x="8" y="20">Time for a frame, beside the fastest correct peer</text>')
-    for i, row in enumerate(rows):
-        y, longest = 36 + ROW * i, max(row["ms"], row["peer_ms"])
-        print(f'<text x="8" y="{y + 20}">{escape(row["name"])}</text>')
-        print(bar(y, row["ms"] / longest, "#1f6fb2", f"deferd {row['ms']:.0f} ms"))
-        peer = f"{row['peer']} {row['peer_ms']:.0f} ms"
-        print(bar(y + 16, row["peer_ms"] / longest, "#b8bcc2", peer))
+    for i, repeats in enumerate(rows):
+        ms, peer_ms = (median(row[key] for row in repeats) for key in ("ms", "peer_ms"))
+        peer = mode(row["peer"] for row in repeats)
+        y, longest = 36 + ROW * i, max(ms, peer_ms)
+        print(f'<text x="8" y="{y + 20}">{escape(repeats[0]["name"])}</text>')
+        print(bar(y, ms / longest, "#1f6fb2", f"deferd {ms:.0f} ms"))
+        print(bar(y + 16, peer_ms / longest, "#b8bcc2", f"{peer} {peer_ms:.0f} ms"))
     print("</svg>")
 
 
