@@ -29,8 +29,8 @@ static bool send_job(const struct exchange *exchange, struct local_job *local,
 static bool accept_image(struct exchange *exchange, const struct job *job, struct error *err)
 {
     struct image_reply image = {
-        .frame = exchange->images / job->output_count,
-        .output = exchange->images % job->output_count,
+        .frame = exchange->received / job->output_count,
+        .output = exchange->received % job->output_count,
         .header = exchange->last.header,
         .file = buffer_view(&exchange->last.payload),
     };
@@ -40,9 +40,11 @@ static bool accept_image(struct exchange *exchange, const struct job *job, struc
         (job->frames.count && image.frame >= job->frames.count))
         return FAIL(err, ERROR_LOCAL, "the server sent an image that was not asked for: \"%s\"",
                     name);
-    exchange->images++;
+    if (++exchange->received <= exchange->delivered)
+        return true;
+    exchange->delivered++;
     if (job->frames.sequence != SEQUENCE_SINGLE)
-        progress_show("frames", exchange->images / job->output_count, job->frames.count);
+        progress_show("frames", exchange->delivered / job->output_count, job->frames.count);
     return exchange->on_image(exchange->context, &image, err);
 }
 
@@ -50,13 +52,15 @@ static bool receive_images(struct exchange *exchange, const struct job *job,
                            struct connection *server, struct error *err)
 {
     struct reply *reply = &exchange->last;
+    exchange->received = 0;
     do {
         if (!connection_receive(server, reply, err) || !reply_check(reply, err) ||
             (strcmp(reply->type, "frame") == 0 && !accept_image(exchange, job, err)))
             return false;
     } while (strcmp(reply->type, "done") != 0);
-    return (exchange->images && exchange->images % job->output_count == 0 &&
-            exchange->images >= job->frames.count * job->output_count) ||
+    size_t images = exchange->received;
+    return (images && images == exchange->delivered && images % job->output_count == 0 &&
+            images >= job->frames.count * job->output_count) ||
            FAIL(err, ERROR_LOCAL, "the server finished without sending every image");
 }
 
@@ -70,7 +74,7 @@ static bool attempt(struct exchange *exchange, struct local_job *local, struct c
         if (receive_images(exchange, &local->job, server, err))
             return true;
         const cJSON *missing = cJSON_GetObjectItem(exchange->last.header, "files");
-        if (err->code != ERROR_MISSING_FILES || exchange->images ||
+        if (err->code != ERROR_MISSING_FILES || exchange->received ||
             !job_files_answer(&local->files, missing, server, err))
             return false;
     }
@@ -90,11 +94,19 @@ static void pause_before_retry(int retries)
 bool exchange_run(struct exchange *exchange, struct local_job *local, struct connection *server,
                   struct error *err)
 {
+    size_t delivered = 0;
+    bool was_lost = false;
     for (int retries = 0; !attempt(exchange, local, server, err); retries++) {
+        if (was_lost && !server->stream && !server->lost)
+            error_prefix(err, "the connection was lost before the job had finished");
+        was_lost = server->lost;
+        if (exchange->delivered > delivered)
+            retries = 0; /* only failures in a row count */
+        delivered = exchange->delivered;
         int most = err->code == ERROR_BUSY ? MOST_BUSY : server->lost ? MOST_LOST : 0;
         /* Replies may still be on their way; and a proxy can now choose another replica. */
         connection_close(server);
-        if (exchange->images || retries >= most)
+        if (retries >= most)
             return false;
         job_files_forget_uploads(&local->files);
         pause_before_retry(retries);

@@ -15,11 +15,12 @@ struct exchange {
     void *context;
     const char *watch; /* the key by which a viewer follows this job, or NULL */
     struct reply last; /* `done`, or the server's error if there was one; the caller releases it */
-    size_t images;     /* received so far */
+    size_t received;   /* images in reply to the latest request */
+    size_t delivered;  /* images given to `on_image` */
 };
 
 /* Calls `on_image` once for each output of each frame, in order. Tries again for a while if the
- * server is busy, or goes away before the first image. */
+ * server is busy or goes away, and then passes over the images that it already has. */
 bool exchange_run(struct exchange *exchange, struct local_job *local, struct connection *server,
                   struct error *err);
 

@@ -128,6 +128,45 @@ def test_a_busy_or_lost_server_is_tried_again(run, tmp_path):
     assert (tmp_path / "job.png").read_bytes() == b"picture"
 
 
+def test_a_server_lost_between_the_image_and_done_gives_the_image_once(run):
+    script = [[*frame(b"first"), None], [*frame(b"again"), {"type": "done", "warnings": ["odd"]}]]
+    with scripted_server(lambda _: script.pop(0)) as server:
+        ran = run(server, "-o", "-")
+    assert (ran.out, ran.err) == ("first", "deferctl: warning: odd\n")
+
+
+def test_a_sequence_goes_on_after_a_loss_at_any_reply(run, tmp_path):
+    images = [(name, i) for i in range(4) for name in ("color", "normal")]
+    replies = [part for name, i in images for part in frame(f"{name} {i}".encode(), name, i)]
+    # Each connection gets one reply further, so there are more losses than are allowed in a row.
+    script = [[*replies[:count], None] for count in range(len(replies) + 1)] + [[*replies, DONE]]
+    with scripted_server(lambda _: script.pop(0)) as server:
+        run(server, "--turntable=4", "--channel=color,normal", "-o", "out")
+    listed = json.loads((tmp_path / "out/result.json").read_text())["frames"]
+    assert [(entry["name"], entry["frame"]) for entry in listed] == images
+    for name, i in images:
+        assert (tmp_path / f"out/{name}.{i:06}.png").read_text() == f"{name} {i}"
+
+
+def test_a_resumed_job_uploads_again_and_waits_for_a_busy_server(run, tmp_path):
+    write(tmp_path / "project/m.obj", b"model")
+    missing = [error("missing_files", files=["m.obj"])]
+    whole = [*frame(b"0"), *frame(b"1", index=1), DONE]
+    script = [missing, [*whole[:2], None], [error("busy")], missing, whole]
+    with scripted_server(lambda _: script.pop(0)) as server:
+        assert run(server, "--turntable=2", "-o", "-", job=job_of("m.obj")).out == "01"
+    assert server.uploads == [b"model"] * 2
+
+
+@pytest.mark.parametrize("again", [[*frame(), None], [DONE]])
+def test_a_resumed_job_that_gets_no_further_fails(run, tmp_path, again):
+    old = write(tmp_path / "job.png", b"old")
+    script = [[*frame(), None]]
+    with scripted_server(lambda _: script.pop() if script else again) as server:
+        assert run(server, status=2).err.count("\n") == 1
+    assert 2 <= len(server.renders) <= 7 and old.read_bytes() == b"old"
+
+
 @pytest.mark.parametrize(
     "replies",
     [

@@ -1,7 +1,9 @@
 """Replicas behind the real HAProxy, with the configuration that docker/ ships."""
 
 import contextlib
+import hashlib
 import json
+import select
 import socket
 import subprocess
 import threading
@@ -11,12 +13,13 @@ from concurrent.futures import ThreadPoolExecutor
 import deferd
 import pytest
 
-from command import centre_of, deferctl, environment, write, write_cube
+from command import DEFERCTL, centre_of, deferctl, environment, write, write_cube
 from wire import PATIENCE, ROOT, Daemon
 
 
 pytestmark = pytest.mark.once
 HAPROXY = ["/usr/sbin/haproxy", "-f", ROOT / "docker/haproxy.cfg", "-f"]
+LARGE_FRAMES = ["--turntable=32", "--size=1024x1024", "--channel=depth:npy", "-o", "-"]
 
 
 @contextlib.contextmanager
@@ -87,3 +90,44 @@ def test_a_batch_survives_a_killed_replica(daemon, tmp_path):
     assert len(list(out.iterdir())) == 200
     assert [(out / f"{i}.png").read_bytes() for i in range(200)] == expected
     assert centre_of(out / "199.png") == (199, 56, 7)
+
+
+@contextlib.contextmanager
+def stalled_turntable(model, address):
+    """deferctl after its first byte. The frames outgrow every buffer, so it cannot finish until
+    they are read."""
+    command = [DEFERCTL, "render", model, *LARGE_FRAMES, "--server", address]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(command, env=environment(), **pipes) as process:
+        try:
+            assert select.select([process.stdout], [], [], PATIENCE)[0]
+            yield process
+        finally:
+            process.kill()
+
+
+def test_a_sequence_survives_a_killed_replica(tmp_path):
+    model = write_cube(tmp_path / "cube.gltf")
+    with Daemon() as one, Daemon() as other, proxy_for([one, other], tmp_path) as ports:
+        with stalled_turntable(model, f"127.0.0.1:{ports[0]}") as process:
+            with one.connect() as probe:
+                chosen = probe.ask({"op": "status", "id": 1})["store"]["files"] > 0
+            victim, survivor = (one, other) if chosen else (other, one)
+            victim.process.kill()
+            frames, said = process.communicate(timeout=PATIENCE)
+        assert (process.returncode, said) == (0, b"")
+        with survivor.connect() as probe:
+            assert probe.ask({"op": "status", "id": 1})["store"]["files"] > 0
+        alone = deferctl("render", model, *LARGE_FRAMES, "--server", f"127.0.0.1:{survivor.port}")
+    assert len(frames) > 32 * 1024 * 1024 * 4
+    assert hashlib.sha256(frames).digest() == hashlib.sha256(alone.stdout).digest()
+
+
+def test_without_another_replica_the_loss_is_named(tmp_path):
+    model = write_cube(tmp_path / "cube.gltf")
+    with Daemon() as only, stalled_turntable(model, f"127.0.0.1:{only.port}") as process:
+        only.process.kill()
+        only.process.wait()
+        said = process.communicate(timeout=PATIENCE)[1].decode()
+    assert process.returncode == 2 and said.count("\n") == 1
+    assert "connection was lost" in said and "refused" in said
