@@ -28,7 +28,7 @@ struct tcp_door {
 
 struct connection {
     uv_tcp_t socket;
-    uv_timer_t deadline; /* for the token, and for a line that holds memory */
+    uv_timer_t deadline; /* for the token, a line that holds memory, and an upload's next bytes */
     int holds;           /* handles and work that must end before it is freed */
     struct server *server;
     struct client client;
@@ -187,9 +187,20 @@ static void on_drop(struct client *client)
 
 /* Requests */
 
-static void on_upload_change(void *connection)
+static void on_upload_change(void *context)
 {
+    struct connection *connection = context;
+    uv_timer_stop(&connection->deadline); /* an upload may be slow, but not silent */
     advance(connection);
+}
+
+/* Whatever is left of its bytes will be skipped. */
+static void end_upload(struct connection *connection, const struct error *err)
+{
+    upload_destroy(connection->upload);
+    connection->upload = NULL;
+    uv_timer_stop(&connection->deadline);
+    answer(connection, err);
 }
 
 static void authorize(struct connection *connection)
@@ -317,9 +328,25 @@ static void refuse_line(struct connection *connection, const struct error *err)
     forget_line(connection);
 }
 
+/* A silent upload would keep its room in the store from everyone else. */
+static void expire_upload(struct connection *connection)
+{
+    struct error err;
+    if (upload_state(connection->upload, &err) == UPLOAD_BUSY)
+        return; /* it waits for our disk */
+    error_set(&err, ERROR_TIMEOUT,
+              "no more of the file arrived for %" PRIu64 " s (the limit request_seconds)",
+              connection->server->options.limits.request_seconds);
+    end_upload(connection, &err);
+}
+
 static void on_deadline(uv_timer_t *deadline)
 {
     struct connection *connection = deadline->data;
+    if (connection->upload) {
+        expire_upload(connection);
+        return;
+    }
     if (connection->parsing)
         return;
     struct error err;
@@ -366,11 +393,8 @@ static bool upload_holds_input(struct connection *connection)
         upload_finish(connection->upload);
     struct error err;
     enum upload_state state = upload_state(connection->upload, &err);
-    if (state == UPLOAD_STORED || state == UPLOAD_FAILED) {
-        upload_destroy(connection->upload);
-        connection->upload = NULL;
-        answer(connection, state == UPLOAD_FAILED ? &err : NULL);
-    }
+    if (state == UPLOAD_STORED || state == UPLOAD_FAILED)
+        end_upload(connection, state == UPLOAD_FAILED ? &err : NULL);
     return state == UPLOAD_BUSY;
 }
 
@@ -424,9 +448,7 @@ static void on_input_end(struct connection *connection)
         struct error err;
         error_set(&err, ERROR_BAD_REQUEST, "the file ends %" PRIu64 " bytes early",
                   connection->reader.payload_left);
-        upload_destroy(connection->upload);
-        connection->upload = NULL;
-        answer(connection, &err);
+        end_upload(connection, &err);
     }
     take_input(connection, text_bytes("\n")); /* the last line may lack it */
 }
@@ -470,6 +492,8 @@ static void advance(struct connection *connection)
     else if (!reading && connection->reading)
         uv_read_stop((uv_stream_t *)&connection->socket);
     connection->reading = reading;
+    if (connection->upload)
+        start_deadline(connection);
     close_if_finished(connection);
 }
 

@@ -189,6 +189,28 @@ def test_clients_that_trickle_hold_little_memory_and_not_for_long(daemon, client
         assert client.render(job_of_size(50_000)).frames
 
 
+def test_a_silent_upload_gives_its_room_back(daemon, client):
+    stalled_file, other_file = b"s" * 4000, b"o" * 4000
+    with daemon.connect() as first, daemon.connect() as second:
+        for stalled in first, second:
+            stalled.send(put_request(stalled_file), stalled_file[:-1])
+        for stalled in first, second:
+            reply = stalled.receive()[0]
+            assert reply["code"] == "timeout" and "request_seconds" in reply["message"]
+        assert client.ask(put_request(other_file), other_file)["type"] == "done"
+        first.socket.sendall(stalled_file[-1:])
+        assert first.ask(put_request(stalled_file), stalled_file)["type"] == "done"
+
+
+def test_a_slow_upload_may_take_longer_than_the_deadline(client):
+    content = bytes(range(30))
+    client.send(put_request(content))
+    for byte in content:
+        time.sleep(0.1)
+        client.socket.sendall(bytes([byte]))
+    assert client.receive()[0]["type"] == "done"
+
+
 def test_a_stalled_reader_is_dropped_when_replies_take_too_much_memory(daemon, client):
     wait_until_no_jobs(daemon)
     with daemon.connect() as stalled:
