@@ -310,6 +310,8 @@ static void warn_about_camera(struct field_reader *reader, const cJSON *json,
         warn_if_given(reader, json, "up", "with \"pose\" or \"from_model\"");
     if (has_distance)
         warn_if_given(reader, json, "margin", "when the camera's distance is given");
+    else if (camera->ortho_height.given)
+        warn_if_given(reader, json, "margin", "with \"ortho_height\"");
     if (has_distance && has_target)
         warn_if_given(reader, json, "fit", "when the camera is fully placed");
 }

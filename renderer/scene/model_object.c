@@ -299,6 +299,7 @@ static bool add_posed(struct placing *placing, struct arena *scratch, struct err
     if (!select_pose(&animation, &variant, object, model, err) ||
         !style_nodes(placing, scratch, err))
         return false;
+    scene->any_animated |= animation != POSE_NONE;
     if (animation != POSE_NONE)
         scene->animation_end = fmax(scene->animation_end, model_animation_end(model, animation));
     struct optional_number time = placing->options.time;

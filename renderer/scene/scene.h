@@ -55,7 +55,7 @@ struct scene {
     /* How many meshes with maps a line through the scene meets, on average, going by their boxes.
      */
     double mapped_layers;
-    bool any_blended;
+    bool any_blended, any_animated;
     size_t vertex_count;
     double animation_end; /* of the longest that is playing */
 

@@ -121,6 +121,23 @@ static bool count_frames(struct sequence_state *sequence, struct error *err)
     return false;
 }
 
+static void warn_if_nothing_moves(const struct sequence_state *sequence)
+{
+    const struct job *job = sequence->job;
+    bool animates = job->frames.sequence == SEQUENCE_ANIMATE;
+    bool timed = animates || job->scene.time.given;
+    for (size_t i = 0; job->frames.sequence == SEQUENCE_LIST && i < job->frames.count; i++) {
+        const struct job_frame *frame = &job->frames.list[i];
+        timed |= frame->scene.time.given;
+        for (size_t j = 0; j < frame->change_count; j++)
+            if (frame->changes[j].fields.model)
+                return; /* that one may be animated */
+    }
+    if (timed && !sequence->shots[0].scene.any_animated)
+        warnings_add(sequence->library->warnings, "%s has no effect: no model is animated",
+                     animates ? "frames.animate" : "scene.time");
+}
+
 static bool needs_framing(const struct job_camera *camera)
 {
     bool aimed = camera->position.given && camera->look_at.given;
@@ -179,11 +196,12 @@ bool sequence_open(struct sequence_state *sequence, struct error *err)
     const struct job *job = sequence->job;
     if (!build_shot(sequence, &sequence->shots[0], 0, err) && err->code != ERROR_MISSING_FILES)
         return false;
-    return ask_for_sky(sequence, &job->scene.environment, err) &&
-           (job->frames.sequence != SEQUENCE_LIST || ask_for_listed_frames(sequence, err)) &&
-           files_check_complete(sequence->library->files, NULL, err) &&
-           count_frames(sequence, err) && prepare_framing(sequence, err) &&
-           library_load_textures(sequence->library, err);
+    if (!ask_for_sky(sequence, &job->scene.environment, err) ||
+        (job->frames.sequence == SEQUENCE_LIST && !ask_for_listed_frames(sequence, err)) ||
+        !files_check_complete(sequence->library->files, NULL, err) || !count_frames(sequence, err))
+        return false;
+    warn_if_nothing_moves(sequence);
+    return prepare_framing(sequence, err) && library_load_textures(sequence->library, err);
 }
 
 void sequence_release(struct sequence_state *sequence)

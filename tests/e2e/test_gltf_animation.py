@@ -55,6 +55,18 @@ def test_frames_step_through_the_named_animation(render):
         assert_covers({"id": frame["id"].array}, (x, 0, x + 1, 1))
 
 
+def test_a_time_gets_a_warning_only_if_no_frame_has_an_animated_model(render):
+    moved = square()
+    moved.animate(0, "translation", [0], [[1, 0, 0]])
+    files = {"still.glb": square().glb(), "moved.glb": moved.glb()}
+    assert pose(render, moved, 1).warnings == []
+    job = front_job("still.glb", scene={"time": 1})
+    job["scene"]["objects"][0]["name"] = "tile"
+    assert render(job, files).warnings == ["scene.time has no effect: no model is animated"]
+    job["frames"] = [{}, {"objects": {"tile": {"model": "moved.glb"}}}]
+    assert render(job, files).warnings == []
+
+
 def morphing():
     """One target widens the square and tilts its normals; the other lifts it."""
     gltf = Gltf()
