@@ -1,8 +1,7 @@
-"""Measures how soon jobs past a limit are refused, and how time and memory grow at ten times the
-usual size. Use it through `./dev scale`."""
+"""Measures how soon jobs past a limit are refused, how time and memory grow at ten times the usual
+size, and what a large mesh costs in each format. Use it through `./dev scale`."""
 
 import argparse
-import io
 import os
 import sys
 import time
@@ -13,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 from bare_client import Client, Json, Refusal, fresh_daemon, megabytes, render_request
-from gltf_builder import Gltf
 from limit_cases import EXACT, GREEDY, limit_of
+from mesh_files import Mesh, glb, grid, npy, obj, ply, stl
 
 BUILD = Path(os.environ.get("DEFERD_BUILD", Path(__file__).resolve().parents[2] / "build"))
 MOST_GROWTH = 15  # at ten times the work, with room for noise and for caches that no longer fit
@@ -93,30 +92,20 @@ def lights(count: int) -> Case:
     return scene_job([{"shape": "plane"}], lamps), {}
 
 
-def terrain(triangles: int, as_gltf: bool) -> Case:
-    side = round((triangles / 2) ** 0.5) + 1
-    x, z = np.meshgrid(*[np.linspace(-0.5, 0.5, side)] * 2)
-    positions = np.stack([x, 0.02 * np.sin(40 * x * z), z], -1).reshape(-1, 3).astype("f4")
-    corners = np.arange(side * side).reshape(side, side)[:-1, :-1].reshape(-1, 1)
-    indices = (corners + np.array([0, side, 1, 1, side, side + 1])).ravel().astype("u4")
-    if not as_gltf:
-        files = {}
-        for name, values in ("positions", positions), ("indices", indices):
-            np.save(file := io.BytesIO(), values)
-            files[name] = file.getvalue()
-        return scene_job([{"mesh": {name: name for name in files}}]), files
-    gltf = Gltf()
-    for values, code, kind in (positions, 5126, "VEC3"), (indices, 5125, "SCALAR"):
-        view = gltf.view(values.tobytes())
-        gltf.add("accessors", bufferView=view, componentType=code, type=kind, count=len(values))
-    gltf.root(mesh=gltf.mesh(0, 1))
-    return scene_job([{"model": "m.glb"}]), {"m.glb": gltf.glb()}
+def terrain(triangles: int, file_of: Callable[[Mesh], bytes], name: str) -> Case:
+    return scene_job([{"model": name}]), {name: file_of(grid(triangles))}
+
+
+def terrain_as_arrays(triangles: int) -> Case:
+    mesh = grid(triangles)
+    files = {"positions": npy(mesh.positions), "indices": npy(mesh.indices)}
+    return scene_job([{"mesh": {name: name for name in files}}]), files
 
 
 SCENES: dict[str, tuple[Callable[[int], Case], int]] = {
     "objects": (objects, 5000),
-    "triangles as glTF": (partial(terrain, as_gltf=True), 300_000),
-    "triangles as .npy": (partial(terrain, as_gltf=False), 300_000),
+    "triangles as glTF": (partial(terrain, file_of=glb, name="m.glb"), 300_000),
+    "triangles as .npy": (terrain_as_arrays, 300_000),
     "lights": (lights, 1000),
 }
 
@@ -137,8 +126,20 @@ def measure_growth() -> bool:
     return linear
 
 
+def measure_formats() -> bool:
+    endings = set()
+    for file_of in glb, ply, stl, obj:
+        name = f"m.{file_of.__name__}"
+        with fresh_daemon(BUILD) as client:
+            measure(client, terrain(6000, file_of, name))  # compiles the shaders
+            cost = measure(client, terrain(3_000_000, file_of, name))
+        show(f"3,000,000 triangles as {file_of.__name__}", cost)
+        endings.add(cost.ending)
+    return endings == {"done"}
+
+
 def main() -> int:
-    parts = {"refusals": measure_refusals, "growth": measure_growth}
+    parts = {"refusals": measure_refusals, "growth": measure_growth, "formats": measure_formats}
     parser = argparse.ArgumentParser(prog="./dev scale", description=__doc__)
     parser.add_argument("only", nargs="?", choices=parts)
     only = parser.parse_args().only
