@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from gltf_builder import Gltf
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 
 class Mesh(NamedTuple):
@@ -22,7 +22,7 @@ def grid(triangles: int) -> Mesh:
     return Mesh(positions, indices)
 
 
-def npy(values: NDArray[np.generic]) -> bytes:
+def npy(values: ArrayLike) -> bytes:
     np.save(file := io.BytesIO(), values)
     return file.getvalue()
 

@@ -52,6 +52,13 @@ def measure(client: Client, case: Case) -> Cost:
     return Cost(ending, seconds, cpu, client.peak_megabytes() - resident)
 
 
+def measure_after(warm_up: Case, case: Case) -> Cost:
+    """On a fresh daemon, where a smaller job of the same kind has compiled the shaders."""
+    with fresh_daemon(BUILD) as client:
+        measure(client, warm_up)
+        return measure(client, case)
+
+
 def show(name: str, cost: Cost) -> None:
     figures = f"{cost.seconds:>8.3f}{cost.cpu_seconds:>8.2f}{cost.megabytes:>8.0f}"
     print(f"{name:<32}{figures}  {cost.ending}", flush=True)
@@ -115,10 +122,8 @@ def measure_growth() -> bool:
     for name, (make, usual) in SCENES.items():
         costs = []
         for count in usual, 10 * usual:
-            with fresh_daemon(BUILD) as client:
-                measure(client, make(usual // 50))  # compiles the shaders
-                costs.append(measure(client, make(count)))
-                show(f"{count:,} {name}", costs[-1])
+            costs.append(measure_after(make(usual // 50), make(count)))
+            show(f"{count:,} {name}", costs[-1])
         small, large = costs
         linear &= small.ending == large.ending == "done"
         linear &= large.cpu_seconds < MOST_GROWTH * small.cpu_seconds
@@ -130,9 +135,7 @@ def measure_formats() -> bool:
     endings = set()
     for file_of in glb, ply, stl, obj:
         name = f"m.{file_of.__name__}"
-        with fresh_daemon(BUILD) as client:
-            measure(client, terrain(6000, file_of, name))  # compiles the shaders
-            cost = measure(client, terrain(3_000_000, file_of, name))
+        cost = measure_after(terrain(6000, file_of, name), terrain(3_000_000, file_of, name))
         show(f"3,000,000 triangles as {file_of.__name__}", cost)
         endings.add(cost.ending)
     return endings == {"done"}

@@ -3,7 +3,6 @@ descriptors grow. Use it through `./dev soak`."""
 
 import argparse
 import contextlib
-import io
 import os
 import random
 import statistics
@@ -14,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from bare_client import Client, Json, Refusal, fresh_daemon, megabytes, render_request
 from gltf_builder import SQUARE_UVS, png, square
+from mesh_files import npy
 
 BUILD = Path(os.environ.get("DEFERD_BUILD", Path(__file__).resolve().parents[2] / "build"))
 # Small, so that both are full and evicting before the warm-up ends.
@@ -44,8 +44,7 @@ class Scenes:
         if name.endswith(".obj"):
             return ("".join(f"v {x} {y} {z}\n" for x, y, z in points) + "f 1 2 3 4\n").encode()
         if name.endswith(".npy"):
-            np.save(file := io.BytesIO(), points)
-            return file.getvalue()
+            return npy(points)
         gltf = square(positions=points[:4], TEXCOORD_0=SQUARE_UVS, material=0)
         gltf.material(texture=gltf.texture(pixels))
         gltf.animate(0, "translation", [0, 1], points[4:])

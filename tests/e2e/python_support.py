@@ -6,12 +6,11 @@ import socket
 import socketserver
 import struct
 import threading
-import time
 from contextlib import contextmanager, suppress
 
 from PIL import Image
 
-from wire import BUILD, PATIENCE, ROOT
+from wire import BUILD, ROOT
 
 PACKAGE = ROOT / "clients/python"
 RED, GREEN, WHITE = (255, 0, 0), (0, 255, 0), (255, 255, 255)
@@ -68,13 +67,6 @@ def write_model(path, texture):
 
 def middle(picture):
     return tuple(picture[picture.shape[0] // 2, picture.shape[1] // 2, :3])
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
 
 
 def read_message(file):

@@ -16,7 +16,8 @@ from PIL import Image
 
 import deferd
 from deferd.dask import BatchError, render_batch
-from python_support import script_environment, small_job, wait_until, write_model, write_texture
+from python_support import script_environment, small_job, write_model, write_texture
+from service import wait_until
 from wire import PATIENCE, ROOT
 
 pytestmark = pytest.mark.once

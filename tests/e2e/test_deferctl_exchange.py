@@ -4,20 +4,12 @@ import json
 import os
 import signal
 import subprocess
-import time
 
 import pytest
 
 from command import BOX, DEFERCTL, DONE, deferctl, environment, error, frame, names_in
 from command import scripted_server, write
-from wire import PATIENCE
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+from service import wait_until
 
 
 def asking_for(names):

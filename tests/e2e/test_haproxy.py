@@ -14,6 +14,7 @@ import deferd
 import pytest
 
 from command import DEFERCTL, centre_of, deferctl, environment, write, write_cube
+from service import status
 from wire import PATIENCE, ROOT, Daemon
 
 
@@ -80,8 +81,7 @@ def test_a_batch_survives_a_killed_replica(daemon, tmp_path):
         with deferd.connect(address) as server, ThreadPoolExecutor(6) as pool:
             finished = pool.map(render, range(200))
             assert halfway.wait(PATIENCE)
-            with victim.connect() as probe:
-                assert probe.ask({"op": "status", "id": 1})["store"]["files"] > 0
+            assert status(victim)["store"]["files"] > 0
             victim.process.kill()
             list(finished)
         with urllib.request.urlopen(f"http://127.0.0.1:{ports[1]}/v1/status") as reply:
@@ -110,14 +110,12 @@ def test_a_sequence_survives_a_killed_replica(tmp_path):
     model = write_cube(tmp_path / "cube.gltf")
     with Daemon() as one, Daemon() as other, proxy_for([one, other], tmp_path) as ports:
         with stalled_turntable(model, f"127.0.0.1:{ports[0]}") as process:
-            with one.connect() as probe:
-                chosen = probe.ask({"op": "status", "id": 1})["store"]["files"] > 0
+            chosen = status(one)["store"]["files"] > 0
             victim, survivor = (one, other) if chosen else (other, one)
             victim.process.kill()
             frames, said = process.communicate(timeout=PATIENCE)
         assert (process.returncode, said) == (0, b"")
-        with survivor.connect() as probe:
-            assert probe.ask({"op": "status", "id": 1})["store"]["files"] > 0
+        assert status(survivor)["store"]["files"] > 0
         alone = deferctl("render", model, *LARGE_FRAMES, "--server", f"127.0.0.1:{survivor.port}")
     assert len(frames) > 32 * 1024 * 1024 * 4
     assert hashlib.sha256(frames).digest() == hashlib.sha256(alone.stdout).digest()

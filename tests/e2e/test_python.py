@@ -20,7 +20,8 @@ from PIL import Image
 
 import deferd
 import deferd.png
-from python_support import relay_to, script_environment, small_job, wait_until
+from python_support import relay_to, script_environment, small_job
+from service import wait_until
 from wire import BUILD, PATIENCE, Daemon
 
 ENDLESS = small_job(frames={"turntable": 100_000})
