@@ -1,63 +1,19 @@
 #include "renderer/gl/device.h"
 
+#include "renderer/gl/abilities.h"
 #include "renderer/renderer.h"
 
 #include <EGL/eglext.h>
-#include <GLES3/gl31.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* After the core header, whose types it uses. */
-#include <GLES2/gl2ext.h>
 
 enum { MOST_DEVICES = 64 };
-
-static bool has_word(const char *list, const char *word)
-{
-    size_t length = strlen(word);
-    for (const char *at = list; at && (at = strstr(at, word)); at += length)
-        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-            return true;
-    return false;
-}
 
 static bool is_software(EGLDeviceEXT handle)
 {
     PFNEGLQUERYDEVICESTRINGEXTPROC query =
         (PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
-    return query && has_word(query(handle, EGL_EXTENSIONS), "EGL_MESA_device_software");
-}
-
-static bool probe(struct device *device, struct error *err)
-{
-    const char *extensions = (const char *)glGetString(GL_EXTENSIONS);
-    const char *name = (const char *)glGetString(GL_RENDERER);
-    if (!has_word(extensions, "GL_EXT_color_buffer_float"))
-        return FAIL(err, ERROR_UNSUPPORTED, "%s lacks GL_EXT_color_buffer_float", name);
-    device->software = strstr(name, "llvmpipe") || strstr(name, "softpipe");
-    /* The variable lets a machine without a GPU test the ways that are meant for one. */
-    device->tuned_for_cpu = device->software && !getenv("DEFERD_TUNE_FOR_GPU");
-    device->clip_control = has_word(extensions, "GL_EXT_clip_control");
-    device->float_blend = has_word(extensions, "GL_EXT_float_blend");
-    device->float_filter = has_word(extensions, "GL_OES_texture_float_linear");
-    device->timer_queries = has_word(extensions, "GL_EXT_disjoint_timer_query");
-    device->buffer_storage = has_word(extensions, "GL_EXT_buffer_storage");
-    device->depth_reading = has_word(extensions, "GL_NV_read_depth");
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &device->max_side);
-    glGetIntegerv(GL_MAX_DRAW_BUFFERS, &device->max_targets);
-    glGetIntegerv(GL_MAX_ARRAY_TEXTURE_LAYERS, &device->max_layers);
-    GLint colors = 0, depths = 0;
-    glGetIntegerv(GL_MAX_COLOR_TEXTURE_SAMPLES, &colors);
-    glGetIntegerv(GL_MAX_DEPTH_TEXTURE_SAMPLES, &depths);
-    device->multisampling =
-        colors >= 4 && depths >= 4 && has_word(extensions, "GL_OES_sample_shading");
-    if (device->multisampling)
-        ((PFNGLMINSAMPLESHADINGOESPROC)eglGetProcAddress("glMinSampleShadingOES"))(1);
-    if (device->clip_control)
-        ((PFNGLCLIPCONTROLEXTPROC)eglGetProcAddress("glClipControlEXT"))(GL_LOWER_LEFT_EXT,
-                                                                         GL_ZERO_TO_ONE_EXT);
-    return true;
+    return query && has_extension(query(handle, EGL_EXTENSIONS), "EGL_MESA_device_software");
 }
 
 static bool egl_failure(const char *step, struct error *err)
@@ -81,7 +37,7 @@ static bool create_context(struct device *device, struct error *err)
     if (!device->context ||
         !eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, device->context))
         return egl_failure("creating a GLES 3.1 context", err);
-    return probe(device, err);
+    return device_probe(device, err);
 }
 
 static bool try_platform(struct device *device, EGLenum platform, void *handle, struct error *err)

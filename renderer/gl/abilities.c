@@ -1,0 +1,48 @@
+#include "renderer/gl/abilities.h"
+
+#include <GLES3/gl31.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* After the core header, whose types it uses. */
+#include <GLES2/gl2ext.h>
+
+bool has_extension(const char *list, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = list; at && (at = strstr(at, name)); at += length)
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+bool device_probe(struct device *device, struct error *err)
+{
+    const char *extensions = (const char *)glGetString(GL_EXTENSIONS);
+    const char *name = (const char *)glGetString(GL_RENDERER);
+    if (!has_extension(extensions, "GL_EXT_color_buffer_float"))
+        return FAIL(err, ERROR_UNSUPPORTED, "%s lacks GL_EXT_color_buffer_float", name);
+    device->software = strstr(name, "llvmpipe") || strstr(name, "softpipe");
+    /* The variable lets a machine without a GPU test the ways that are meant for one. */
+    device->tuned_for_cpu = device->software && !getenv("DEFERD_TUNE_FOR_GPU");
+    device->clip_control = has_extension(extensions, "GL_EXT_clip_control");
+    device->float_blend = has_extension(extensions, "GL_EXT_float_blend");
+    device->float_filter = has_extension(extensions, "GL_OES_texture_float_linear");
+    device->timer_queries = has_extension(extensions, "GL_EXT_disjoint_timer_query");
+    device->buffer_storage = has_extension(extensions, "GL_EXT_buffer_storage");
+    device->depth_reading = has_extension(extensions, "GL_NV_read_depth");
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &device->max_side);
+    glGetIntegerv(GL_MAX_DRAW_BUFFERS, &device->max_targets);
+    glGetIntegerv(GL_MAX_ARRAY_TEXTURE_LAYERS, &device->max_layers);
+    GLint colors = 0, depths = 0;
+    glGetIntegerv(GL_MAX_COLOR_TEXTURE_SAMPLES, &colors);
+    glGetIntegerv(GL_MAX_DEPTH_TEXTURE_SAMPLES, &depths);
+    device->multisampling =
+        colors >= 4 && depths >= 4 && has_extension(extensions, "GL_OES_sample_shading");
+    if (device->multisampling)
+        ((PFNGLMINSAMPLESHADINGOESPROC)eglGetProcAddress("glMinSampleShadingOES"))(1);
+    if (device->clip_control)
+        ((PFNGLCLIPCONTROLEXTPROC)eglGetProcAddress("glClipControlEXT"))(GL_LOWER_LEFT_EXT,
+                                                                         GL_ZERO_TO_ONE_EXT);
+    return true;
+}
