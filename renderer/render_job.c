@@ -66,25 +66,57 @@ static cJSON *describe_point(struct vec3 point)
     return cJSON_CreateDoubleArray((const double[]){point.x, point.y, point.z}, 3);
 }
 
+static cJSON *describe_object(const struct job_object *object, struct box bounds)
+{
+    cJSON *described = cJSON_CreateObject();
+    cJSON_AddNumberToObject(described, "id", object->id.value);
+    cJSON_AddItemToObject(described, "name",
+                          object->name ? cJSON_CreateString(object->name) : cJSON_CreateNull());
+    if (box_is_empty(bounds)) {
+        cJSON_AddNullToObject(described, "bounds");
+    } else {
+        cJSON *corners = cJSON_AddArrayToObject(described, "bounds");
+        cJSON_AddItemToArray(corners, describe_point(bounds.min));
+        cJSON_AddItemToArray(corners, describe_point(bounds.max));
+    }
+    return described;
+}
+
 cJSON *render_job_describe_objects(const struct render_job *render_job)
 {
     const struct job_scene *scene = &render_job->job->scene;
     cJSON *objects = cJSON_CreateArray();
-    for (size_t i = 0; i < scene->object_count; i++) {
-        const struct job_object *object = &scene->objects[i];
-        cJSON *described = cJSON_CreateObject();
+    for (size_t i = 0; i < scene->object_count; i++)
+        cJSON_AddItemToArray(
+            objects, describe_object(&scene->objects[i], render_job->sequence.object_bounds[i]));
+    return objects;
+}
+
+static bool boxes_equal(struct box a, struct box b)
+{
+    return a.min.x == b.min.x && a.min.y == b.min.y && a.min.z == b.min.z && a.max.x == b.max.x &&
+           a.max.y == b.max.y && a.max.z == b.max.z;
+}
+
+cJSON *render_job_describe_frame_objects(struct render_job *render_job, size_t index)
+{
+    struct sequence_state *sequence = &render_job->sequence;
+    if (sequence->frame_count == 1)
+        return NULL;
+    cJSON *objects = cJSON_CreateArray();
+    if (index > 0 && sequence->job->frames.sequence == SEQUENCE_TURNTABLE)
+        return objects;
+    const struct shot *shot = &sequence->shots[0];
+    object_bounds_measure(&sequence->latest_bounds, &shot->scene);
+    for (size_t i = 0; i < shot->setting.object_count; i++) {
+        const struct job_object *object = &shot->setting.objects[i];
+        struct box bounds = sequence->latest_bounds.boxes[i];
+        if (index > 0 && object->id.value == sequence->object_ids[i] &&
+            boxes_equal(bounds, sequence->object_bounds[i]))
+            continue;
+        cJSON *described = describe_object(object, bounds);
+        cJSON_AddNumberToObject(described, "index", (double)i);
         cJSON_AddItemToArray(objects, described);
-        cJSON_AddNumberToObject(described, "id", object->id.value);
-        cJSON_AddItemToObject(described, "name",
-                              object->name ? cJSON_CreateString(object->name) : cJSON_CreateNull());
-        struct box bounds = render_job->sequence.object_bounds[i];
-        if (box_is_empty(bounds)) {
-            cJSON_AddNullToObject(described, "bounds");
-        } else {
-            cJSON *corners = cJSON_AddArrayToObject(described, "bounds");
-            cJSON_AddItemToArray(corners, describe_point(bounds.min));
-            cJSON_AddItemToArray(corners, describe_point(bounds.max));
-        }
     }
     return objects;
 }

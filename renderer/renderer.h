@@ -60,6 +60,10 @@ struct rendered_frame *render_job_render(struct render_job *render_job, size_t i
 /* The `objects` of the `done` reply. The caller owns the result. */
 cJSON *render_job_describe_objects(const struct render_job *render_job);
 
+/* The `objects` of the frame that was just rendered: all in frame 0, and later those that differ
+ * from it. NULL if the job has one frame. The caller owns the result. */
+cJSON *render_job_describe_frame_objects(struct render_job *render_job, size_t index);
+
 /* Accepts NULL. */
 void render_job_close(struct render_job *render_job);
 

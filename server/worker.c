@@ -28,6 +28,7 @@ struct step {
     uint64_t index, frame_count;
     struct rendered_frame *frame; /* NULL if it was skipped or has failed */
     char *objects;                /* with the last frame */
+    cJSON *frame_objects;         /* of a sequence, for the first output's header */
     bool failed;
     struct error error;
     struct string_set missing_files;
@@ -141,7 +142,7 @@ static void send_error(struct worker_process *self, struct packet_header header,
 /* The sending thread */
 
 static char *print_output_header(const struct step *step, const struct job_output *output,
-                                 size_t size)
+                                 size_t place, size_t size)
 {
     const struct job *job = &step->job->job;
     cJSON *header = cJSON_CreateObject();
@@ -153,6 +154,8 @@ static char *print_output_header(const struct step *step, const struct job_outpu
     cJSON_AddNumberToObject(header, "width", job->width);
     cJSON_AddNumberToObject(header, "height", job->height);
     cJSON_AddItemReferenceToObject(header, "camera", (cJSON *)rendered_frame_camera(step->frame));
+    if (step->frame_objects && place == 0)
+        cJSON_AddItemReferenceToObject(header, "objects", step->frame_objects);
     cJSON_AddNumberToObject(header, "bytes", (double)size);
     return print_and_delete(header);
 }
@@ -173,7 +176,7 @@ static void send_output(struct worker_process *self, const struct step *step, si
     enum job_kind kind = job->source->header.job_kind;
     if (kind == JOB_DRAKE_DEPTH || kind == JOB_DRAKE_LABEL)
         file = drake_convert_output(&job->drake, &job->job, &output, file);
-    char *header_text = print_output_header(step, &output, file.size);
+    char *header_text = print_output_header(step, &output, place, file.size);
     char *file_name = print_file_name(step, &output);
     struct packet_header header = header_for(job, PACKET_OUTPUT);
     header.only_output = step->frame_count == 1 && job->job.output_count == 1;
@@ -217,6 +220,7 @@ static void *send_steps(void *context)
         rendered_frame_destroy(step->frame);
         string_set_release(&step->missing_files);
         free(step->objects);
+        cJSON_Delete(step->frame_objects);
         free(step);
     }
     return NULL;
@@ -332,6 +336,8 @@ static bool draw(struct worker_process *self, struct step *step)
     if (step->index >= step->frame_count)
         return FAIL(&step->error, ERROR_BAD_ASSET, "a model changed while the job was running");
     step->frame = render_job_render(job->render_job, step->index, &step->error);
+    if (step->frame)
+        step->frame_objects = render_job_describe_frame_objects(job->render_job, step->index);
     if (step->frame && step->index + 1 == step->frame_count)
         step->objects = print_and_delete(render_job_describe_objects(job->render_job));
     return step->frame;

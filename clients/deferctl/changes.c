@@ -11,6 +11,7 @@ struct search {
     struct changes *changes;
     const struct recording *recordings[2];
     uint32_t *subject_of_id[2];
+    size_t *subject_of_object[2], object_counts[2]; /* by their places in the manifests */
     size_t subject_capacity;
     size_t frame;
     bool frame_failed;
@@ -59,9 +60,12 @@ static void match_objects(struct search *search)
     subject_named(search, memory_printf("the background"));
     for (enum side side = BEFORE; side <= AFTER; side++) {
         search->subject_of_id[side] = memory_zeroed(ID_COUNT, sizeof(uint32_t));
+        const cJSON *objects = cJSON_GetObjectItem(search->recordings[side]->manifest, "objects");
+        search->subject_of_object[side] =
+            memory_zeroed((size_t)cJSON_GetArraySize(objects), sizeof(size_t));
         const cJSON *object = NULL;
-        cJSON_ArrayForEach (object,
-                            cJSON_GetObjectItem(search->recordings[side]->manifest, "objects")) {
+        cJSON_ArrayForEach (object, objects) {
+            size_t index = search->object_counts[side]++;
             double id = member_number(object, "id");
             if (!(id >= 1 && id < ID_COUNT))
                 continue;
@@ -69,14 +73,40 @@ static void match_objects(struct search *search)
             size_t place = name[0] ? subject_named(search, memory_printf("`%s`", name))
                                    : subject_with_id(search, side, (unsigned)id);
             search->subject_of_id[side][(unsigned)id] = (uint32_t)place;
+            search->subject_of_object[side][index] = place;
             changes->subjects[place].objects[side] = object;
         }
     }
+}
+
+static void take_listed_bounds(struct search *search, enum side side, const cJSON *listed)
+{
+    const cJSON *object = NULL;
+    cJSON_ArrayForEach (object, listed) {
+        double index = member_number(object, "index");
+        if (index >= 0 && index < (double)search->object_counts[side])
+            search->changes->subjects[search->subject_of_object[side][(size_t)index]].bounds[side] =
+                cJSON_GetObjectItem(object, "bounds");
+    }
+}
+
+/* A baseline that has only its first frame's bounds is compared by those. */
+static void find_moves(struct search *search)
+{
+    struct changes *changes = search->changes;
+    bool has_own_bounds = search->recordings[BEFORE]->frame_objects[search->frame];
+    for (enum side side = BEFORE; side <= AFTER; side++) {
+        for (size_t i = 0; i < changes->names.count; i++)
+            changes->subjects[i].bounds[side] =
+                cJSON_GetObjectItem(changes->subjects[i].objects[side], "bounds");
+        if (has_own_bounds)
+            take_listed_bounds(search, side,
+                               search->recordings[side]->frame_objects[search->frame]);
+    }
     for (size_t i = 0; i < changes->names.count; i++) {
-        const cJSON **objects = changes->subjects[i].objects;
-        changes->subjects[i].moved = objects[BEFORE] && objects[AFTER] &&
-                                     !values_agree(cJSON_GetObjectItem(objects[BEFORE], "bounds"),
-                                                   cJSON_GetObjectItem(objects[AFTER], "bounds"));
+        struct subject *subject = &changes->subjects[i];
+        subject->moved_in_frame = subject->objects[BEFORE] && subject->objects[AFTER] &&
+                                  !values_agree(subject->bounds[BEFORE], subject->bounds[AFTER]);
     }
 }
 
@@ -119,7 +149,7 @@ static struct subject *subject_at(const struct search *search, size_t pixel)
 static void count_small_moves(const struct search *search, struct difference *depth)
 {
     for (size_t i = 0; i < pixel_count(search); i++) {
-        if (depth->verdicts[i] == PIXEL_FORGIVEN && subject_at(search, i)->moved) {
+        if (depth->verdicts[i] == PIXEL_FORGIVEN && subject_at(search, i)->moved_in_frame) {
             depth->verdicts[i] = PIXEL_CHANGED;
             depth->changed++;
         }
@@ -165,6 +195,8 @@ static void note_failure(struct search *search, enum layer layer, const struct p
     if (!search->frame_failed && changes->failed_frames++ == 0)
         changes->first_failed_frame = search->frame;
     search->frame_failed = true;
+    for (size_t i = 0; i < changes->names.count; i++)
+        changes->subjects[i].moved |= changes->subjects[i].moved_in_frame;
     changes->changed[layer] += difference->changed;
     for (size_t i = 0; i < pixel_count(search); i++)
         if (difference->verdicts[i] == PIXEL_CHANGED)
@@ -207,6 +239,7 @@ bool changes_find(struct changes *changes, const struct recording *before,
     bool ok = true;
     for (; ok && search.frame < before->frame_count; search.frame++) {
         search.frame_failed = false;
+        find_moves(&search);
         ok = load_planes(&search, LAYER_ID, search.owners, err) &&
              load_planes(&search, LAYER_DEPTH, search.depths, err);
         for (enum layer layer = 0; ok && layer < LAYER_COUNT; layer++)
@@ -214,8 +247,10 @@ bool changes_find(struct changes *changes, const struct recording *before,
         release_planes(search.owners);
         release_planes(search.depths);
     }
-    free(search.subject_of_id[BEFORE]);
-    free(search.subject_of_id[AFTER]);
+    for (enum side side = BEFORE; side <= AFTER; side++) {
+        free(search.subject_of_id[side]);
+        free(search.subject_of_object[side]);
+    }
     return ok;
 }
 

@@ -9,7 +9,9 @@ enum side { BEFORE, AFTER };
 /* What one name stands for on both sides. */
 struct subject {
     const cJSON *objects[2]; /* in each manifest, or NULL */
-    bool moved;
+    const cJSON *bounds[2];  /* in the frame that is being compared */
+    bool moved_in_frame;
+    bool moved;                  /* in a frame that fails */
     size_t changed[LAYER_COUNT]; /* pixels, in the frames where that layer fails */
 };
 

@@ -35,11 +35,13 @@ static bool index_manifest(struct recording *recording, struct error *err)
     recording->width = side_of(manifest, "width");
     recording->height = side_of(manifest, "height");
     recording->cameras = memory_zeroed((size_t)cJSON_GetArraySize(frames), sizeof(cJSON *));
+    recording->frame_objects = memory_zeroed((size_t)cJSON_GetArraySize(frames), sizeof(cJSON *));
     bool ok = version == FORMAT_VERSION && recording->width && recording->height &&
               cJSON_IsArray(frames) && frames->child &&
               cJSON_IsArray(cJSON_GetObjectItem(manifest, "objects"));
     cJSON_ArrayForEach (frame, frames) {
         const cJSON *camera = cJSON_GetObjectItem(frame, "camera");
+        recording->frame_objects[recording->frame_count] = cJSON_GetObjectItem(frame, "objects");
         recording->cameras[recording->frame_count++] = camera;
         ok = ok && cJSON_IsObject(camera);
     }
@@ -94,6 +96,9 @@ static bool record_image(void *context, const struct image_reply *image, struct 
         cJSON *frame = cJSON_CreateObject();
         cJSON_AddItemToObject(frame, "camera",
                               cJSON_Duplicate(cJSON_GetObjectItem(image->header, "camera"), true));
+        const cJSON *objects = cJSON_GetObjectItem(image->header, "objects");
+        if (objects && image->frame > 0)
+            cJSON_AddItemToObject(frame, "objects", cJSON_Duplicate(objects, true));
         cJSON_AddItemToArray(recorder->frames, frame);
     }
     struct picture stored = {0};
@@ -231,6 +236,7 @@ void recording_release(struct recording *recording)
         fclose(recording->spool);
     cJSON_Delete(recording->manifest);
     free(recording->cameras);
+    free(recording->frame_objects);
     free(recording->ends);
     *recording = (struct recording){0};
 }

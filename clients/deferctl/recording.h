@@ -12,6 +12,9 @@ struct recording {
     int width, height;
     size_t frame_count;
     const cJSON **cameras; /* for each frame; they belong to the manifest */
+    /* Likewise, the objects that differ from the first frame's. NULL where a baseline does not say.
+     */
+    const cJSON **frame_objects;
 
     const char *folder; /* of a baseline */
     FILE *spool;        /* of a fresh render: its files, one after another */

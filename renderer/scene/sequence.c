@@ -174,8 +174,12 @@ static bool prepare_framing(struct sequence_state *sequence, struct error *err)
     sequence->subject_size =
         box_is_empty(first->subject) ? 1 : vec3_length(box_size(first->subject));
     sequence->object_bounds = memory_zeroed(first->object_count, sizeof(struct box));
-    for (size_t i = 0; i < first->object_count; i++)
-        sequence->object_bounds[i] = scene_object_bounds(first, i);
+    object_bounds_measure(&sequence->latest_bounds, first);
+    sequence->object_ids = memory_zeroed(first->object_count, sizeof(uint16_t));
+    for (size_t i = 0; i < first->object_count; i++) {
+        sequence->object_bounds[i] = sequence->latest_bounds.boxes[i];
+        sequence->object_ids[i] = (uint16_t)sequence->shots[0].setting.objects[i].id.value;
+    }
 
     bool objects_move = job->frames.sequence == SEQUENCE_ANIMATE;
     bool framed = needs_framing(&job->camera);
@@ -210,6 +214,8 @@ void sequence_release(struct sequence_state *sequence)
     release_shot(&sequence->shots[1]);
     free(sequence->swept);
     free(sequence->object_bounds);
+    free(sequence->object_ids);
+    object_bounds_release(&sequence->latest_bounds);
 }
 
 const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size_t index,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "renderer/scene/camera.h"
+#include "renderer/scene/object_bounds.h"
 
 /* One frame's scene. It serves later frames too, as long as they change no object. */
 struct shot {
@@ -21,8 +22,10 @@ struct sequence_state {
     struct framing framing;
     struct box *swept;         /* for each object, if any moves */
     struct box *object_bounds; /* in the first frame */
+    uint16_t *object_ids;      /* the same */
     double subject_size;       /* the same */
     struct shot shots[2];      /* the frame that is drawn, and for motion blur the one before */
+    struct object_bounds latest_bounds;
 };
 
 /* Fill in the first three members. Loads every asset of every frame, or fails with

@@ -123,15 +123,18 @@ class Server:
         for _ in range(MOST_UPLOAD_ROUNDS):
             connection.start_render(job.text())
             outputs: dict[str, Output] = {}
+            first_objects: list[Reply] = []
             reply, data = connection.receive()
             while reply["type"] == "frame":
                 outputs[reply["name"]] = Output(reply, data)
-                if len(outputs) == job.output_count:
-                    yield Frame(outputs, done)
+                if len(outputs) == job.output_count and reply.get("frames") != 1:
+                    yield Frame(outputs, done, first_objects)
                     outputs = {}
                 reply, data = connection.receive()
             if reply["type"] == "done":
                 done.update(reply)
+                if outputs:  # an only frame has waited for its objects
+                    yield Frame(outputs, done, reply.get("objects", []))
                 return
             if reply.get("code") != "missing_files":
                 break

@@ -8,6 +8,7 @@ import os
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -92,16 +93,31 @@ class Output:
 class Frame(Mapping[str, Output]):
     """A frame's outputs by name.
 
-    `done` is the job's last reply, with its warnings, objects and stats. It is shared by the
-    frames of a stream, and empty until the stream has ended.
+    `done` is the job's last reply, with its warnings and stats. It is shared by the frames of a
+    stream, and empty until the stream has ended.
     """
 
-    def __init__(self, outputs: dict[str, Output], done: dict[str, Any]) -> None:
+    def __init__(
+        self, outputs: dict[str, Output], done: dict[str, Any], first_objects: list[dict[str, Any]]
+    ) -> None:
+        """`first_objects` is shared by a sequence's frames, and the first of them fills it."""
         self._outputs = outputs
         self.done = done
         header = next(iter(outputs.values())).header
         self.index: int = header["frame"]
         self.camera: dict[str, Any] = header["camera"]
+        self._first_objects = first_objects
+        self._listed_objects: list[dict[str, Any]] = header.get("objects", [])
+        if self.index == 0:
+            first_objects += self._listed_objects
+
+    @cached_property
+    def objects(self) -> list[dict[str, Any]]:
+        """The `id`, `name` and `bounds` that each of the job's objects has in this frame."""
+        objects = self._first_objects.copy()
+        for listed in self._listed_objects:
+            objects[listed["index"]] = listed
+        return [{key: item[key] for key in item if key != "index"} for item in objects]
 
     @property
     def warnings(self) -> list[str]:
