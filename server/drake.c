@@ -5,6 +5,7 @@
 #include "renderer/base/srgb.h"
 #include "renderer/encode/encode.h"
 #include "server/channel.h"
+#include "server/float_tiff.h"
 
 #include <errno.h>
 #include <math.h>
@@ -17,7 +18,8 @@
 
 enum { GLTF_NESTING = 128 };
 
-static const float too_far_m = 65.535F; /* the largest 16-bit number of millimetres */
+/* In 16 bits of millimetres, the largest number means "too far". */
+static const double png_too_far_m = 65.535, png_farthest_m = 65.534;
 
 static cJSON *member(const cJSON *object, const char *name)
 {
@@ -93,11 +95,11 @@ bool drake_make_label_scene(struct drake_job *drake, int gltf, struct error *err
     return ok;
 }
 
-static void convert_depth(float *depths, size_t count, const double range[2])
+static void convert_depth(float *depths, size_t count, const double range[2], float too_far)
 {
     for (size_t i = 0; i < count; i++) {
         if (depths[i] == 0 || depths[i] > range[1])
-            depths[i] = too_far_m;
+            depths[i] = too_far;
         else if (depths[i] < range[0])
             depths[i] = 0;
     }
@@ -110,39 +112,53 @@ static void put_on_white(uint8_t *pixels, size_t count)
             memset(&pixels[4 * i], 255, 4);
 }
 
-struct bytes drake_convert_output(struct drake_job *drake, const struct job *job,
-                                  struct job_output *output, struct bytes npy)
+static void append_png(struct buffer *file, const struct job *job, struct job_output output,
+                       void *pixels)
 {
-    /* Either way a pixel has four bytes, and the array ends the file. */
-    size_t count = (size_t)job->width * job->height;
-    void *pixels =
-        memcpy(memory_resize(NULL, count, 4), npy.data + npy.size - count * 4, count * 4);
-    if (output->channel == CHANNEL_DEPTH)
-        convert_depth(pixels, count, output->range.value);
-    else
-        put_on_white(pixels, count);
-    output->format = output->channel == CHANNEL_DEPTH ? FORMAT_PNG16 : FORMAT_PNG;
-    output->range.given = false;
-
+    output.format = output.channel == CHANNEL_DEPTH ? FORMAT_PNG16 : FORMAT_PNG;
+    output.range.given = false;
     struct task_pool *this_thread = task_pool_create(0);
-    struct encode_request request = {.output = *output,
+    struct encode_request request = {.output = output,
                                      .width = job->width,
                                      .height = job->height,
                                      .pixels = pixels,
                                      .keep_alpha = true};
     struct encoding *encoding = encoding_start(this_thread, &request);
     struct bytes png = encoding_wait(encoding).file;
-    buffer_append(&drake->png, png.data, png.size);
+    buffer_append(file, png.data, png.size);
     encoding_destroy(encoding);
     task_pool_destroy(this_thread);
+}
+
+struct bytes drake_convert_output(struct drake_job *drake, const struct job *job,
+                                  struct job_output output, struct bytes npy)
+{
+    /* Either way a pixel has four bytes, and the array ends the file. */
+    size_t count = (size_t)job->width * job->height;
+    void *pixels =
+        memcpy(memory_resize(NULL, count, 4), npy.data + npy.size - count * 4, count * 4);
+    const double *range = output.range.value;
+    if (output.channel != CHANNEL_DEPTH) {
+        put_on_white(pixels, count);
+        append_png(&drake->image, job, output, pixels);
+        drake->format = format_names[FORMAT_PNG];
+    } else if (range[1] <= png_farthest_m) {
+        convert_depth(pixels, count, range, (float)png_too_far_m);
+        append_png(&drake->image, job, output, pixels);
+        drake->format = format_names[FORMAT_PNG16];
+    } else {
+        convert_depth(pixels, count, range, INFINITY);
+        float_tiff_write(&drake->image, pixels, job->width, job->height);
+        drake->format = "tiff";
+    }
     free(pixels);
-    return buffer_view(&drake->png);
+    return buffer_view(&drake->image);
 }
 
 void drake_job_release(struct drake_job *drake)
 {
     if (drake->scene_sha256[0])
         close(drake->scene);
-    buffer_release(&drake->png);
+    buffer_release(&drake->image);
     *drake = (struct drake_job){0};
 }

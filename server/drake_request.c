@@ -84,3 +84,30 @@ bool drake_translate_form(const struct http_body *form, struct submission *submi
     };
     return true;
 }
+
+char *drake_explain(const struct error *err)
+{
+    static const struct {
+        const char *path, *field, *message;
+    } causes[] = {
+        {"camera.from_model", "scene",
+         "the glTF file has no camera. The image is taken from the pose of camera 0, so the file "
+         "needs an entry in \"cameras\", and a node with \"camera\": 0 in its scene"},
+        {"camera.intrinsics.fx", "focal_x", NULL},
+        {"camera.intrinsics.fy", "focal_y", NULL},
+        {"camera.intrinsics.cx", "center_x", NULL},
+        {"camera.intrinsics.cy", "center_y", NULL},
+        {"camera.near", "near", NULL},
+        {"camera.far", "far", NULL},
+        {"outputs", "min_depth and max_depth", NULL},
+        {"scene", "scene", NULL},
+    };
+    if (err->code == ERROR_MISSING_FILES)
+        return memory_printf("scene: %s; the glTF file must embed its buffers and images",
+                             err->message);
+    for (size_t i = 0; i < COUNT_OF(causes); i++)
+        if (strncmp(err->path, causes[i].path, strlen(causes[i].path)) == 0)
+            return memory_printf("%s: %s", causes[i].field,
+                                 causes[i].message ? causes[i].message : err->message);
+    return memory_printf("%s%s%s", err->path, err->path[0] ? ": " : "", err->message);
+}

@@ -119,17 +119,20 @@ void exchange_abort(struct exchange *exchange)
 /* A request's life */
 
 static struct exchange *begin_exchange(struct http_door *door, struct MHD_Connection *connection,
-                                       const char *path, const char *method)
+                                       const char *target, const char *method, const char *version)
 {
     struct exchange *exchange = memory_zeroed(1, sizeof *exchange);
     exchange->server = door->server;
     exchange->connection = connection;
     exchange->socket =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-    exchange->path = path;
     exchange->aborted = door->breaking;
     LIST_INSERT_HEAD(&door->exchanges, exchange, link);
-    exchange_route(exchange, method);
+    struct error err;
+    if (exchange_read_head(exchange, target, version, &err))
+        exchange_route(exchange, method);
+    else
+        exchange_respond_json(exchange, MHD_HTTP_BAD_REQUEST, reply_create_error(NULL, &err));
     exchange->left_unread = exchange->responded;
     return exchange;
 }
@@ -143,14 +146,13 @@ static void repeat_end_of_input(const struct exchange *exchange)
         shutdown(exchange->socket, SHUT_RD);
 }
 
-static enum MHD_Result on_request(void *door, struct MHD_Connection *connection, const char *path,
+static enum MHD_Result on_request(void *door, struct MHD_Connection *connection, const char *target,
                                   const char *method, const char *version, const char *data,
                                   size_t *size, void **context)
 {
-    (void)version;
     struct exchange *exchange = *context;
     if (!exchange) {
-        *context = exchange = begin_exchange(door, connection, path, method);
+        *context = exchange = begin_exchange(door, connection, target, method, version);
         repeat_end_of_input(exchange);
     } else if (exchange->aborted) {
         return MHD_NO;
@@ -179,6 +181,7 @@ static void on_completed(void *door, struct MHD_Connection *connection, void **c
     LIST_REMOVE(exchange, link);
     http_job_destroy(exchange->job);
     http_body_destroy(exchange->body);
+    free(exchange->host);
     free(exchange);
     *context = NULL;
 }

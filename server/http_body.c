@@ -1,13 +1,21 @@
 #include "server/http_body.h"
 
 #include "protocol/memory.h"
+#include "server/http_fields.h"
+#include "server/multipart.h"
 #include "server/store.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uniconv.h>
+#include <unistr.h>
 
-enum { FORM_BUFFER_SIZE = 32768, LONGEST_NAME = 1024, LONGEST_FIELD = 256, MOST_FIELDS = 64 };
+enum { LONGEST_NAME = 1024, LONGEST_FIELD = 256, MOST_FIELDS = 64 };
+
+/* What Java and .NET may write a string in. */
+static const char *const other_charsets[] = {"ISO-8859-1", "windows-1252", "UTF-16", "UTF-16LE",
+                                             "UTF-16BE"};
 
 struct part {
     char *field, *file_name; /* empty if there is none */
@@ -18,12 +26,13 @@ struct part {
 
 struct http_body {
     struct exchange *exchange;
-    struct MHD_PostProcessor *form; /* NULL unless a form is being read */
+    struct multipart *form; /* NULL unless it is one */
     bool failed;
     struct error error;
     uint64_t started_ms;
 
     struct buffer job;
+    const char *job_charset; /* if its Content-Type names one of `other_charsets` */
     size_t claimed_input;
     bool has_job;
 
@@ -91,17 +100,48 @@ static bool add_to_job(struct http_body *body, struct bytes data, struct error *
     return true;
 }
 
+static void note_charset(struct http_body *body, const char *content_type)
+{
+    char *charset = http_field_parameter(content_type, "charset");
+    for (size_t i = 0; i < COUNT_OF(other_charsets); i++)
+        if (http_field_is(charset, other_charsets[i]))
+            body->job_charset = other_charsets[i];
+    free(charset);
+}
+
+/* Text that is UTF-8 already stays, since libraries label any bytes with their default charset. */
+static bool convert_job(struct http_body *body, struct error *err)
+{
+    struct bytes text = buffer_view(&body->job);
+    if (!body->job_charset || !(u8_check(text.data, text.size) || memchr(text.data, 0, text.size)))
+        return true;
+    /* .NET's UTF-16 has no byte-order mark, but JSON starts with an ASCII character. */
+    const char *charset = body->job_charset;
+    if (strcmp(charset, "UTF-16") == 0 && text.size > 1 && !(text.data[0] && text.data[1]))
+        charset = text.data[0] ? "UTF-16LE" : "UTF-16BE";
+    size_t size = 0;
+    uint8_t *converted = u8_conv_from_encoding(charset, iconveh_error, (const char *)text.data,
+                                               text.size, NULL, NULL, &size);
+    if (!converted)
+        return FAIL(err, ERROR_BAD_REQUEST, "the job is not %s, as its Content-Type says",
+                    body->job_charset);
+    buffer_release(&body->job);
+    body->job = (struct buffer){converted, size, size};
+    return server_claim_input(body->exchange->server, &body->claimed_input, size, err);
+}
+
 /* Forms */
 
-static bool begin_part(struct http_body *body, const char *field, const char *file_name,
-                       struct error *err)
+static bool begin_part(void *context, const struct multipart_part *heading, struct error *err)
 {
+    struct http_body *body = context;
+    const char *field = heading->field, *file_name = heading->file_name ? heading->file_name : "";
     finish_last_upload(body);
     if (strlen(field) > LONGEST_NAME || strlen(file_name) > LONGEST_NAME)
         return FAIL(err, ERROR_LIMIT, "a name in the form is longer than %d bytes", LONGEST_NAME);
     struct part *part = add_part(body, field, file_name);
     bool is_drake = body->exchange->body_kind == BODY_DRAKE_FORM;
-    if (is_drake && strcmp(field, "scene") != 0) {
+    if (is_drake ? strcmp(field, "scene") != 0 : strcmp(field, "_charset_") == 0) {
         buffer_append(&part->value, "", 1);
         return ++body->field_count <= MOST_FIELDS ||
                FAIL(err, ERROR_LIMIT, "the form has more than %d fields", MOST_FIELDS);
@@ -109,6 +149,7 @@ static bool begin_part(struct http_body *body, const char *field, const char *fi
     if (strcasecmp(field, "job") == 0) {
         bool repeated = body->has_job;
         body->has_job = true;
+        note_charset(body, heading->type);
         return !repeated || FAIL(err, ERROR_BAD_REQUEST, "the form has two fields named \"job\"");
     }
     if (!is_drake && !*file_name && !strchr(field, '.'))
@@ -118,9 +159,10 @@ static bool begin_part(struct http_body *body, const char *field, const char *fi
     return true;
 }
 
-static bool add_to_part(struct http_body *body, struct part *part, struct bytes data,
-                        struct error *err)
+static bool add_to_part(void *context, struct bytes data, struct error *err)
 {
+    struct http_body *body = context;
+    struct part *part = last_part(body);
     part->size += data.size;
     if (part->upload) {
         upload_write(part->upload, data);
@@ -134,34 +176,6 @@ static bool add_to_part(struct http_body *body, struct part *part, struct bytes 
     buffer_append(&part->value, data.data, data.size);
     buffer_append(&part->value, "", 1);
     return true;
-}
-
-static enum MHD_Result on_form_data(void *context, enum MHD_ValueKind kind, const char *field,
-                                    const char *file_name, const char *content_type,
-                                    const char *encoding, const char *data, uint64_t offset,
-                                    size_t size)
-{
-    (void)kind, (void)content_type, (void)encoding;
-    struct http_body *body = context;
-    if (body->failed)
-        return MHD_NO;
-    field = field ? field : "";
-    file_name = file_name ? file_name : "";
-    /* A part's first call may bring no bytes, and then its second has the offset 0 too. */
-    const struct part *last = last_part(body);
-    bool is_new = !last || (offset == 0 && (last->size || strcmp(last->field, field) != 0 ||
-                                            strcmp(last->file_name, file_name) != 0));
-    body->failed = (is_new && !begin_part(body, field, file_name, &body->error)) ||
-                   !add_to_part(body, last_part(body), (struct bytes){(const uint8_t *)data, size},
-                                &body->error);
-    return body->failed ? MHD_NO : MHD_YES;
-}
-
-static void note_broken_form(struct http_body *body)
-{
-    if (!body->failed)
-        error_set(&body->error, ERROR_BAD_REQUEST, "the multipart form is malformed or cut short");
-    body->failed = true;
 }
 
 /* Any body */
@@ -183,19 +197,20 @@ static bool prepare(struct http_body *body, const char *sha256, struct error *er
         add_part(body, "", "")->upload = upload_create(server, sha256, on_upload_change, exchange);
         return true;
     }
-    if (type && strncasecmp(type, "multipart/form-data", strlen("multipart/form-data")) == 0) {
+    if (http_field_is(type, "multipart/form-data")) {
         if (size > limits->store_bytes + limits->job_bytes)
             return FAIL(err, ERROR_LIMIT,
                         "the form's files are larger than %" PRIu64
                         " bytes (the limit store_bytes)",
                         limits->store_bytes);
-        body->form =
-            MHD_create_post_processor(exchange->connection, FORM_BUFFER_SIZE, on_form_data, body);
-        return body->form || FAIL(err, ERROR_BAD_REQUEST, "the multipart form has no boundary");
+        static const struct multipart_calls calls = {begin_part, add_to_part};
+        body->form = multipart_create(type, &calls, body, err);
+        return body->form;
     }
     if (exchange->body_kind == BODY_DRAKE_FORM)
         return FAIL(err, ERROR_BAD_REQUEST,
                     "/render takes Drake's multipart form; jobs go to /v1/render");
+    note_charset(body, type);
     return size <= limits->job_bytes || server_refuse_job_size(server, err);
 }
 
@@ -213,9 +228,7 @@ void http_body_destroy(struct http_body *body)
 {
     if (!body)
         return;
-    body->failed = true; /* destroying the form may call back */
-    if (body->form)
-        MHD_destroy_post_processor(body->form);
+    multipart_destroy(body->form);
     release_content(body);
     free(body->parts);
     free(body);
@@ -247,16 +260,15 @@ bool http_body_add(struct http_body *body, struct bytes data)
         upload_write(body->parts[0].upload, data);
     else if (!body->form)
         body->failed = !add_to_job(body, data, &body->error);
-    else if (MHD_post_process(body->form, (const char *)data.data, data.size) != MHD_YES)
-        note_broken_form(body);
+    else
+        body->failed = !multipart_read(body->form, data, &body->error);
     return settle(body) != UPLOAD_BUSY;
 }
 
 enum upload_state http_body_finish(struct http_body *body, struct error *err)
 {
-    if (body->form && MHD_destroy_post_processor(body->form) != MHD_YES)
-        note_broken_form(body);
-    body->form = NULL;
+    if (body->form && !body->failed)
+        body->failed = !multipart_finish(body->form, &body->error);
     if (!body->failed)
         finish_last_upload(body);
     enum upload_state state = settle(body);
@@ -264,31 +276,40 @@ enum upload_state http_body_finish(struct http_body *body, struct error *err)
     return state;
 }
 
-/* Adds each file under its field's name or its own, unless the name is taken or ambiguous. */
-static void name_files(const struct http_body *body, bool by_field, struct string_set *names,
+/* In order of precedence. RFC 7578 lets a client percent-encode a name, and gives no sign of it. */
+enum naming { BY_FIELD, BY_FILE_NAME, BY_DECODED_FIELD, BY_DECODED_FILE_NAME, NAMING_COUNT };
+
+/* Adds each file under one of its names, unless that is taken or ambiguous. */
+static void name_files(const struct http_body *body, enum naming naming, struct string_set *names,
                        const char **hashes)
 {
     size_t taken = names->count;
     for (size_t i = 0; i < body->part_count; i++) {
-        char *name = by_field ? body->parts[i].field : body->parts[i].file_name;
-        if (!body->parts[i].upload || !*name)
+        const struct part *part = &body->parts[i];
+        bool by_field = naming == BY_FIELD || naming == BY_DECODED_FIELD;
+        const char *given = by_field ? part->field : part->file_name;
+        if (!part->upload || !*given)
             continue;
+        char *name = memory_printf("%s", given);
+        if (naming >= BY_DECODED_FIELD)
+            percent_decode(name);
         text_make_valid(name);
-        const char *hash = upload_sha256(body->parts[i].upload);
+        const char *hash = upload_sha256(part->upload);
         size_t count = names->count, place = string_set_add(names, name);
         if (place == count)
             hashes[place] = hash;
         else if (place >= taken && hashes[place] && strcmp(hashes[place], hash) != 0)
             hashes[place] = NULL;
+        free(name);
     }
 }
 
 static char *print_attachments(const struct http_body *body)
 {
     struct string_set names = {0};
-    const char **hashes = memory_zeroed(2 * body->part_count, sizeof *hashes);
-    name_files(body, true, &names, hashes);
-    name_files(body, false, &names, hashes);
+    const char **hashes = memory_zeroed(NAMING_COUNT * body->part_count, sizeof *hashes);
+    for (enum naming naming = 0; naming < NAMING_COUNT; naming++)
+        name_files(body, naming, &names, hashes);
     cJSON *files = cJSON_CreateObject();
     for (size_t i = 0; i < names.count; i++)
         if (hashes[i])
@@ -305,6 +326,8 @@ bool http_body_take_job(struct http_body *body, struct submission *submission, s
     if (!body->job.size)
         return FAIL(err, ERROR_BAD_REQUEST,
                     "there is no job: send it as the body, or as the form's field \"job\"");
+    if (!convert_job(body, err))
+        return false;
     *submission = (struct submission){
         .kind = JOB_DOCUMENT,
         .storage = body->job,

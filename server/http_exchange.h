@@ -13,6 +13,7 @@ struct exchange {
     struct MHD_Connection *connection;
     int socket;
     const char *path;
+    char *host; /* NULL if an HTTP/1.0 request names none */
     enum body_kind body_kind;
     struct http_body *body; /* NULL until there is one to read */
     struct http_job *job;   /* NULL until one is submitted */
@@ -38,13 +39,22 @@ void exchange_abort(struct exchange *exchange);
 /* http_routes.c: checks the request's headers, and either responds or sets `answer`. */
 void exchange_route(struct exchange *exchange, const char *method);
 
-/* http_respond.c */
+/* http_head.c */
+
+/* Sets `path` and `host`, and fails if the request is not valid HTTP. */
+bool exchange_read_head(struct exchange *exchange, const char *target, const char *version,
+                        struct error *err);
 
 /* NULL if the request has none. */
 const char *exchange_header(const struct exchange *exchange, const char *name);
 
 /* Whether the query has this name, as in "?unlisted". */
 bool exchange_has_flag(const struct exchange *exchange, const char *name);
+
+/* As http_accept_prefers, for the request's Accept headers. */
+bool exchange_prefers(const struct exchange *exchange, const char *other, const char *usual);
+
+/* http_respond.c */
 
 /* Each takes over the response or the JSON. */
 void exchange_respond(struct exchange *exchange, unsigned status, const char *content_type,

@@ -14,12 +14,27 @@ static const char tar_type[] = "application/x-tar";
 struct http_job {
     struct client client;
     struct exchange *exchange;
-    bool wants_tar, ended, failed;
+    bool ended, failed;
     struct tar_stream *tar; /* from the first output on, unless that is the `image` */
     struct packet *image;
     cJSON *last_reply; /* unless the tar has it */
     struct error error;
 };
+
+static const char *image_type(const struct packet *image)
+{
+    struct bytes file = packet_part(image, OUTPUT_FILE);
+    if (file.size > 4 && memcmp(file.data, "\x89PNG", 4) == 0)
+        return "image/png";
+    bool is_tiff = file.size > 4 && memcmp(file.data, "II*", 4) == 0;
+    return is_tiff ? "image/tiff" : "application/octet-stream";
+}
+
+static bool wants_tar(const struct exchange *exchange, const struct packet *image)
+{
+    return exchange->body_kind == BODY_JOB &&
+           exchange_prefers(exchange, tar_type, image_type(image));
+}
 
 /* What the scheduler says */
 
@@ -27,7 +42,7 @@ static void on_output(struct client *client, const char *id, struct packet *pack
 {
     (void)id;
     struct http_job *job = (struct http_job *)client;
-    if (packet->header.only_output && !job->wants_tar && !job->image) {
+    if (packet->header.only_output && !job->image && !wants_tar(job->exchange, packet)) {
         job->image = packet;
         client_backlog_add(client, packet_body_size(&packet->header));
         return;
@@ -127,9 +142,7 @@ static void respond_with_image(struct http_job *job)
     char *result = print_result_header(job->image, job->last_reply);
     MHD_add_response_header(response, "Deferd-Result", result);
     free(result);
-    bool is_png = file.size > 4 && memcmp(file.data, "\x89PNG", 4) == 0;
-    exchange_respond(job->exchange, MHD_HTTP_OK, is_png ? "image/png" : "application/octet-stream",
-                     response);
+    exchange_respond(job->exchange, MHD_HTTP_OK, image_type(job->image), response);
 }
 
 /* A tar */
@@ -185,8 +198,6 @@ void http_job_submit(struct exchange *exchange, struct submission *submission)
     static const struct client_calls calls = {on_output, on_end, on_drop};
     struct http_job *job = exchange->job = memory_zeroed(1, sizeof *job);
     job->exchange = exchange;
-    const char *accept = exchange_header(exchange, "Accept");
-    job->wants_tar = exchange->body_kind == BODY_JOB && accept && strcasestr(accept, tar_type);
     submission->unlisted = exchange_has_flag(exchange, "unlisted");
     exchange->answer = answer;
     client_join(&job->client, exchange->server->scheduler, &calls,

@@ -1,6 +1,7 @@
 #include "server/http_exchange.h"
 
 #include "protocol/memory.h"
+#include "server/drake_request.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,17 +9,6 @@
 static const char content_security_policy[] =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
-
-const char *exchange_header(const struct exchange *exchange, const char *name)
-{
-    return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
-}
-
-bool exchange_has_flag(const struct exchange *exchange, const char *name)
-{
-    return MHD_lookup_connection_value_n(exchange->connection, MHD_GET_ARGUMENT_KIND, name,
-                                         strlen(name), NULL, NULL) == MHD_YES;
-}
 
 void exchange_respond(struct exchange *exchange, unsigned status, const char *content_type,
                       struct MHD_Response *response)
@@ -68,7 +58,7 @@ void exchange_respond_error(struct exchange *exchange, cJSON *reply, const struc
         status = status < 500 ? 400 : 500;
         cJSON_Delete(reply);
         reply = cJSON_CreateObject();
-        char *message = memory_printf("%s%s%s", err->path, err->path[0] ? ": " : "", err->message);
+        char *message = drake_explain(err);
         cJSON_AddTrueToObject(reply, "error");
         cJSON_AddStringToObject(reply, "message", message);
         cJSON_AddNumberToObject(reply, "code", status);

@@ -231,10 +231,9 @@ static bool expect_body(struct exchange *exchange, enum body_kind kind, struct e
 void exchange_route(struct exchange *exchange, const char *method)
 {
     const struct route *route = find_route(exchange->path);
-    const char *host = exchange_header(exchange, "Host");
     struct error err;
-    if (!check_host(exchange->server, host, &err) ||
-        !check_origin(exchange_header(exchange, "Origin"), host, &err)) {
+    if (!check_host(exchange->server, exchange->host, &err) ||
+        !check_origin(exchange_header(exchange, "Origin"), exchange->host, &err)) {
         exchange_respond_json(exchange, MHD_HTTP_FORBIDDEN, reply_create_error(NULL, &err));
     } else if (!route) {
         error_set(&err, ERROR_BAD_REQUEST, "there is no route %.200s; jobs go to POST /v1/render",

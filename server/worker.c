@@ -150,7 +150,8 @@ static char *print_output_header(const struct step *step, const struct job_outpu
     cJSON_AddNumberToObject(header, "frames", (double)step->frame_count);
     cJSON_AddStringToObject(header, "name", output->name);
     cJSON_AddStringToObject(header, "channel", channel_names[output->channel]);
-    cJSON_AddStringToObject(header, "format", format_names[output->format]);
+    const char *converted = step->job->drake.format;
+    cJSON_AddStringToObject(header, "format", converted ? converted : format_names[output->format]);
     cJSON_AddNumberToObject(header, "width", job->width);
     cJSON_AddNumberToObject(header, "height", job->height);
     cJSON_AddItemReferenceToObject(header, "camera", (cJSON *)rendered_frame_camera(step->frame));
@@ -175,7 +176,7 @@ static void send_output(struct worker_process *self, const struct step *step, si
     struct bytes file = rendered_frame_output(step->frame, place);
     enum job_kind kind = job->source->header.job_kind;
     if (kind == JOB_DRAKE_DEPTH || kind == JOB_DRAKE_LABEL)
-        file = drake_convert_output(&job->drake, &job->job, &output, file);
+        file = drake_convert_output(&job->drake, &job->job, output, file);
     char *header_text = print_output_header(step, &output, place, file.size);
     char *file_name = print_file_name(step, &output);
     struct packet_header header = header_for(job, PACKET_OUTPUT);

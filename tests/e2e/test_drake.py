@@ -27,7 +27,7 @@ def image(daemon, scene, image_type, **fields):
     return np.asarray(Image.open(io.BytesIO(response.body))).astype(int)
 
 
-def wall(factor=(1, 1, 1, 1), edge=0.0):
+def wall(factor=(1, 1, 1, 1), edge=0.0, **changes):
     """A triangle 2 m in front of the camera, which fills the view to the left of X = `edge`."""
     points = np.array([[edge, -9, -2], [edge, 9, -2], [-9, 0, -2]], "<f4")
     data = points.tobytes() + np.full((3, 3), 0.5, "<f4").tobytes()
@@ -45,7 +45,7 @@ def wall(factor=(1, 1, 1, 1), edge=0.0):
         "bufferViews": [{"buffer": 0, "byteLength": len(data), "byteStride": 12}],
         "buffers": [{"uri": uri, "byteLength": len(data)}],
     }
-    return json.dumps(gltf).encode()
+    return json.dumps({**gltf, **changes}).encode()
 
 
 @pytest.mark.parametrize("limits, expected", [((1, 3), 2000), ((2.5, 3), 0), ((1, 1.5), 65535)])
@@ -54,6 +54,35 @@ def test_depth_is_millimetres_within_the_range_of_the_sensor(daemon, limits, exp
     scene = wall(edge=0.75 * 2 / LENS["focal_x"])
     depth = image(daemon, scene, "depth", min_depth=limits[0], max_depth=limits[1])
     assert (depth[:, :320] == expected).all() and (depth[:, 320:] == 65535).all()
+
+
+@pytest.mark.parametrize(
+    "metres, limits, expected",
+    [(80, (1, 100), 80), (65.535, (1, 65.6), 65.535), (80, (90, 100), 0), (80, (1, 70), np.inf)],
+)
+def test_depth_beyond_16_bits_is_a_float_tiff_of_metres(daemon, metres, limits, expected):
+    # A quarter turn puts the wall in the upper half of the image.
+    turned = {"mesh": 0, "scale": [metres / 2] * 3, "rotation": [0, 0, -(0.5**0.5), 0.5**0.5]}
+    sensor = {"far": 200, "min_depth": limits[0], "max_depth": limits[1], "center_y": 240}
+    response = request(daemon, wall(nodes=[turned, {"camera": 0}]), "depth", **sensor)
+    tiff = Image.open(io.BytesIO(response.body))
+    assert (response.headers["Content-Type"], tiff.format, tiff.mode) == ("image/tiff", "TIFF", "F")
+    depth = np.asarray(tiff)
+    assert depth.shape == (480, 640) and np.isposinf(depth[240:]).all()
+    np.testing.assert_allclose(depth[:240], expected, atol=0.001)
+
+
+def test_a_world_with_only_a_camera_is_all_too_far(daemon):
+    scene = wall(scenes=[{"nodes": [1]}])
+    assert (image(daemon, scene, "depth", min_depth=1, max_depth=3) == 65535).all()
+
+
+@pytest.mark.parametrize("image_type", ["color", "depth", "label"])
+@pytest.mark.parametrize("changes", [{}, {"cameras": []}], ids=["not placed", "none"])
+def test_a_scene_without_a_camera_is_told_what_it_needs(daemon, image_type, changes):
+    scene = wall(scenes=[{"nodes": [0]}], nodes=[{"mesh": 0}], **changes)
+    message = request(daemon, scene, image_type, min_depth=1, max_depth=3).json["message"]
+    assert message.startswith("scene: the glTF file has no camera") and '"camera": 0' in message
 
 
 def test_every_label_byte_is_exact(daemon):
@@ -70,7 +99,9 @@ def test_every_label_byte_is_exact(daemon):
         (wall(), "normal", {}, "image_type"),
         (wall(), "depth", {}, "min_depth"),
         (wall(), "color", {"focal_x": None}, "focal_x"),
+        (wall(), "color", {"focal_y": -1}, "focal_y"),
         (wall(), "color", {"near": "nan"}, "near"),
+        (wall(buffers=[{"uri": "a.bin", "byteLength": 72}]), "color", {}, "embed"),
         (wall(), "color", {"width": 100000}, "width"),
         (b"not glTF", "color", {}, "scene"),
         (b"not glTF", "label", {}, "scene"),

@@ -329,7 +329,8 @@ def test_erratic_clients_leave_nothing_behind():
         if seed % 3:
             port, stream = daemon.port, b"".join(message(rng) for _ in range(8))
         else:
-            head = f"POST /v1/render HTTP/1.1\r\nContent-Length: {len(form)}\r\n"
+            head = "POST /v1/render HTTP/1.1\r\nHost: localhost\r\n"
+            head += f"Content-Length: {len(form)}\r\n"
             head += f"Content-Type: {form_headers['Content-Type']}\r\n\r\n"
             port, stream = daemon.ready["http_port"], head.encode() + form
         with socket.create_connection(("127.0.0.1", port), PATIENCE) as connection:

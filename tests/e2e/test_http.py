@@ -197,8 +197,8 @@ def test_an_upload_that_is_abandoned_is_dropped_at_once():
     with Daemon("--limit", "request_seconds=100000") as daemon:
         with socket.create_connection(("127.0.0.1", daemon.ready["http_port"])) as connection:
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, 1)  # the end comes with it
-            head = f"PUT /v1/files/{sha256(b'')} HTTP/1.1\r\nContent-Length: 9\r\n\r\n"
-            connection.sendall(head.encode())
+            head = f"PUT /v1/files/{sha256(b'')} HTTP/1.1\r\nHost: localhost\r\n"
+            connection.sendall(head.encode() + b"Content-Length: 9\r\n\r\n")
             connection.shutdown(socket.SHUT_WR)
             connection.settimeout(PATIENCE)
             assert b"200 OK" not in connection.makefile("rb").read()

@@ -13,6 +13,7 @@ import seeds
 # A target's seeds, and the sources whose string literals are its dictionary.
 TARGETS = {
     "framing": (seeds.streams, ["protocol/message.c"]),
+    "form": (seeds.forms, ["server/http_fields.c", "server/transfer_encoding.c"]),
     "job": (seeds.jobs, ["protocol/job_fields.c", "protocol/json.c"]),
     "gltf": (seeds.models, ["renderer/models/gltf*.c"]),
     "arrays": (seeds.arrays, ["renderer/models/ply*.c", "renderer/assets/npy.c"]),

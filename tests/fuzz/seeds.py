@@ -23,6 +23,21 @@ def npy(values: Any, dtype: str) -> bytes:
     return file.getvalue()
 
 
+def forms() -> list[bytes]:
+    parts = [
+        b'name="job"\r\nContent-Type: text/plain; charset=utf-8\r\n\r\n{}',
+        b"name=f;\r\n filename*=utf-8''%C3%A1.bin\r\n\r\n\r\n--Xy",
+        b'name="=?utf-8?B?w6E=?="; filename="a\\"\xe1"\r\n',
+        b'name=f; filename=""\r\n\r\n',
+        b"name=a.b\r\nContent-Transfer-Encoding: base64\r\n\r\nw6\r\nE=",
+        b"name=a.b\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n=C3=\r\n=A1",
+    ]
+    framed = [b"--X \r\nContent-Disposition: form-data; " + part + b"\r\n" for part in parts]
+    bodies = [*framed, b"preamble\r\n" + b"".join(framed)]
+    head = b'multipart/form-data; boundary="X"; q=0.5, */*\0'
+    return [head + body + b"--X--\r\nepilogue" for body in bodies]
+
+
 def jobs() -> list[bytes]:
     part = {"id": 9, "label": 2, "visible": True, "material": "paint"}
     model = {"name": "a", "model": "é.glb", "parts": {"leg": part}, "animation": 0, "variant": "v"}
