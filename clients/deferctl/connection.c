@@ -79,6 +79,7 @@ static bool dial(struct connection *server, const char *address, struct error *e
     if (!port)
         return FAIL(err, ERROR_LOCAL, "the server's address must be HOST:PORT, not \"%s\"",
                     address);
+    server->unreachable = true;
     struct addrinfo *found = NULL;
     int problem =
         getaddrinfo(server->host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
@@ -92,6 +93,7 @@ static bool dial(struct connection *server, const char *address, struct error *e
     else if (!(server->stream = fdopen(peer, "r")))
         memory_exhausted();
     freeaddrinfo(found);
+    server->unreachable = peer < 0;
     return peer >= 0;
 }
 
@@ -115,7 +117,7 @@ bool connection_prepare(struct connection *server, struct error *err)
 
 bool connection_open(struct connection *server, struct error *err)
 {
-    server->lost = false;
+    server->lost = server->unreachable = false;
     if (server->stream)
         return true;
     if (server->address)

@@ -11,9 +11,10 @@ struct connection {
     const char *token;   /* or NULL; a private daemon gets its own */
     struct private_daemon daemon;
     char host[256];
-    FILE *stream; /* NULL until connected */
-    bool lost;    /* the last failure was that the server went away */
-    bool heard;   /* it has replied at some time */
+    FILE *stream;     /* NULL until connected */
+    bool lost;        /* the last failure was that the server went away */
+    bool unreachable; /* the last failure was that it could not be connected to */
+    bool heard;       /* it has replied at some time */
 };
 
 struct reply {

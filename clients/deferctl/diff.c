@@ -2,6 +2,7 @@
 #include "clients/deferctl/commands.h"
 #include "clients/deferctl/compare.h"
 #include "clients/deferctl/disk.h"
+#include "clients/deferctl/staging.h"
 #include "clients/deferctl/terminal.h"
 
 #include <math.h>
@@ -53,7 +54,7 @@ static bool write_difference(const char *path, const struct difference *differen
     struct picture drawn = difference_draw(difference, backdrop);
     struct buffer file = {0};
     picture_encode(&drawn, false, &file);
-    bool ok = disk_write(path, buffer_view(&file), err);
+    bool ok = staging_write(path, buffer_view(&file), err);
     buffer_release(&file);
     picture_release(&drawn);
     return ok;

@@ -6,21 +6,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { READ_BYTES = 1 << 16 };
-
-static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
-
-/* The signal handler reads this list, so it changes only while those signals are blocked. */
-static struct staged_file {
-    char *temporary, *path;
-} * staged;
-static size_t staged_count, staged_capacity;
 
 const char *name_base(const char *path)
 {
@@ -38,6 +29,17 @@ char *name_stem(const char *path)
 {
     const char *base = name_base(path);
     return memory_printf("%.*s", (int)(strlen(base) - strlen(name_extension(base))), base);
+}
+
+const char *name_extension_for(enum format format)
+{
+    return format == FORMAT_NPY ? ".npy" : ".png";
+}
+
+bool name_is_image(const char *path)
+{
+    return strcasecmp(name_extension(path), ".png") == 0 ||
+           strcasecmp(name_extension(path), ".npy") == 0;
 }
 
 bool name_check_format(const char *path, struct error *err)
@@ -125,116 +127,4 @@ bool disk_append(int file, const char *name, struct bytes content, struct error 
         done += (size_t)written;
     }
     return true;
-}
-
-static void block_ending_signals(int how)
-{
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
-        sigaddset(&signals, ending_signals[i]);
-    sigprocmask(how, &signals, NULL);
-}
-
-/* Returns the descriptor of a new staged file for `path`, or -1 with errno. */
-static int create_staged(const char *path)
-{
-    char *target = realpath(path, NULL);
-    struct staged_file file = {.path = target ? target : memory_printf("%s", path)};
-    int folder_length = (int)(name_base(file.path) - file.path);
-    file.temporary = memory_printf("%.*s.deferctl-XXXXXX", folder_length, file.path);
-
-    block_ending_signals(SIG_BLOCK);
-    int opened = mkostemp(file.temporary, O_CLOEXEC), error = errno;
-    if (opened >= 0) {
-        staged = memory_reserve(staged, &staged_capacity, staged_count + 1, sizeof *staged);
-        staged[staged_count++] = file;
-    } else {
-        free(file.temporary);
-        free(file.path);
-    }
-    block_ending_signals(SIG_UNBLOCK);
-    errno = error;
-    return opened;
-}
-
-/* Takes the staged files from `first` on off the list: renamed if `keep`, and else removed. */
-static bool settle(size_t first, bool keep, struct error *err)
-{
-    block_ending_signals(SIG_BLOCK);
-    for (size_t i = first; i < staged_count; i++) {
-        keep = keep && (rename(staged[i].temporary, staged[i].path) == 0 ||
-                        FAIL_ERRNO(err, staged[i].path));
-        if (!keep)
-            unlink(staged[i].temporary);
-        free(staged[i].temporary);
-        free(staged[i].path);
-    }
-    staged_count = first;
-    block_ending_signals(SIG_UNBLOCK);
-    return keep;
-}
-
-static mode_t permissions_for(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) == 0)
-        return status.st_mode & 0777;
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-bool disk_stage(const char *path, struct bytes content, struct error *err)
-{
-    if (access(path, W_OK) != 0 && errno == EACCES) /* a rename would replace it all the same */
-        return FAIL_ERRNO(err, path);
-    int file = create_staged(path);
-    if (file < 0)
-        return FAIL_ERRNO(err, path);
-    fchmod(file, permissions_for(path)); /* some file systems have none */
-    bool ok = disk_append(file, path, content, err);
-    if (close(file) != 0 && ok)
-        ok = FAIL_ERRNO(err, path);
-    return ok || settle(staged_count - 1, false, err);
-}
-
-bool disk_commit(struct error *err)
-{
-    return settle(0, true, err);
-}
-
-void disk_discard(void)
-{
-    settle(0, false, NULL);
-}
-
-bool disk_write(const char *path, struct bytes content, struct error *err)
-{
-    if (!disk_is_stream(path))
-        return disk_stage(path, content, err) && settle(staged_count - 1, true, err);
-    int file = disk_open_stream(path, err);
-    if (file < 0)
-        return false;
-    bool ok = disk_append(file, path, content, err);
-    close(file);
-    return ok;
-}
-
-static void remove_staged_and_end(int number)
-{
-    for (size_t i = 0; i < staged_count; i++)
-        unlink(staged[i].temporary);
-    raise(number);
-}
-
-void disk_handle_signals(void)
-{
-    /* A closed pipe or a quota is an error with a message, like any other failed write. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    struct sigaction action = {.sa_handler = remove_staged_and_end, .sa_flags = SA_RESETHAND}, old;
-    for (size_t i = 0; i < COUNT_OF(ending_signals); i++)
-        if (sigaction(ending_signals[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) /* nohup */
-            sigaction(ending_signals[i], &action, NULL);
 }

@@ -1,8 +1,8 @@
-/* Reading files, and writing them whole or not at all. Errors name the file. */
+/* Names of files, reading them, and writing to streams. Errors name the file. */
 #pragma once
 
 #include "protocol/buffer.h"
-#include "protocol/error.h"
+#include "protocol/job.h"
 
 /* The part of a path after its last slash; that part's last dot and what follows, or "". */
 const char *name_base(const char *path);
@@ -10,6 +10,11 @@ const char *name_extension(const char *path);
 
 /* The base without the extension. Free the result. */
 char *name_stem(const char *path);
+
+const char *name_extension_for(enum format format);
+
+/* Whether it ends in .png or .npy. */
+bool name_is_image(const char *path);
 
 /* Fails if the name promises a format that deferd does not write, such as .jpg. */
 bool name_check_format(const char *path, struct error *err);
@@ -33,15 +38,3 @@ bool disk_is_stream(const char *path);
 /* Opens a stream for disk_append, or returns -1. */
 int disk_open_stream(const char *path, struct error *err);
 bool disk_append(int file, const char *name, struct bytes content, struct error *err);
-
-/* Writes a stream, or replaces a file at once. A link is followed, and permissions are kept. */
-bool disk_write(const char *path, struct bytes content, struct error *err);
-
-/* Writes a file under a hidden name. disk_commit gives all staged files their names, in order;
- * disk_discard, and a signal that ends the program, remove them. */
-bool disk_stage(const char *path, struct bytes content, struct error *err);
-bool disk_commit(struct error *err);
-void disk_discard(void);
-
-/* Call once, before the first write. */
-void disk_handle_signals(void);

@@ -43,6 +43,8 @@ static bool accept_image(struct exchange *exchange, const struct job *job, struc
     if (++exchange->received <= exchange->delivered)
         return true;
     exchange->delivered++;
+    double frames = member_number(image.header, "frames");
+    exchange->frame_count = frames >= 1 && frames < 0x1p53 ? (size_t)frames : 0;
     if (job->frames.sequence != SEQUENCE_SINGLE)
         progress_show("frames", exchange->delivered / job->output_count, job->frames.count);
     return exchange->on_image(exchange->context, &image, err);
@@ -91,25 +93,47 @@ static void pause_before_retry(int retries)
     usleep(ms * 500 + (uint64_t)(clock_seconds() * 1e9) % (ms * 500ULL));
 }
 
+static void say_where_it_stopped(const struct exchange *exchange, const struct job *job,
+                                 struct error *err)
+{
+    size_t frame = exchange->delivered / job->output_count;
+    size_t count = job->frames.count ? job->frames.count : exchange->frame_count;
+    if (job->frames.sequence == SEQUENCE_SINGLE)
+        return;
+    if (!count)
+        error_prefix(err, "stopped at frame %zu", frame);
+    else if (frame < count)
+        error_prefix(err, "stopped at frame %zu of %zu", frame, count);
+    else
+        error_prefix(err, "stopped after the last frame");
+}
+
 bool exchange_run(struct exchange *exchange, struct local_job *local, struct connection *server,
                   struct error *err)
 {
     size_t delivered = 0;
-    bool was_lost = false;
-    for (int retries = 0; !attempt(exchange, local, server, err); retries++) {
-        if (was_lost && !server->stream && !server->lost)
-            error_prefix(err, "the connection was lost before the job had finished");
-        was_lost = server->lost;
+    int busy = 0, lost = 0; /* failures since the last new image */
+    bool was_reached = false;
+    while (!attempt(exchange, local, server, err)) {
         if (exchange->delivered > delivered)
-            retries = 0; /* only failures in a row count */
+            busy = lost = 0;
         delivered = exchange->delivered;
-        int most = err->code == ERROR_BUSY ? MOST_BUSY : server->lost ? MOST_LOST : 0;
+        /* A server that was there may be starting again; one that never was is a wrong address. */
+        bool is_gone = server->lost || (server->unreachable && was_reached);
+        bool is_busy = !is_gone && err->code == ERROR_BUSY;
+        was_reached = true;
         /* Replies may still be on their way; and a proxy can now choose another replica. */
         connection_close(server);
-        if (retries >= most)
+        int *failures = is_busy ? &busy : &lost;
+        if (*failures >= (is_busy ? MOST_BUSY : is_gone ? MOST_LOST : 0)) {
+            if (is_gone && server->unreachable)
+                error_prefix(err, "the server went away, and was tried %d more times", lost);
+            if (is_gone || delivered)
+                say_where_it_stopped(exchange, &local->job, err);
             return false;
+        }
         job_files_forget_uploads(&local->files);
-        pause_before_retry(retries);
+        pause_before_retry((*failures)++);
     }
     progress_hide();
     return true;

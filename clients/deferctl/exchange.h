@@ -13,10 +13,11 @@ struct image_reply {
 struct exchange {
     bool (*on_image)(void *context, const struct image_reply *image, struct error *err);
     void *context;
-    const char *watch; /* the key by which a viewer follows this job, or NULL */
-    struct reply last; /* `done`, or the server's error if there was one; the caller releases it */
-    size_t received;   /* images in reply to the latest request */
-    size_t delivered;  /* images given to `on_image` */
+    const char *watch;  /* the key by which a viewer follows this job, or NULL */
+    struct reply last;  /* `done`, or the server's error if there was one; the caller releases it */
+    size_t received;    /* images in reply to the latest request */
+    size_t delivered;   /* images given to `on_image` */
+    size_t frame_count; /* as the server says */
 };
 
 /* Calls `on_image` once for each output of each frame, in order. Tries again for a while if the

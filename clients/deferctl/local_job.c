@@ -149,6 +149,17 @@ bool local_job_load(struct local_job *local, const char *source, const struct op
            job_files_collect(&local->files, &local->job, local->folder, options->root, server, err);
 }
 
+bool local_job_reads(const struct local_job *local, const char *path)
+{
+    return job_files_include(&local->files, path) || disk_same_file(path, local->source);
+}
+
+bool local_job_check_not_input(const struct local_job *local, const char *path, struct error *err)
+{
+    return !local_job_reads(local, path) ||
+           FAIL(err, ERROR_LOCAL, "%s: the job reads this file; choose another with -o", path);
+}
+
 void local_job_release(struct local_job *local)
 {
     job_files_release(&local->files);

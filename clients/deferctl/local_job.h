@@ -22,6 +22,10 @@ bool local_job_load(struct local_job *local, const char *source, const struct op
 /* Parses `json` again, after a change that names no new file. */
 bool local_job_check(struct local_job *local, struct connection *server, struct error *err);
 
+/* Whether `path` is the job's own file or one that it has read. */
+bool local_job_reads(const struct local_job *local, const char *path);
+bool local_job_check_not_input(const struct local_job *local, const char *path, struct error *err);
+
 void local_job_release(struct local_job *local);
 
 /* Gives `object` this member in place of one whose key differs at most in letter case. */

@@ -1,6 +1,6 @@
 /* deferctl, the command-line client: its arguments. docs/deferctl.md is the manual. */
 #include "clients/deferctl/commands.h"
-#include "clients/deferctl/disk.h"
+#include "clients/deferctl/staging.h"
 #include "clients/deferctl/terminal.h"
 #include "config.h"
 #include "protocol/memory.h"
@@ -182,7 +182,7 @@ static enum exit_status run(struct command_line *line, int argc, char **argv, st
     struct connection server = {.address = setting(line->options.server, "DEFERD_SERVER"),
                                 .token = setting(line->options.token, "DEFERD_TOKEN")};
     enum exit_status status = line->command->run(&line->options, &server, err);
-    disk_discard();
+    staging_discard();
     connection_release(&server);
     return status;
 }
@@ -195,7 +195,7 @@ static void *allocate(size_t size)
 
 int main(int argc, char **argv)
 {
-    disk_handle_signals();
+    staging_handle_signals();
     cJSON_InitHooks(&(cJSON_Hooks){.malloc_fn = allocate, .free_fn = free});
     struct command_line line = {0};
     struct error err = {0};

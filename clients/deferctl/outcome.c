@@ -1,6 +1,7 @@
 #include "clients/deferctl/outcome.h"
 
 #include "clients/deferctl/disk.h"
+#include "clients/deferctl/staging.h"
 #include "clients/deferctl/terminal.h"
 #include "protocol/memory.h"
 #include "protocol/paths.h"
@@ -93,7 +94,7 @@ static bool save(const char *path, struct text *text, struct error *err)
 {
     char *content = text_finish(text), *folder = path_folder(path);
     bool ok = (!folder[0] || disk_make_folder(folder, err)) &&
-              disk_write(path, (struct bytes){(uint8_t *)content, text->size}, err);
+              staging_write(path, (struct bytes){(uint8_t *)content, text->size}, err);
     free(folder);
     free(content);
     return ok;

@@ -2,6 +2,7 @@
 
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/exchange.h"
+#include "clients/deferctl/staging.h"
 #include "clients/deferctl/terminal.h"
 #include "protocol/memory.h"
 
@@ -49,10 +50,8 @@ static bool index_manifest(struct recording *recording, struct error *err)
            FAIL(err, ERROR_LOCAL, "it lacks a valid version, size, camera or list of objects");
 }
 
-bool recording_open(struct recording *recording, const char *folder, struct error *err)
+static bool read_manifest(struct recording *recording, const char *path, struct error *err)
 {
-    recording->folder = folder;
-    char *path = memory_printf("%s/" MANIFEST_NAME, folder);
     struct buffer text = {0};
     bool ok = disk_read(path, 256 * MIB, &text, err);
     if (ok) {
@@ -63,6 +62,14 @@ bool recording_open(struct recording *recording, const char *folder, struct erro
             error_prefix(err, "%s", path);
     }
     buffer_release(&text);
+    return ok;
+}
+
+bool recording_open(struct recording *recording, const char *folder, struct error *err)
+{
+    recording->folder = folder;
+    char *path = memory_printf("%s/" MANIFEST_NAME, folder);
+    bool ok = read_manifest(recording, path, err);
     free(path);
     return ok;
 }
@@ -183,51 +190,51 @@ static bool stage_layer(const struct recording *recording, const char *folder, s
         layer_path(folder, place % LAYER_COUNT, recording->frame_count > 1, place / LAYER_COUNT);
     struct buffer file = {0};
     bool ok =
-        read_spooled(recording, place, &file, err) && disk_stage(path, buffer_view(&file), err);
+        read_spooled(recording, place, &file, err) && staging_add(path, buffer_view(&file), err);
     buffer_release(&file);
     free(path);
     return ok;
 }
 
-static bool stage_manifest(const struct recording *recording, const char *folder, struct error *err)
+/* A file that is not the layer which the manifest describes was put there by someone else. */
+static void remove_layer(const struct recording *old, size_t frame, enum layer layer)
 {
-    char *text = cJSON_Print(recording->manifest),
-         *path = memory_printf("%s/" MANIFEST_NAME, folder);
-    size_t length = strlen(text);
-    text[length] = '\n';
-    bool ok = disk_stage(path, (struct bytes){(uint8_t *)text, length + 1}, err);
+    char *path = layer_path(old->folder, layer, old->frame_count > 1, frame);
+    struct stat status;
+    struct picture stored = {0};
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, W_OK) == 0 &&
+        recording_read(old, frame, layer, &stored, &(struct error){0}))
+        unlink(path);
+    picture_release(&stored);
     free(path);
-    free(text);
-    return ok;
 }
 
-/* Returns whether there was such a frame. */
-static bool remove_frame(const char *folder, bool numbered, size_t frame)
+static void remove_listed_layers(const void *folder, const char *manifest_path)
 {
-    bool found = false;
-    for (enum layer layer = 0; layer < LAYER_COUNT; layer++) {
-        char *path = layer_path(folder, layer, numbered, frame);
-        found |= unlink(path) == 0;
-        free(path);
-    }
-    return found;
+    struct recording old = {.folder = folder};
+    if (read_manifest(&old, manifest_path, &(struct error){0}))
+        for (size_t place = 0; place < old.frame_count * LAYER_COUNT; place++)
+            remove_layer(&old, place / LAYER_COUNT, place % LAYER_COUNT);
+    recording_release(&old);
 }
 
 bool recording_save(const struct recording *recording, const char *folder, struct error *err)
 {
-    bool ok = disk_make_folder(folder, err);
+    bool ok = disk_make_folder(folder, err) && staging_claim_folder(folder, err);
     for (size_t place = 0; ok && place < recording->frame_count * LAYER_COUNT; place++)
         ok = stage_layer(recording, folder, place, err);
-    if (!ok || !stage_manifest(recording, folder, err) || !disk_commit(err)) {
-        disk_discard();
-        return false;
-    }
-    bool numbered = recording->frame_count > 1;
-    if (numbered)
-        remove_frame(folder, false, 0);
-    for (size_t stale = numbered ? recording->frame_count : 0; remove_frame(folder, true, stale);)
-        stale++;
-    return true;
+    char *text = cJSON_Print(recording->manifest);
+    size_t length = strlen(text);
+    text[length] = '\n';
+    struct staged_run run = {.folder = folder,
+                             .record_name = MANIFEST_NAME,
+                             .record = {(uint8_t *)text, length + 1},
+                             .remove_listed = remove_listed_layers,
+                             .context = folder};
+    ok = ok && staging_commit_run(&run, err);
+    staging_discard();
+    free(text);
+    return ok;
 }
 
 void recording_release(struct recording *recording)

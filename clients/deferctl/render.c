@@ -1,6 +1,7 @@
 /* deferctl render: where each image goes. */
 #include "clients/deferctl/disk.h"
-#include "clients/deferctl/exchange.h"
+#include "clients/deferctl/output_folder.h"
+#include "clients/deferctl/staging.h"
 #include "clients/deferctl/terminal.h"
 #include "protocol/memory.h"
 #include "protocol/paths.h"
@@ -15,13 +16,8 @@ struct destination {
     bool chosen; /* by the user */
     int stream;
     const struct local_job *local;
-    cJSON *headers; /* of the images in a folder */
+    struct output_folder folder;
 };
-
-static const char *extension_of(enum format format)
-{
-    return format == FORMAT_NPY ? ".npy" : ".png";
-}
 
 static bool has_extension(const char *path, const char *extension)
 {
@@ -66,9 +62,9 @@ static bool check_file(const char *path, struct local_job *local, struct connect
             return false;
     }
     enum format format = local->job.outputs[0].format;
-    if ((npy || has_extension(path, ".png")) && !has_extension(path, extension_of(format)))
+    if ((npy || has_extension(path, ".png")) && !has_extension(path, name_extension_for(format)))
         return FAIL(err, ERROR_LOCAL, "%s: the output's format is %s, so its name must end in %s",
-                    path, format_names[format], extension_of(format));
+                    path, format_names[format], name_extension_for(format));
     char *folder = path_folder(path);
     bool ok = access(folder[0] ? folder : ".", W_OK) == 0 || FAIL_ERRNO(err, path);
     free(folder);
@@ -101,7 +97,7 @@ static char *default_name(const struct local_job *local, const char *suffix)
 {
     char *stem = name_stem(strcmp(local->source, "-") == 0 ? "render" : local->source);
     const char *extension =
-        is_one_image(&local->job) ? extension_of(local->job.outputs[0].format) : "";
+        is_one_image(&local->job) ? name_extension_for(local->job.outputs[0].format) : "";
     char *name = memory_printf("%s%s%s", stem, suffix, extension);
     free(stem);
     return name;
@@ -113,7 +109,6 @@ static bool choose_destination(struct destination *to, const char *given, struct
     const struct job *job = &local->job;
     to->chosen = given;
     const char *path = to->path = given ? memory_printf("%s", given) : default_name(local, "");
-    bool image_name = has_extension(path, ".png") || has_extension(path, ".npy");
     if (disk_is_stream(path))
         to->kind = TO_STREAM;
     else if (is_folder(path))
@@ -123,122 +118,61 @@ static bool choose_destination(struct destination *to, const char *given, struct
     else if (is_one_image(job))
         to->kind = name_extension(path)[0] || access(path, F_OK) == 0 ? TO_FILE : TO_FOLDER;
     else
-        to->kind = given && image_name ? TO_FILE : TO_FOLDER;
+        to->kind = given && name_is_image(path) ? TO_FILE : TO_FOLDER;
 
     return to->kind == TO_STREAM ? open_stream(to, job, err)
            : to->kind == TO_FILE ? check_file(path, local, server, err)
                                  : check_folder(path, job, err);
 }
 
-/* A file that replaces another waits for the job's success; a new one is there at once. */
-static bool store(const struct destination *to, const char *path, struct bytes content,
-                  struct error *err)
+static bool store_file(struct destination *to, struct bytes content, struct error *err)
 {
-    if (job_files_include(&to->local->files, path) || disk_same_file(path, to->local->source))
-        return FAIL(err, ERROR_LOCAL, "%s: the job reads this file; choose another with -o", path);
-    bool replaces = access(path, F_OK) == 0 && !disk_is_stream(path);
-    return replaces ? disk_stage(path, content, err) : disk_write(path, content, err);
-}
-
-/* Free the result. */
-static char *path_in_folder(const struct destination *to, size_t output_index, size_t frame)
-{
-    const struct job *job = &to->local->job;
-    const struct job_output *output = &job->outputs[output_index];
-    char number[32] = "";
-    if (job->frames.sequence != SEQUENCE_SINGLE)
-        snprintf(number, sizeof number, ".%06zu", frame);
-    return memory_printf("%s/%s%s%s", to->path, output->name, number, extension_of(output->format));
-}
-
-static bool store_in_folder(struct destination *to, const struct image_reply *image,
-                            struct error *err)
-{
-    char *path = path_in_folder(to, image->output, image->frame);
-    bool ok = (to->headers->child || disk_make_folder(to->path, err)) &&
-              store(to, path, image->file, err);
-    if (ok) {
-        cJSON *header = cJSON_Duplicate(image->header, true);
-        member_set(header, "file", cJSON_CreateString(name_base(path)));
-        char *text = cJSON_PrintUnformatted(header); /* a tenth of the tree's memory */
-        cJSON_AddItemToArray(to->headers, cJSON_CreateRaw(text));
-        free(text);
-        cJSON_Delete(header);
+    if (!to->chosen && job_files_include(&to->local->files, to->path)) {
+        free(to->path); /* chair.png is often the texture of chair.gltf */
+        to->path = default_name(to->local, ".render");
     }
-    free(path);
-    return ok;
+    return local_job_check_not_input(to->local, to->path, err) &&
+           staging_add(to->path, content, err);
 }
 
 static bool store_image(void *context, const struct image_reply *image, struct error *err)
 {
     struct destination *to = context;
-    if (to->kind == TO_STREAM)
-        return disk_append(to->stream, to->path, image->file, err);
-    if (to->kind == TO_FOLDER)
-        return store_in_folder(to, image, err);
-    if (!to->chosen && job_files_include(&to->local->files, to->path)) {
-        free(to->path); /* chair.png is often the texture of chair.gltf */
-        to->path = default_name(to->local, ".render");
-    }
-    return store(to, to->path, image->file, err);
-}
-
-/* After a failure this describes the frames that are there, but never replaces an earlier one. */
-static bool store_result(const struct destination *to, const struct reply *last, struct error *err)
-{
-    cJSON *result = cJSON_CreateObject();
-    cJSON_AddItemReferenceToObject(result, "frames", to->headers);
-    cJSON_AddItemReferenceToObject(result, last->type, last->header);
-    char *text = cJSON_PrintUnformatted(result), *line = memory_printf("%s\n", text);
-    char *path = memory_printf("%s/result.json", to->path);
-    bool ok = store(to, path, (struct bytes){(uint8_t *)line, strlen(line)}, err);
-    free(path);
-    free(line);
-    free(text);
-    cJSON_Delete(result);
-    return ok;
-}
-
-static void warn_of_older_frames(const struct destination *to)
-{
-    const struct job *job = &to->local->job;
-    size_t frames = (size_t)cJSON_GetArraySize(to->headers) / job->output_count;
-    char *next = path_in_folder(to, 0, frames);
-    if (job->frames.sequence != SEQUENCE_SINGLE && access(next, F_OK) == 0)
-        say(stderr, "deferctl: warning: %s and those after it are left from a longer sequence",
-            next);
-    free(next);
+    return to->kind == TO_STREAM   ? disk_append(to->stream, to->path, image->file, err)
+           : to->kind == TO_FOLDER ? output_folder_add(&to->folder, image, err)
+                                   : store_file(to, image->file, err);
 }
 
 static bool render_to(struct destination *to, struct local_job *local, struct connection *server,
                       struct error *err)
 {
+    to->folder = (struct output_folder){.path = to->path, .local = local};
+    if (to->kind == TO_FOLDER && !output_folder_open(&to->folder, err))
+        return false;
     struct exchange exchange = {.on_image = store_image, .context = to};
     bool ok = exchange_run(&exchange, local, server, err);
     exchange_say_warnings(&exchange);
-    if (to->headers->child && ok)
-        ok = store_result(to, &exchange.last, err);
-    else if (to->headers->child && strcmp(exchange.last.type, "error") == 0)
-        store_result(to, &exchange.last, &(struct error){0});
+    if (ok && to->kind == TO_FOLDER)
+        ok = output_folder_finish(&to->folder, exchange.last.header, err);
+    else if (to->kind == TO_FOLDER)
+        output_folder_abandon(&to->folder, &exchange.last, err);
     reply_release(&exchange.last);
-    return ok && disk_commit(err);
+    return ok && staging_commit(err);
 }
 
 enum exit_status command_render(const struct options *options, struct connection *server,
                                 struct error *err)
 {
     struct local_job local = {0};
-    struct destination to = {.stream = -1, .local = &local, .headers = cJSON_CreateArray()};
+    struct destination to = {.stream = -1, .local = &local};
     bool ok = local_job_load(&local, options->operands[0], options, server, err) &&
               choose_destination(&to, options->output, &local, server, err) &&
               render_to(&to, &local, server, err);
-    if (ok && to.kind == TO_FOLDER)
-        warn_of_older_frames(&to);
     if (ok && !to.chosen)
         say(stdout, "%s", to.path);
     if (to.stream >= 0)
         close(to.stream);
-    cJSON_Delete(to.headers);
+    output_folder_release(&to.folder);
     free(to.path);
     local_job_release(&local);
     return ok ? STATUS_OK : STATUS_ERROR;

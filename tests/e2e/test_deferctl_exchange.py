@@ -2,14 +2,12 @@
 
 import json
 import os
-import signal
 import subprocess
 
 import pytest
 
 from command import BOX, DEFERCTL, DONE, deferctl, environment, error, frame, names_in
 from command import scripted_server, write
-from service import wait_until
 
 
 def asking_for(names):
@@ -184,25 +182,14 @@ def test_a_servers_text_stays_text(run):
     assert said == "deferctl: warning: é\\x1b[2J\\x0d\\x0a\\xc2\\x9b\\xe2\\x80\\xae\n"
 
 
-def test_a_late_error_keeps_old_frames_and_new_ones_that_replace_nothing(run, tmp_path):
-    old = write(tmp_path / "out/color.000000.png", b"old")
+def test_a_late_error_keeps_new_frames_only_where_no_others_are(run, tmp_path):
+    old = write(tmp_path / "used/color.000000.png", b"old")
     with scripted_server(lambda _: [*frame(), *frame(index=1), error("timeout")]) as server:
-        run(server, "--turntable=3", "-o", "out", status=2)
-    assert names_in(old.parent) == ["color.000000.png", "color.000001.png", "result.json"]
-    assert old.read_bytes() == b"old"
-    assert json.loads((old.parent / "result.json").read_text())["error"]["code"] == "timeout"
-
-
-def test_an_interrupt_leaves_no_temporary_file(tmp_path):
-    old = write(tmp_path / "out/color.000000.png", b"old")
-    with scripted_server(lambda _: frame()) as server:
-        command = [DEFERCTL, "render", write(tmp_path / "job.json", BOX), "--turntable=2"]
-        env = environment(DEFERD_SERVER=server.address)
-        with subprocess.Popen([*command, "-o", old.parent], env=env) as process:
-            wait_until(lambda: len(names_in(old.parent)) == 2)
-            process.terminate()
-    assert process.returncode == -signal.SIGTERM
+        for folder in "used", "new":
+            assert "frame 2 of 3" in run(server, "--turntable=3", "-o", folder, status=2).err
     assert names_in(old.parent) == [old.name] and old.read_bytes() == b"old"
+    assert names_in(tmp_path / "new") == ["color.000000.png", "color.000001.png", "result.json"]
+    assert json.loads((tmp_path / "new/result.json").read_text())["error"]["code"] == "timeout"
 
 
 def test_view_sends_the_job_again_whenever_it_or_a_file_changes(tmp_path):

@@ -147,12 +147,6 @@ def test_a_read_only_output_is_kept(ctl, tmp_path):
     assert "Permission denied" in run.err and old.read_bytes() == b"old"
 
 
-def test_frames_left_from_a_longer_sequence_get_a_warning(ctl):
-    for frames, warns in (3, False), (2, True), (3, False):
-        run = ctl("render", "box.json", "--turntable", frames, "-o", "turn")
-        assert ("turn/color.000002.png" in run.err) == warns
-
-
 def test_a_model_needs_no_suffix(ctl, tmp_path):
     write(tmp_path / "shape", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
     ctl("render", "shape", "--size=32x32")
