@@ -325,6 +325,19 @@ struct job_frames {
 
 enum { JOB_VERSION = 1 };
 
+/* Files that the client has, and that may be meant by a name which it does not have. */
+struct job_offer {
+    const char *const *names;
+    size_t count;
+    const char *folder; /* the model's, as the names spell it; or NULL */
+};
+
+/* A value of `files`. All zero for null. */
+struct job_upload {
+    const char *sha256; /* 64 lower-case hex digits */
+    struct job_offer offer;
+};
+
 struct job {
     int width, height;
     struct job_scene scene;
@@ -337,10 +350,10 @@ struct job {
     struct job_frames frames;
     struct optional_number test_tolerance;
 
-    struct string_set file_names;   /* the keys of `files` */
-    const char *const *file_hashes; /* for each: 64 lower-case hex digits, or NULL for null */
-    struct string_set named_files;  /* every file that the job itself names */
-    struct string_set warnings;     /* about fields that are valid but have no effect */
+    struct string_set file_names;     /* the keys of `files` */
+    const struct job_upload *uploads; /* for each */
+    struct string_set named_files;    /* every file that the job itself names */
+    struct string_set warnings;       /* about fields that are valid but have no effect */
 
     struct arena arena;
 };

@@ -445,7 +445,7 @@ bool check_sequence(struct field_reader *reader, const cJSON *json, void *target
 
 bool check_file_hash(struct field_reader *reader, const cJSON *json, void *target)
 {
-    char *hash = *(char **)target;
+    char *hash = (char *)((struct job_upload *)target)->sha256;
     if (strspn(hash, "0123456789abcdefABCDEF") != HASH_DIGITS || hash[HASH_DIGITS])
         return REFUSE(reader, NULL, "expected a SHA-256 as 64 hexadecimal digits, not \"%.80s\"",
                       json->valuestring);

@@ -19,7 +19,10 @@ struct tables {
 
 static const struct record *record_of(const struct field *form)
 {
-    return form->item ? form->item->record : form->record;
+    for (const struct field *item = form->item; item; item = item->otherwise)
+        if (item->record)
+            return item->record;
+    return form->record;
 }
 
 static void collect_tables(struct tables *tables, const struct record *record)

@@ -442,6 +442,17 @@ static const struct field test_fields[] = {
 static const struct record test_record = {"test", "Test", FIELDS(test_fields)};
 #undef HOLDER
 
+#define HOLDER struct job_offer
+static const struct field offer_fields[] = {
+    {"names", "The client's files that may be meant; the server asks for the one that fits best",
+     FIELD_LIST, ITEMS(names, .kind = FIELD_TEXT, .size = sizeof(char *)), .count = SLOT(count),
+     .required = true},
+    {"folder", "The model's folder, as those names spell it", FIELD_TEXT, AT(folder),
+     .absent = "that of the model's name"},
+};
+static const struct record offer_record = {"offer", "Offer", FIELDS(offer_fields)};
+#undef HOLDER
+
 #define HOLDER struct job
 static const struct field job_fields[] = {
     {"version", "Of the job format", FIELD_INT, .allowed = (const int[]){JOB_VERSION, 0},
@@ -465,10 +476,14 @@ static const struct field job_fields[] = {
      ITEMS(outputs, RECORD_ITEM(output_record)), .count = SLOT(output_count), .nonempty = true,
      LIMIT(outputs), .check = check_outputs, .absent = "[\"color\"]"},
     {"test", "For deferctl test", FIELD_RECORD, AT(test_tolerance), .record = &test_record},
-    {"files", "Each uploaded file's SHA-256, or null if there is no such file; clients fill it in",
+    {"files",
+     "Each uploaded file's SHA-256, or null or an offer if there is no such file; clients fill it "
+     "in",
      FIELD_MAP,
-     ITEMS(file_hashes, .kind = FIELD_TEXT, .size = sizeof(char *), .nullable = true,
-           .noun = "a SHA-256", .pattern = "^[0-9a-fA-F]{64}$", .check = check_file_hash),
+     ITEMS(uploads, .kind = FIELD_TEXT, .size = sizeof(char *), .nullable = true,
+           .noun = "a SHA-256", .pattern = "^[0-9a-fA-F]{64}$", .check = check_file_hash,
+           .otherwise =
+               FORM(RECORD_ITEM(offer_record), .offset = offsetof(struct job_upload, offer))),
      .check = check_files},
 };
 static const struct record job_record = {"job", "Job", FIELDS(job_fields), .check = check_job};

@@ -80,6 +80,17 @@ char *path_join_reference(const char *model_name, const char *reference)
     return result;
 }
 
+void path_trim(char *text)
+{
+    static const char padding[] = " \t\r\n\"'";
+    const char *start = text + strspn(text, padding);
+    size_t length = strlen(start);
+    while (length && strchr(padding, start[length - 1]))
+        length--;
+    memmove(text, start, length);
+    text[length] = '\0';
+}
+
 void path_decode_percent(char *text)
 {
     char *out = text;

@@ -6,7 +6,7 @@
 
 /* The name that `reference` has in a job's `files` map: the folder of `model_name` joined with
  * it, with forward slashes, and "." and ".." resolved. An absolute reference, POSIX or Windows,
- * is joined as if it were relative, so that path_open_repaired can look for its tail.
+ * is joined as if it were relative, so that path_match can look for its tail.
  * The caller has decoded percent-escapes if the format has them. A reference that is not UTF-8 is
  * taken as Latin-1. Free the result. */
 char *path_join_reference(const char *model_name, const char *reference);
@@ -18,6 +18,9 @@ char *path_folder(const char *name);
  * relative name. Free the result. */
 char *path_normalize(const char *name);
 
+/* Takes blanks and quotes off both ends, in place. */
+void path_trim(char *text);
+
 /* Decodes %XX in place. A malformed escape, or %00, stays as it is. */
 void path_decode_percent(char *text);
 
@@ -26,20 +29,6 @@ void path_decode_percent(char *text);
  * blocks on a FIFO. Returns a descriptor, or -1 with errno: ENOENT if there is no such file,
  * EXDEV if the name leads out or is hidden. */
 int path_open_beneath(int root, const char *relative);
-
-/* The same, but if the name does not exist as written, finds the file that an exporter meant:
- * another letter case or Unicode normal form, percent-escapes decoded or not, or the tail of
- * another computer's path under `model_folder` (relative to `root`; "" for the root itself).
- * If several files fit equally well, fails with ENOTUNIQ. */
-int path_open_repaired(int root, const char *relative, const char *model_folder);
-
-/* The name under `root` of the file that path_open_repaired opens, or NULL with the same errno.
- * Free the result. */
-char *path_repair(int root, const char *relative, const char *model_folder);
-
-/* One text for all spellings of a name: in any letter case and normal form, percent-encoded or
- * not. Free the result. */
-char *path_fold(const char *name);
 
 /* The same as path_open_beneath for a folder, which "" is too. */
 int path_open_folder_beneath(int root, const char *relative);

@@ -2,7 +2,7 @@
 
 #include "protocol/json.h"
 #include "protocol/memory.h"
-#include "protocol/paths.h"
+#include "protocol/path_match.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -50,7 +50,7 @@ static void add_files(cJSON *json, const cJSON *additions)
         string_set_add(&names, file->string);
     cJSON_ArrayForEach (file, additions)
         if (!string_set_find(&names, file->string, NULL))
-            cJSON_AddStringToObject(files, file->string, file->valuestring);
+            cJSON_AddItemToObject(files, file->string, cJSON_Duplicate(file, true));
     string_set_release(&names);
 }
 
@@ -75,70 +75,63 @@ bool worker_job_parse(struct worker_job *job, const struct shared_page *page, st
     return ok;
 }
 
-static const char *last_component(const char *name)
-{
-    const char *slash = strrchr(name, '/'), *backslash = strrchr(slash ? slash : name, '\\');
-    return backslash ? backslash + 1 : slash ? slash + 1 : name;
-}
-
-/* For each last component of a name, however it is spelt, the one value that goes with it. */
-struct namesakes {
-    struct string_set spellings;
-    const char **values; /* NULL where different ones share a spelling */
-    size_t capacity;
+struct keyed_name {
+    uint64_t key;
+    const char *name;
 };
 
-static void namesakes_add(struct namesakes *set, const char *name, const char *value)
+static int compare_keys(const void *a, const void *b)
 {
-    char *spelling = path_fold(last_component(name));
-    size_t known = set->spellings.count, place = string_set_add(&set->spellings, spelling);
-    set->values = memory_reserve(set->values, &set->capacity, place + 1, sizeof *set->values);
-    bool agrees = place == known || (set->values[place] && strcmp(set->values[place], value) == 0);
-    set->values[place] = agrees ? value : NULL;
-    free(spelling);
+    uint64_t first = ((const struct keyed_name *)a)->key;
+    uint64_t second = ((const struct keyed_name *)b)->key;
+    return (first > second) - (first < second);
 }
 
-static const char *namesakes_find(const struct namesakes *set, const char *name)
+/* The form's files that could be meant by a missing name, as an offer; NULL if there are none. */
+static cJSON *offer_of(const struct keyed_name *uploads, size_t count, uint64_t key,
+                       bool needs_folder)
 {
-    char *spelling = path_fold(last_component(name));
-    size_t place;
-    bool found = set->values && string_set_find(&set->spellings, spelling, &place);
-    free(spelling);
-    return found ? set->values[place] : NULL;
+    cJSON *offer = NULL, *names = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (uploads[i].key != key || (needs_folder && !strchr(uploads[i].name, '/')))
+            continue;
+        if (!offer)
+            names = cJSON_AddArrayToObject(offer = cJSON_CreateObject(), "names");
+        cJSON_AddItemToArray(names, cJSON_CreateString(uploads[i].name));
+    }
+    return offer;
 }
 
-static void namesakes_release(struct namesakes *set)
-{
-    string_set_release(&set->spellings);
-    free(set->values);
-}
-
-/* Browsers and curl send a file's name without its folder. Returns whether any file was found. */
-static bool find_among_attachments(struct worker_job *job, const struct string_set *missing)
+/* Offers a form's files for the names that are missing, as a client would. Browsers and curl send a
+ * file's name without its folder, so such a file cannot stand for one of two namesakes. Returns
+ * whether anything was offered. */
+static bool offer_attachments(struct worker_job *job, const struct string_set *missing)
 {
     cJSON *attachments = parse_attachments(job);
     if (!attachments)
         return false;
-    struct namesakes hashes = {0}, wanted = {0};
+    struct keyed_name *uploads = memory_zeroed(cJSON_GetArraySize(attachments), sizeof *uploads);
+    size_t count = 0;
     const cJSON *file;
     cJSON_ArrayForEach (file, attachments)
-        if (!strchr(file->string, '/'))
-            namesakes_add(&hashes, file->string, file->valuestring);
+        uploads[count++] = (struct keyed_name){path_match_key(file->string), file->string};
+    struct keyed_name *wanted = memory_zeroed(missing->count, sizeof *wanted);
     for (size_t i = 0; i < missing->count; i++)
-        namesakes_add(&wanted, missing->items[i], missing->items[i]);
-    bool found = false;
+        wanted[i] = (struct keyed_name){path_match_key(missing->items[i]), missing->items[i]};
+    qsort(wanted, missing->count, sizeof *wanted, compare_keys);
+    bool offered = false;
     for (size_t i = 0; i < missing->count; i++) {
-        const char *name = missing->items[i], *hash = namesakes_find(&hashes, name);
-        if (hash && namesakes_find(&wanted, name) &&
-            !string_set_find(&job->job.file_names, name, NULL)) {
-            cJSON_AddStringToObject(job->found_files, name, hash);
-            found = true;
-        }
+        if (string_set_find(&job->job.file_names, wanted[i].name, NULL))
+            continue;
+        bool has_namesake = (i > 0 && wanted[i - 1].key == wanted[i].key) ||
+                            (i + 1 < missing->count && wanted[i + 1].key == wanted[i].key);
+        cJSON *offer = offer_of(uploads, count, wanted[i].key, has_namesake);
+        offered |= offer && cJSON_AddItemToObject(job->found_files, wanted[i].name, offer);
     }
-    namesakes_release(&hashes);
-    namesakes_release(&wanted);
+    free(wanted);
+    free(uploads);
     cJSON_Delete(attachments);
-    return found;
+    return offered;
 }
 
 static void advise_on_forms(const struct worker_job *job, struct error *err)
@@ -153,7 +146,7 @@ static void advise_on_forms(const struct worker_job *job, struct error *err)
 static bool prepare_label_scene(struct worker_job *job, const struct shared_page *page,
                                 struct error *err)
 {
-    int scene = worker_job_open_upload(job, page->front, job->job.file_hashes[0]);
+    int scene = worker_job_open_upload(job, page->front, job->job.uploads[0].sha256);
     if (!drake_make_label_scene(&job->drake, scene, err))
         return false;
     cJSON_AddStringToObject(job->found_files, job->job.file_names.items[0],
@@ -170,7 +163,7 @@ bool worker_job_open(struct worker_job *job, struct renderer *renderer,
     for (int round = 0;; round++) {
         job->render_job = render_job_open(renderer, &job->job, missing_files, err);
         if (job->render_job || err->code != ERROR_MISSING_FILES || round == MOST_FILE_ROUNDS ||
-            !find_among_attachments(job, missing_files))
+            !offer_attachments(job, missing_files))
             break;
         string_set_release(missing_files);
         if (!worker_job_parse(job, page, err))

@@ -118,12 +118,12 @@ static bool find_named(struct job_files *files, const char *name, const char *fo
     return errno == ENOENT || errno == ENOTDIR || FAIL_ERRNO(err, file->path);
 }
 
-static void explain_absence(const char *name, int error)
+static void explain_absence(const struct job_files *files, const char *name, int error)
 {
     if (error == ENOENT)
         return; /* the server says what that means for the picture */
     const char *why = error == EXDEV      ? "it is hidden, or outside the model's folder and --root"
-                      : error == ENOTUNIQ ? "several files have nearly that name"
+                      : error == ENOTUNIQ ? files->folders.doubt
                                           : strerror(error);
     say(stderr, "deferctl: warning: %s was not sent: %s", name, why);
 }
@@ -139,7 +139,7 @@ static bool find_reference(struct job_files *files, const char *name, bool wante
     if (opened >= 0)
         return adopt(files, file, opened, server, err);
     if (wanted)
-        explain_absence(name, errno);
+        explain_absence(files, name, errno);
     return true;
 }
 
@@ -214,13 +214,28 @@ bool job_files_collect(struct job_files *files, const struct job *job, const cha
     for (size_t i = 0; i < job->file_names.count; i++) {
         struct job_file *file = file_named(files, job->file_names.items[i]);
         file->listed = true;
-        snprintf(file->sha256, sizeof file->sha256, "%s",
-                 job->file_hashes[i] ? job->file_hashes[i] : "");
+        const struct job_upload *given = &job->uploads[i];
+        snprintf(file->sha256, sizeof file->sha256, "%s", given->sha256 ? given->sha256 : "");
+        file->offer = given->offer;
     }
     for (size_t i = 0; i < job->named_files.count; i++)
         if (!find_named(files, job->named_files.items[i], folder, server, err))
             return false;
     return find_models(files, job, server, err);
+}
+
+static cJSON *map_value(const struct job_file *file)
+{
+    if (file->sha256[0])
+        return cJSON_CreateString(file->sha256);
+    if (!file->offer.count)
+        return cJSON_CreateNull();
+    cJSON *offer = cJSON_CreateObject();
+    cJSON_AddItemToObject(offer, "names",
+                          cJSON_CreateStringArray(file->offer.names, (int)file->offer.count));
+    if (file->offer.folder)
+        cJSON_AddStringToObject(offer, "folder", file->offer.folder);
+    return offer;
 }
 
 cJSON *job_files_map(const struct job_files *files)
@@ -229,9 +244,7 @@ cJSON *job_files_map(const struct job_files *files)
     for (size_t i = 0; i < files->names.count; i++) {
         const struct job_file *file = &files->files[i];
         if (file->listed)
-            cJSON_AddItemToObject(map, files->names.items[i],
-                                  file->sha256[0] ? cJSON_CreateString(file->sha256)
-                                                  : cJSON_CreateNull());
+            cJSON_AddItemToObject(map, files->names.items[i], map_value(file));
     }
     return map;
 }

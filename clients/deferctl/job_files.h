@@ -10,11 +10,12 @@
 struct job_file {
     char *path;   /* where it is or would be on this machine; NULL if nowhere */
     bool local;   /* `path` holds the content that `sha256` stands for */
-    bool listed;  /* the map has it: with `sha256`, or as null if that is empty */
+    bool listed;  /* the map has it: with `sha256`, or if that is empty, as `offer` or null */
     bool pending; /* to be uploaded */
     int uploads;  /* on this connection */
     char sha256[65];
-    struct stat status; /* when it was looked for; zeroed if it was not there */
+    struct job_offer offer; /* if the job came with one for this name */
+    struct stat status;     /* when it was looked for; zeroed if it was not there */
 };
 
 struct job_files {

@@ -3,6 +3,7 @@
 #include "clients/deferctl/terminal.h"
 #include "protocol/buffer.h"
 #include "protocol/memory.h"
+#include "protocol/path_match.h"
 #include "protocol/paths.h"
 
 #include <errno.h>
@@ -40,6 +41,9 @@ void model_folders_add(struct model_folders *folders, const char *name, const ch
                                         sizeof *folders->paths);
         folders->paths[place] = real;
         real = NULL;
+        folders->under_paths = memory_reserve(folders->under_paths, &folders->listing_capacity,
+                                              place + 1, sizeof *folders->under_paths);
+        folders->under_paths[place] = (struct path_listing){0};
         while (go_up(folder)) {
             size_t ancestor = string_set_add(&folders->ancestors, folder);
             folders->below = memory_reserve(folders->below, &folders->below_capacity, ancestor + 1,
@@ -67,46 +71,80 @@ static const char *within(const char *path, const char *top)
     return inside ? after(path, top) : NULL;
 }
 
-static int open_under(const char *top, const char *relative, const char *model_folder, char **path)
+/* Opens `absolute` if it is under `top`. */
+static int open_under(const char *top, const char *absolute)
 {
-    int root = open(top, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (root < 0)
+    const char *relative = top ? within(absolute, top) : NULL;
+    int root = relative ? open(top, O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (root < 0) {
+        errno = relative ? errno : EXDEV;
         return -1;
-    char *repaired = path_repair(root, relative, model_folder);
-    int file = repaired ? path_open_beneath(root, repaired) : -1, error = errno;
-    if (file >= 0)
-        *path = memory_printf("%s/%s", top, repaired);
-    free(repaired);
+    }
+    int file = path_open_beneath(root, relative), error = errno;
     close(root);
     errno = error;
     return file;
 }
 
-/* `reference` is relative to the model's folder, which is at `folder`. The root goes first, since
- * the file that is really meant beats one of the same name beside the model. */
-static int open_reference(const struct model_folders *folders, const char *folder,
-                          const char *reference, char **path)
+static int open_in_reach(const struct model_folders *folders, const char *folder,
+                         const char *absolute, char **path)
 {
-    char *joined = memory_printf("%s/%s", folder, reference), *absolute = path_normalize(joined);
-    const char *rooted = folders->root ? within(absolute, folders->root) : NULL;
-    int file = -1, error = 0;
-    if (rooted) {
-        const char *model_folder = within(folder, folders->root);
-        file = open_under(folders->root, rooted, model_folder ? model_folder : "", path);
-        error = errno;
+    int file = open_under(folders->root, absolute);
+    if (file < 0 && errno == EXDEV)
+        file = open_under(folder, absolute);
+    if (file >= 0)
+        *path = memory_printf("%s", absolute);
+    return file;
+}
+
+static void list_namesakes(struct path_listing *listing, const char *top, const char *folder,
+                           const char *reference, struct string_set *names)
+{
+    int root = open(top, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (root < 0)
+        return;
+    path_listing_find(listing, root, top[1] ? top : "", within(folder, top), reference, names);
+    close(root);
+}
+
+/* The absolute path of what the models of one folder mean by `reference`, or NULL. */
+static char *search(struct model_folders *folders, size_t place, const char *reference)
+{
+    const char *folder = folders->paths[place], *root = folders->root;
+    struct string_set names = {0};
+    if (!root || !within(folder, root))
+        list_namesakes(&folders->under_paths[place], folder, folder, reference, &names);
+    if (root)
+        list_namesakes(&folders->under_root, root, folder, reference, &names);
+    free(folders->doubt);
+    const char *match = path_match(reference, folder, (const char *const *)names.items, names.count,
+                                   &folders->doubt);
+    char *absolute = match ? memory_printf("%s", match) : NULL;
+    string_set_release(&names);
+    return absolute;
+}
+
+/* `reference` is relative to the models' folder. */
+static int open_reference(struct model_folders *folders, size_t place, const char *reference,
+                          char **path)
+{
+    const char *folder = folders->paths[place];
+    char *joined = memory_printf("%s/%s", folder, reference), *written = path_normalize(joined);
+    int file = open_in_reach(folders, folder, written, path), error = errno;
+    if (file < 0 && (error == ENOENT || error == EXDEV)) {
+        char *match = search(folders, place, reference);
+        file = match ? open_in_reach(folders, folder, match, path) : -1;
+        error = folders->doubt ? ENOTUNIQ : error;
+        free(match);
     }
-    if (file < 0) {
-        file = open_under(folder, reference, "", path);
-        error = rooted ? error : errno;
-    }
-    free(absolute);
+    free(written);
     free(joined);
     errno = error;
     return file;
 }
 
 /* Takes `name`, which is under `common`, as a reference of the models in one folder under it. */
-static int open_from(const struct model_folders *folders, size_t place, const char *common,
+static int open_from(struct model_folders *folders, size_t place, const char *common,
                      const char *name, char **path)
 {
     struct buffer reference = {0};
@@ -115,7 +153,7 @@ static int open_from(const struct model_folders *folders, size_t place, const ch
         buffer_append(&reference, "../", 3);
     const char *rest = after(name, common);
     buffer_append(&reference, rest, strlen(rest) + 1);
-    int file = open_reference(folders, folders->paths[place], (char *)reference.data, path);
+    int file = open_reference(folders, place, (char *)reference.data, path);
     int error = errno;
     buffer_release(&reference);
     free(down);
@@ -124,9 +162,9 @@ static int open_from(const struct model_folders *folders, size_t place, const ch
 }
 
 /* A name does not tell which model refers to it. The nearest folder above it decides, so that one
- * model's missing file is not repaired into another's. If there is none, those that could reach it
- * through ".." are tried, the nearest first. */
-int model_folders_open(const struct model_folders *folders, const char *name, char **path)
+ * model's missing file is not taken from another's folder. If there is none, those that could reach
+ * it through ".." are tried, the nearest first. */
+int model_folders_open(struct model_folders *folders, const char *name, char **path)
 {
     int file = -1, error = 0;
     char *normal = path_normalize(strlen(name) < PATH_MAX ? name : "");
@@ -137,8 +175,8 @@ int model_folders_open(const struct model_folders *folders, const char *name, ch
                 continue;
             file =
                 open_from(folders, sideways ? folders->below[found] : found, common, normal, path);
-            error = error ? error : errno;
-            if (!sideways)
+            error = error && errno != ENOTUNIQ ? error : errno;
+            if (!sideways || error == ENOTUNIQ)
                 break;
         }
         free(common);
@@ -150,8 +188,13 @@ int model_folders_open(const struct model_folders *folders, const char *name, ch
 
 void model_folders_release(struct model_folders *folders)
 {
-    for (size_t i = 0; i < folders->names.count; i++)
+    for (size_t i = 0; i < folders->names.count; i++) {
         free(folders->paths[i]);
+        path_listing_release(&folders->under_paths[i]);
+    }
+    path_listing_release(&folders->under_root);
+    free(folders->under_paths);
+    free(folders->doubt);
     free(folders->paths);
     free(folders->below);
     free(folders->root);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/error.h"
+#include "protocol/path_listing.h"
 #include "protocol/string_set.h"
 
 /* A zeroed one has no models and no root. */
@@ -13,6 +14,10 @@ struct model_folders {
     struct string_set ancestors; /* the folders above those names */
     size_t *below;               /* for each ancestor: the place of one name under it */
     size_t path_capacity, below_capacity;
+    struct path_listing under_root;
+    struct path_listing *under_paths; /* for each name, if the root does not hold it */
+    size_t listing_capacity;
+    char *doubt; /* path_match's, after model_folders_open has failed with ENOTUNIQ */
 };
 
 bool model_folders_set_root(struct model_folders *folders, const char *root, struct error *err);
@@ -20,8 +25,8 @@ bool model_folders_set_root(struct model_folders *folders, const char *root, str
 /* Notes that the model which the job calls `name` is the file at `path`. */
 void model_folders_add(struct model_folders *folders, const char *name, const char *path);
 
-/* Opens the file that the `files` map would call `name`, repairing its spelling, and sets *path,
- * which the caller frees. Fails like path_open_repaired. */
-int model_folders_open(const struct model_folders *folders, const char *name, char **path);
+/* Opens the file that the `files` map would call `name`, or else its best match, and sets *path,
+ * which the caller frees. Fails like path_open_beneath, or with ENOTUNIQ if several fit. */
+int model_folders_open(struct model_folders *folders, const char *name, char **path);
 
 void model_folders_release(struct model_folders *folders);

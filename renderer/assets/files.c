@@ -1,6 +1,8 @@
 #include "renderer/assets/files.h"
 
 #include "protocol/memory.h"
+#include "protocol/path_listing.h"
+#include "protocol/path_match.h"
 #include "protocol/paths.h"
 
 #include <errno.h>
@@ -17,6 +19,7 @@ struct entry {
     struct file file;
     const struct file_set *set;
     const char *location; /* an upload's hash, or the name under --assets */
+    const char *upload;   /* the name in `files` that gave the hash */
     enum file_lookup lookup;
     enum error_code code; /* with `message`, unless it was found */
     const char *message;
@@ -27,6 +30,7 @@ struct file_set {
     const struct file_locations *locations;
     const struct limits *limits;
     int assets; /* opened for each job, since the folder itself may be replaced; or -1 */
+    struct path_listing listing; /* of `assets` */
     struct string_set questions, wanted;
     struct entry **entries; /* one for each question */
     size_t capacity;
@@ -47,6 +51,7 @@ void files_destroy(struct file_set *files)
         return;
     if (files->assets >= 0)
         close(files->assets);
+    path_listing_release(&files->listing);
     string_set_release(&files->questions);
     string_set_release(&files->wanted);
     arena_release(&files->arena);
@@ -62,9 +67,9 @@ static void refuse(struct file_set *files, struct entry *entry, enum file_lookup
     entry->message = arena_strdup(&files->arena, cause);
 }
 
-static void want(struct file_set *files, struct entry *entry)
+static void want(struct file_set *files, struct entry *entry, const char *name)
 {
-    string_set_add(&files->wanted, entry->file.name);
+    string_set_add(&files->wanted, name);
     refuse(files, entry, FILE_WANTED, ERROR_MISSING_FILES, "the server does not have this file");
 }
 
@@ -145,15 +150,54 @@ static bool locate(struct file_set *files, struct entry *entry, const char *loca
     return true;
 }
 
-/* Settles the entry if the job's `files` gives its name a hash. */
-static bool locate_upload(struct file_set *files, struct entry *entry, bool *listed)
+/* What the job's `files` says of a name, or NULL. */
+static const struct job_upload *listed_as(const struct file_set *files, const char *name)
 {
     size_t place = 0;
-    *listed = string_set_find(&files->job->file_names, entry->file.name, &place);
-    const char *hash = *listed ? files->job->file_hashes[place] : NULL;
-    if (hash && !locate(files, entry, hash, true))
-        want(files, entry);
-    return hash != NULL;
+    bool listed = string_set_find(&files->job->file_names, name, &place);
+    return listed ? &files->job->uploads[place] : NULL;
+}
+
+/* Settles the entry unless the client has said that it has no file of this name. */
+static bool locate_upload(struct file_set *files, struct entry *entry, const char *name)
+{
+    const struct job_upload *listed = listed_as(files, name);
+    if (listed && !listed->sha256)
+        return false;
+    entry->upload = name;
+    if (!listed || !locate(files, entry, listed->sha256, true))
+        want(files, entry, name);
+    return true;
+}
+
+/* The one of `names` that is meant, or NULL. If several are, that settles the entry as absent. */
+static const char *choose(struct file_set *files, struct entry *entry, const char *reference,
+                          const char *folder, const char *const *names, size_t count)
+{
+    char *doubt = NULL;
+    const char *match = path_match(reference, folder, names, count, &doubt);
+    if (doubt)
+        note_absent(files, entry, doubt);
+    free(doubt);
+    return match;
+}
+
+/* Settles the entry unless nothing that the client offers for its name fits. */
+static bool locate_offered(struct file_set *files, struct entry *entry, const char *reference,
+                           const char *folder)
+{
+    const struct job_offer *offer = &listed_as(files, entry->file.name)->offer;
+    const char *match = choose(files, entry, reference, offer->folder ? offer->folder : folder,
+                               offer->names, offer->count);
+    return match ? locate_upload(files, entry, match) : entry->message != NULL;
+}
+
+/* So that messages name the file that was really read. */
+static void rename_entry(struct file_set *files, struct entry *entry, const char *name)
+{
+    char *normal = path_normalize(name);
+    entry->file.name = arena_strdup(&files->arena, normal);
+    free(normal);
 }
 
 static void explain_asset_failure(struct file_set *files, struct entry *entry, int error)
@@ -162,9 +206,6 @@ static void explain_asset_failure(struct file_set *files, struct entry *entry, i
         note_absent(files, entry, "no such file");
     } else if (error == EXDEV) {
         note_absent(files, entry, "is hidden or lies outside the --assets folder");
-    } else if (error == ENOTUNIQ) {
-        note_absent(files, entry,
-                    "no such file, and several differ from it only in letter case or spelling");
     } else {
         char *cause = memory_printf("cannot be opened: %s", strerror(error));
         refuse(files, entry, FILE_FAILED, ERROR_BAD_ASSET, cause);
@@ -209,59 +250,86 @@ static int locate_asset(struct file_set *files, struct entry *entry)
     return error;
 }
 
-/* A scheme has two letters or more, which tells it from a drive. "file:" is only a path. */
+/* Other schemes, such as file:, package: and model:, only lead a path. */
 static bool is_url(const char *name)
 {
-    size_t length =
-        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-");
-    return length > 1 && strncmp(name + length, "://", 3) == 0 &&
-           strncasecmp(name, "file:", 5) != 0;
+    static const char *const starts[] = {"http://", "https://", "ftp://"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (strncasecmp(name, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
 }
 
-static const char url_refusal[] = "is a URL, and the server never fetches one";
-
-static void look_up_name(struct file_set *files, struct entry *entry)
+static void explain_absence(struct file_set *files, struct entry *entry, const char *written,
+                            int error)
 {
-    bool listed = false;
-    if (locate_upload(files, entry, &listed))
-        return;
-    int error = locate_asset(files, entry);
-    if (!error)
-        return;
-    if (!listed && (error == ENOENT || error == EXDEV))
-        want(files, entry);
-    else if (is_url(entry->file.name))
-        note_absent(files, entry, url_refusal);
+    if (is_url(written))
+        note_absent(files, entry, "is a URL, and the server never fetches one");
     else
         explain_asset_failure(files, entry, error);
 }
 
-static void look_up_uploaded_reference(struct file_set *files, struct entry *entry)
+static void look_up_name(struct file_set *files, struct entry *entry)
 {
-    bool listed = false;
-    if (locate_upload(files, entry, &listed))
+    const char *name = entry->file.name;
+    bool listed = listed_as(files, name);
+    if (listed && (locate_upload(files, entry, name) || locate_offered(files, entry, name, "")))
         return;
-    if (listed)
-        note_absent(files, entry, "no such file");
-    else
-        want(files, entry);
+    int error = locate_asset(files, entry);
+    if (!listed && (error == ENOENT || error == EXDEV))
+        want(files, entry, name);
+    else if (error)
+        explain_absence(files, entry, name, error);
+}
+
+static void look_up_uploaded_reference(struct file_set *files, struct entry *entry,
+                                       const struct entry *model, const char *reference)
+{
+    if (locate_upload(files, entry, entry->file.name))
+        return;
+    char *folder = path_join_reference(model->upload, ".");
+    if (!locate_offered(files, entry, reference, folder))
+        explain_absence(files, entry, reference, ENOENT);
+    else if (entry->upload)
+        rename_entry(files, entry, entry->upload);
+    free(folder);
+}
+
+/* Settles the entry unless nothing under --assets fits. */
+static bool search_assets(struct file_set *files, struct entry *entry, const struct entry *model,
+                          const char *reference)
+{
+    /* The folder's own name may be a package's, which references start with. */
+    char *real = realpath(files->locations->assets, NULL);
+    const char *label = real ? basename(real) : "";
+    char *folder = path_folder(model->location), *labelled = memory_printf("%s/%s", label, folder);
+    struct string_set names = {0};
+    path_listing_find(&files->listing, files->assets, label, folder, reference, &names);
+    const char *match =
+        choose(files, entry, reference, labelled, (const char *const *)names.items, names.count);
+    bool found = match && locate(files, entry, match + strlen(label) + 1, false);
+    if (found)
+        rename_entry(files, entry, entry->location);
+    string_set_release(&names);
+    free(labelled);
+    free(folder);
+    free(real);
+    return found || entry->message;
 }
 
 static void look_up_asset_reference(struct file_set *files, struct entry *entry,
                                     const struct entry *model, const char *reference)
 {
-    char *folder = path_folder(model->location);
     /* An absolute name that lies inside --assets means just that file. */
     const char *inside = relative_to_assets(reference, files->locations->assets);
-    if (inside == reference || !locate(files, entry, inside, false)) {
-        char *written = path_join_reference(model->location, reference);
-        char *repaired = path_repair(files->assets, written, folder);
-        if (!repaired || !locate(files, entry, repaired, false))
-            explain_asset_failure(files, entry, errno);
-        free(repaired);
-        free(written);
-    }
-    free(folder);
+    if (inside != reference && locate(files, entry, inside, false))
+        return;
+    char *written = path_join_reference(model->location, reference);
+    int error = locate(files, entry, written, false) ? 0 : errno;
+    free(written);
+    bool is_elsewhere = error == ENOENT || error == EXDEV;
+    if (error && !(is_elsewhere && search_assets(files, entry, model, reference)))
+        explain_absence(files, entry, reference, error);
 }
 
 /* Takes over `question`, and tells in `*is_new` whether its entry is still to be settled. */
@@ -300,25 +368,36 @@ enum file_lookup files_find(struct file_set *files, const char *name, const stru
     return answer(entry, file, err);
 }
 
+/* Padding is part of a name only where `files` has a file of that very name. Free the result. */
+static char *without_padding(const struct file_set *files, const struct file *model,
+                             const char *reference)
+{
+    char *bare = memory_printf("%s", reference), *name = path_join_reference(model->name, bare);
+    const struct job_upload *listed = listed_as(files, name);
+    if (!listed || !listed->sha256)
+        path_trim(bare);
+    free(name);
+    return bare;
+}
+
 enum file_lookup files_find_reference(struct file_set *files, const struct file *model,
                                       const char *reference, const struct file **file,
                                       struct error *err)
 {
-    if (is_url(reference)) {
-        *file = NULL;
-        error_set(err, ERROR_BAD_ASSET, "%.400s: %s", reference, url_refusal);
-        return FILE_ABSENT;
-    }
-    char *name = path_join_reference(model->name, reference);
+    char *bare = without_padding(files, model, reference);
+    char *name = path_join_reference(model->name, bare);
     char *question = model->uploaded ? memory_printf("upload %s", name)
-                                     : memory_printf("asset %p %s", (const void *)model, reference);
+                                     : memory_printf("asset %p %s", (const void *)model, bare);
     bool is_new = false;
     struct entry *entry = entry_for(files, question, name, &is_new);
-    free(name);
     if (is_new && model->uploaded)
-        look_up_uploaded_reference(files, entry);
+        look_up_uploaded_reference(files, entry, (const struct entry *)model, bare);
     else if (is_new)
-        look_up_asset_reference(files, entry, (const struct entry *)model, reference);
+        look_up_asset_reference(files, entry, (const struct entry *)model, bare);
+    if (is_new && entry->lookup == FILE_ABSENT && strstr(bare, "://"))
+        entry->file.name = arena_strdup(&files->arena, bare); /* a joined one is hard to read */
+    free(name);
+    free(bare);
     return answer(entry, file, err);
 }
 

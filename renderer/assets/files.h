@@ -38,8 +38,9 @@ void files_destroy(struct file_set *files);
 enum file_lookup files_find(struct file_set *files, const char *name, const struct file **file,
                             struct error *err);
 
-/* Looks up what `model` refers to: in `files` if the model was uploaded, else under --assets with
- * misspellings repaired. Percent-escapes are the caller's to decode. A URL is absent. */
+/* Looks up what `model` refers to: in `files` if the model was uploaded, else under --assets. If it
+ * is not there as written, path_match chooses among what the client offers or the folder holds.
+ * Percent-escapes are the caller's to decode. */
 enum file_lookup files_find_reference(struct file_set *files, const struct file *model,
                                       const char *reference, const struct file **file,
                                       struct error *err);

@@ -149,8 +149,8 @@ def test_a_reference_is_found_as_exporters_write_it(render_reference, assets, ur
         ("../.hidden.bmp", "hidden"),
         ("../ABOVE/outside.bmp", "no such file"),
         ("{}/../outside.bmp", "no such file"),
-        ("Twin.bmp", "letter case"),
-        ("scheme://nowhere/twin.bmp", "URL"),
+        ("Twin.bmp", "equally well: assets/model/TWIN.bmp, assets/model/twin.bmp"),
+        ("https://nowhere.invalid/wood.bmp", "https://nowhere.invalid/wood.bmp: is a URL"),
     ],
 )
 def test_a_reference_that_may_not_be_read_is_left_out(render_reference, assets, uri, cause):

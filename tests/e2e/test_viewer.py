@@ -13,6 +13,7 @@ from PIL import Image
 from selenium.webdriver.common.keys import Keys
 
 from browser import Page, start_chromium
+from python_support import GREEN, RED, write_model, write_texture
 from service import fetch
 from wire import BUILD, ROOT, Daemon
 
@@ -242,6 +243,12 @@ def test_a_missing_file_can_be_added(page, show, tmp_path):
     assert page.middle_colour() == [0, 255, 0] and not page["see-findings"].is_displayed()
 
 
+def drop(page, path):
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    for kind in "dragEnter", "dragOver", "drop":
+        page.devtools("Input.dispatchDragEvent", type=kind, x=200, y=200, data=data)
+
+
 def test_drop_a_folder(page, daemon, tmp_path):
     (tmp_path / "maps").mkdir()
     (tmp_path / "maps/paint.png").write_bytes(png([[[0, 255, 0]]]))
@@ -250,11 +257,20 @@ def test_drop_a_folder(page, daemon, tmp_path):
     (tmp_path / "job.json").write_text(json.dumps(ball_job(color_map="maps/paint.png", unlit=True)))
     page.visit(url_of(daemon))
     page.until(page["empty"].is_displayed)
-    data = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
-    for kind in "dragEnter", "dragOver", "drop":
-        page.devtools("Input.dispatchDragEvent", type=kind, x=200, y=200, data=data)
+    drop(page, tmp_path)
     page.wait_for_picture()
     assert page.middle_colour() == [0, 255, 0]
+
+
+def test_a_dropped_model_finds_the_best_match_of_its_texture(page, daemon, tmp_path):
+    write_model(tmp_path / "meshes/a.gltf", "package://kit/Textures/red_paint.tga")
+    write_texture(tmp_path / "materials/textures/Red Paint.png", GREEN)
+    write_texture(tmp_path / "meshes/red_paint.tga", RED)
+    page.visit(url_of(daemon))
+    page.until(page["empty"].is_displayed)
+    drop(page, tmp_path)
+    page.wait_for_picture()
+    assert tuple(page.middle_colour()) == GREEN
 
 
 def test_a_frame_of_a_list(page, show):

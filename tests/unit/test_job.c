@@ -84,8 +84,8 @@ static void short_forms_mean_what_the_long_ones_do(void **state)
     assert_true(job.post[1].effect == EFFECT_BLUR && job.post[1].radius == 4);
     assert_true(job.outputs[0].channel == CHANNEL_DEPTH && job.outputs[0].format == FORMAT_PNG16);
     assert_int_equal(job.outputs[1].space, SPACE_WORLD);
-    assert_null(job.file_hashes[0]);
-    assert_memory_equal(job.file_hashes[1], "abcdef01", 8);
+    assert_null(job.uploads[0].sha256);
+    assert_memory_equal(job.uploads[1].sha256, "abcdef01", 8);
 }
 
 static void angles_turn_about_x_then_y_then_z(void **state)

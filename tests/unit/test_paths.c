@@ -1,4 +1,6 @@
 #include "protocol/memory.h"
+#include "protocol/path_listing.h"
+#include "protocol/path_match.h"
 #include "protocol/paths.h"
 
 #include <errno.h>
@@ -148,24 +150,43 @@ static void names_and_links_work_only_inside_the_folder(void **state)
         assert_string_equal(outcome(path_open_beneath(root, cases[i][0])), cases[i][1]);
 }
 
-static void misspelt_names_are_repaired_unless_ambiguous(void **state)
+/* What a model in "m" gets for a reference: the file's content, "several" or "none". */
+static const char *found_for(const char *reference)
+{
+    struct path_listing listing = {0};
+    struct string_set names = {0};
+    path_listing_find(&listing, root, "root", "m", reference, &names);
+    char *doubt;
+    const char *match =
+        path_match(reference, "root/m", (const char *const *)names.items, names.count, &doubt);
+    const char *result = match ? outcome(openat(top, match, O_RDONLY)) : doubt ? "several" : "none";
+    free(doubt);
+    string_set_release(&names);
+    path_listing_release(&listing);
+    return result;
+}
+
+static void misspelt_names_are_matched_unless_ambiguous(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"m/textures/wood.png", "root/m/Textures/Wood.PNG"},
-        {"m/caf\xc3\xa9.png", "root/m/cafe\xcc\x81.png"},
-        {"m/a\xcc\x88RM.png", "root/m/\xc3\x84rm.png"},
-        {"m/two%20words.png", "root/m/two words.png"},
-        {"m/50%.png", "root/m/50%25.png"},
-        {"m/C:/Users/me/Textures/stone.png", "root/m/textures/stone.png"},
+        {"textures/wood.png", "root/m/Textures/Wood.PNG"},
+        {"caf\xc3\xa9.png", "root/m/cafe\xcc\x81.png"},
+        {"a\xcc\x88RM.png", "root/m/\xc3\x84rm.png"},
+        {"two%20words.png", "root/m/two words.png"},
+        {"50%.png", "root/m/50%25.png"},
+        {"C:\\Users\\me\\Textures\\stone.png", "root/m/textures/stone.png"},
+        {" \"stone.dds\" ", "root/m/textures/stone.png"},
         {"../../home/me/B", "root/m/b"},
-        {"m/twin.png", "root/m/twin.png"},
-        {"m/Twin.png", "ENOTUNIQ"},
-        {"m/nothing.png", "ENOENT"},
-        {"m/away/secret", "EXDEV"},
+        {"x/twin.png", "root/m/twin.png"},
+        {"Twin.png", "several"},
+        {"stone.txt", "none"},
+        {"a", "none"}, /* neither an image nor under the model's folder */
+        {"away/secret", "none"},
+        {"", "none"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_string_equal(outcome(path_open_repaired(root, cases[i][0], "m")), cases[i][1]);
+        assert_string_equal(found_for(cases[i][0]), cases[i][1]);
 }
 
 static void no_name_reaches_a_hidden_or_outside_file(void **state)
@@ -185,9 +206,12 @@ static void no_name_reaches_a_hidden_or_outside_file(void **state)
         for (long count = 1 + lrand48() % 5; count > 0; count--)
             length += sprintf(name + length, "%s%s", parts[lrand48() % COUNT_OF(parts)],
                               count > 1 ? "/" : "");
-        int file = round % 2 ? path_open_beneath(root, name) : path_open_repaired(root, name, "m");
+        int file = path_open_beneath(root, name);
         opened += file >= 0;
         assert_null(strstr(outcome(file), "secret"));
+        const char *found = found_for(name);
+        opened += strcmp(found, "none") != 0;
+        assert_null(strstr(found, "secret"));
     }
     assert_true(opened > 50);
     assert_int_equal(fcntl(next_descriptor, F_GETFD), -1); /* none was left open */
@@ -199,7 +223,7 @@ int main(void)
         cmocka_unit_test(references_join_the_models_folder),
         cmocka_unit_test(only_whole_escapes_are_decoded),
         cmocka_unit_test(names_and_links_work_only_inside_the_folder),
-        cmocka_unit_test(misspelt_names_are_repaired_unless_ambiguous),
+        cmocka_unit_test(misspelt_names_are_matched_unless_ambiguous),
         cmocka_unit_test(no_name_reaches_a_hidden_or_outside_file),
     };
     return cmocka_run_group_tests(tests, make_tree, remove_tree);

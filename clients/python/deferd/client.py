@@ -14,14 +14,15 @@ from typing import Any
 
 from .connection import Connection, Reply, error_of
 from .errors import Error, JobWarning, printable
-from .files import Upload, find_reference, is_unchanged, upload_of_file
+from .files import Upload, is_unchanged, upload_of_file
 from .frames import Frame, Output
 from .job import FilePath, Job, PreparedJob
+from .paths import Finder, Offer, Root
 from .pool import Pool
 
 RETRIED_CODES = ("busy", "connection_lost", "unreachable")
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 0.05, 2.0
-MOST_UPLOAD_ROUNDS = 32  # each learns one more level of references: model, MTL file, textures
+MOST_UPLOAD_ROUNDS = 32  # a few for each level of references: model, MTL file, textures
 MOST_REMEMBERED_JOBS = 1024
 
 
@@ -30,8 +31,8 @@ class Server:
 
     def __init__(self, pool: Pool, root: FilePath | None, retries: int) -> None:
         self._pool = pool
-        self._root = os.path.realpath(root) if root is not None else None
-        if self._root and not os.path.isdir(self._root):
+        self._root = Root(os.fsdecode(root)) if root is not None else None
+        if self._root and not os.path.isdir(self._root.path):
             raise Error("io_error", f"{root}: the root is not a folder")
         self._retries = retries
         self._close = weakref.finalize(self, pool.close)
@@ -84,13 +85,14 @@ class Server:
 
     def _run(self, job: PreparedJob) -> Generator[Frame, None, Reply]:
         """Each frame once, whatever is retried. Returns the `done` reply."""
-        self._add_known_references(job)
+        finder = Finder(job.models, self._root)
+        self._add_known_references(job, finder)
         done: Reply = {}
         delivered = failures = 0
         while True:
             try:
                 with self._pool.connection() as connection:
-                    for frame in self._attempt(connection, job, done):
+                    for frame in self._attempt(connection, job, finder, done):
                         if frame.index >= delivered:
                             delivered, failures = frame.index + 1, 0
                             yield frame
@@ -118,7 +120,9 @@ class Server:
         # Its own generator, so that a user's seeded sequence is left alone.
         time.sleep(pause * random.SystemRandom().uniform(0.75, 1.25))
 
-    def _attempt(self, connection: Connection, job: PreparedJob, done: Reply) -> Iterator[Frame]:
+    def _attempt(
+        self, connection: Connection, job: PreparedJob, finder: Finder, done: Reply
+    ) -> Iterator[Frame]:
         sent: set[str] = set()
         for _ in range(MOST_UPLOAD_ROUNDS):
             connection.start_render(job.text())
@@ -138,44 +142,52 @@ class Server:
                 return
             if reply.get("code") != "missing_files":
                 break
-            if not self._supply(connection, job, reply.get("files", []), sent):
+            if not self._supply(connection, job, finder, reply.get("files", []), sent):
                 break
         raise error_of(reply)
 
     def _supply(
-        self, connection: Connection, job: PreparedJob, names: list[str], sent: set[str]
+        self,
+        connection: Connection,
+        job: PreparedJob,
+        finder: Finder,
+        names: list[str],
+        sent: set[str],
     ) -> bool:
         """Answers `missing_files`. False if there is nothing new to say."""
         progress = False
         for name in map(str, names):
             if name not in job.hashes:
-                job.add(name, self._find(job, name))
+                job.add(name, self._find(job, finder, name))
                 progress = True
                 continue
-            upload = job.uploads.get(name) or self._find(job, name)
-            if upload and upload.sha256 == job.hashes[name] and upload.sha256 not in sent:
+            upload = job.uploads.get(name) or self._find(job, finder, name)
+            if not isinstance(upload, Upload):
+                continue
+            if upload.sha256 == job.hashes[name] and upload.sha256 not in sent:
                 connection.put(upload)
                 sent.add(upload.sha256)
                 progress = True
         return progress
 
-    def _find(self, job: PreparedJob, name: str) -> Upload | None:
+    def _find(self, job: PreparedJob, finder: Finder, name: str) -> Upload | Offer | None:
         if name in job.named or not job.models:
             return None
-        path = find_reference(name, job.models, self._root)
-        upload = upload_of_file(path, job.file_limit) if path else None
+        found = finder.find(name)
+        answer = upload_of_file(found, job.file_limit) if isinstance(found, str) else found
         if len(self._references) >= MOST_REMEMBERED_JOBS:
             self._references.clear()
         # A file that stood in for another name is looked for anew, since that one may turn up.
-        is_as_written = upload and upload.path == os.path.normpath(os.path.join(job.base, name))
+        is_as_written = found == os.path.normpath(os.path.join(job.base, name))
         known = self._references.setdefault(_models_key(job), {})
-        known[name] = upload if is_as_written else None
-        return upload
+        known[name] = answer if is_as_written and isinstance(answer, Upload) else None
+        return answer
 
-    def _add_known_references(self, job: PreparedJob) -> None:
+    def _add_known_references(self, job: PreparedJob, finder: Finder) -> None:
         for name, upload in self._references.get(_models_key(job), {}).copy().items():
             if name not in job.hashes and name not in job.named:
-                job.add(name, upload if upload and is_unchanged(upload) else self._find(job, name))
+                is_current = upload and is_unchanged(upload)
+                job.add(name, upload if is_current else self._find(job, finder, name))
 
 
 def _models_key(job: PreparedJob) -> object:

@@ -1,17 +1,15 @@
-"""The files of a job: hashing them, and deciding what a server that asks for one may have."""
+"""The files of a job: hashing them, and noticing when they change."""
 
 from __future__ import annotations
 
 import hashlib
 import os
-import posixpath
 import stat
 import time
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from .errors import Error, reporting_io
-from .paths import find_repaired, is_inside
 
 CHUNK_BYTES = 1 << 20
 
@@ -80,44 +78,3 @@ def upload_of_bytes(content: bytes) -> Upload:
 def is_unchanged(upload: Upload) -> bool:
     status = _regular_file(upload.path)
     return status is not None and _stamp_of(status) == upload.stamp
-
-
-def _folder_of(name: str) -> str:
-    return posixpath.normpath(posixpath.dirname(name.replace("\\", "/")))
-
-
-def _find_near_model(name: str, model: str, model_path: str, root: str | None) -> str | None:
-    if name.startswith("/") != model.startswith("/"):
-        return None  # not something that a reference joined with this model's folder can give
-    # Enough folders above both for every "..", wherever the process stands.
-    anchor = "/" + "_/" * (name.count("..") + model.count(".."))
-    relative = posixpath.relpath(
-        posixpath.join(anchor, name), posixpath.join(anchor, _folder_of(model))
-    )
-    folder = os.path.realpath(os.path.dirname(model_path))
-    meant = os.path.normpath(os.path.join(folder, relative))
-    if root and is_inside(meant, root):
-        model_folder = os.path.relpath(folder, root) if is_inside(folder, root) else ""
-        if found := find_repaired(root, os.path.relpath(meant, root), model_folder):
-            return found
-    return find_repaired(folder, relative, "")
-
-
-def find_reference(name: str, models: dict[str, str], root: str | None) -> str | None:
-    """The path of what one of `models` (name to local path) refers to as `name`, or None.
-
-    Only a model's folder and `root` are searched.
-    """
-
-    def closeness(model: str) -> int:
-        folder = _folder_of(model)
-        if folder == ".":
-            return -1 if name.startswith(("/", "../")) else 0
-        return len(folder) if is_inside(name, folder) else -1
-
-    # Asking only the nearest models keeps one's missing texture from being found in another's.
-    best = max(map(closeness, models), default=0)
-    nearest = {_folder_of(model): model for model in models if closeness(model) == best}
-    found = {_find_near_model(name, model, models[model], root) for model in nearest.values()}
-    found.discard(None)
-    return found.pop() if len(found) == 1 else None

@@ -12,6 +12,7 @@ from typing import Any, Union
 
 from .errors import Error, reporting_io
 from .files import Upload, check_size, upload_of_bytes, upload_of_file
+from .paths import Offer
 
 FilePath = Union[str, "os.PathLike[str]"]
 Job = Union[Mapping[str, Any], FilePath]
@@ -147,7 +148,10 @@ class PreparedJob:
         self.output_count = len(outputs) if _is_list(outputs) else 1
         self._members = self._to_json(fields)[1:-1]
 
-    def add(self, name: str, upload: Upload | None) -> None:
+    def add(self, name: str, upload: Upload | Offer | None) -> None:
+        if isinstance(upload, Offer):
+            self.hashes[name] = {"names": list(upload.paths), "folder": upload.folder}
+            return
         self.hashes[name] = upload.sha256 if upload else None
         if upload:
             check_size(name, upload.size, self.file_limit)
@@ -164,7 +168,7 @@ class PreparedJob:
         for name, value in fields.pop(key).items():
             if isinstance(value, (bytes, bytearray, memoryview)):
                 self.add(str(name), upload_of_bytes(bytes(value)))
-            elif value is None or isinstance(value, str):
+            elif value is None or isinstance(value, (str, dict)):
                 self.hashes[str(name)] = value
             else:
                 raise Error("invalid_job", "expected bytes, a SHA-256 or None", f"{key}.{name}")

@@ -1,16 +1,30 @@
-"""Finding what a model refers to without leaving a folder, by the rules of protocol/paths.h."""
+"""What a server that asks for a model's file may have: that file, or the names of its namesakes.
+
+The server chooses among those names. Nothing here leaves the model's folder and the root.
+"""
 
 from __future__ import annotations
 
 import os
 import posixpath
+import threading
+import time
 import unicodedata
-from collections.abc import Iterator
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass
 from urllib.parse import unquote_to_bytes
 
-MOST_LISTINGS = 128  # links can make the ways to spell one name grow exponentially
-LONGEST_TAIL = 16  # components
-SAME_BYTES, SAME_TEXT, SAME_LETTERS = 0, 1, 1000  # distances, which add up along a path
+IMAGE_SUFFIXES = frozenset(
+    "png tga tif tiff bmp webp jpg jpeg jfif dds psd gif ppm pgm pbm pnm hdr exr ktx2 ktx".split()
+)
+# Only these are looked for beyond the model's folder, so a server cannot search for anything else.
+SHARED_KINDS = ("image", "mtl", "bin")
+# In entries. If the first walk does not see the whole root, each further model gets a short one.
+FIRST_WALK, FURTHER_WALK, FOLDER_COST = 200_000, 5000, 10
+MOST_NAMESAKES = 256
+# Reading more entries than this takes longer than a small job, so they are kept for a while.
+LARGE_LISTING, LARGE_LISTING_SECONDS = 10_000, 30
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -40,64 +54,166 @@ def resolve_beneath(root: str, relative: str) -> str | None:
 
 def _file_beneath(root: str, relative: str) -> str | None:
     path = resolve_beneath(root, relative)
-    return path if path and os.path.isfile(path) else None
+    return path if path and os.path.isfile(path) and os.access(path, os.R_OK) else None
 
 
-def _spelling(name: str) -> tuple[str, str]:
-    """A name without percent-escapes and in one normal form, and that with its case folded."""
-    data = unquote_to_bytes(name.encode(errors="surrogateescape"))
+def _text_of(data: bytes) -> str:
     try:
-        text = data.decode()
+        return data.decode()
     except UnicodeDecodeError:
-        text = data.decode("latin-1")
-    text = unicodedata.normalize("NFD", text)
-    return text, unicodedata.normalize("NFD", text.casefold())
+        return data.decode("latin-1")
 
 
-class _Search:
-    def __init__(self, root: str) -> None:
-        self.root = root
-        self.listings = 0
-
-    def _entries_like(self, folder: str, asked: str) -> Iterator[tuple[int, str]]:
-        self.listings += 1
-        path = resolve_beneath(self.root, folder)
-        try:
-            entries = os.listdir(path) if path and self.listings <= MOST_LISTINGS else []
-        except OSError:
-            return
-        text, letters = _spelling(asked)
-        for entry in entries:
-            found = _spelling(entry)
-            if entry == asked:
-                yield SAME_BYTES, entry
-            elif found[1] == letters:
-                yield SAME_TEXT if found[0] == text else SAME_LETTERS, entry
-
-    def files_like(self, folder: str, components: list[str]) -> Iterator[tuple[int, str]]:
-        """The distance and real path of each file under `folder` that is spelt like that."""
-        for distance, entry in self._entries_like(folder, components[0]):
-            name = posixpath.join(folder, entry)
-            if len(components) > 1:
-                for further, path in self.files_like(name, components[1:]):
-                    yield distance + further, path
-            elif file := _file_beneath(self.root, name):
-                yield distance, file
+def _key_of(name: str) -> tuple[str, str]:
+    """A file's kind, and the letters and digits of its stem, which every spelling of it shares."""
+    base = name.replace("\\", "/").rpartition("/")[2]
+    if "%" in base or not base.isascii():
+        base = _text_of(unquote_to_bytes(base.encode(errors="surrogateescape")))
+        base = unicodedata.normalize("NFD", base)
+    stem, dot, suffix = base.casefold().strip(" \t\r\n\"'").rpartition(".")
+    kind = "image" if suffix in IMAGE_SUFFIXES else suffix
+    return (kind, "".join(filter(str.isalnum, stem))) if dot else ("", suffix.replace("_", " "))
 
 
-def find_repaired(root: str, relative: str, model_folder: str) -> str | None:
-    """The real path of the file under `root` that a model in `model_folder` means by `relative`.
+class _Listing:
+    """The files under one real path, read outwards from the models' folders and only so far."""
 
-    If there is none as written: one in another letter case, normal form or percent-encoding, or
-    the tail of another computer's path. None if no file fits, or several fit equally well.
-    """
-    if exact := _file_beneath(root, relative):
-        return exact
-    components = posixpath.normpath(relative).split("/")
-    tails = range(max(1, len(components) - LONGEST_TAIL), len(components))
-    search = _Search(root)
-    for folder, start in [("", 0), *((model_folder, start) for start in tails)]:
-        if found := sorted(search.files_like(folder, components[start:])):
-            tied = len(found) > 1 and found[0][0] == found[1][0]
-            return None if tied else found[0][1]
-    return None
+    def __init__(self, top: str) -> None:
+        self.top = top
+        self.made = time.monotonic()
+        self.entries = 0
+        self._paths: dict[tuple[str, str], set[str]] = {}
+        self._starts: set[str] = set()
+        self._complete = False
+        self._lock = threading.Lock()
+
+    def namesakes(self, name: str, folder: str) -> list[str]:
+        """The paths that a model in `folder` could mean by `name`, the nearest first."""
+        start = folder if is_inside(folder, self.top) else self.top
+        key = _key_of(name)
+        with self._lock:
+            if not self._complete and start not in self._starts:
+                self._spread_from(start, FURTHER_WALK if self._starts else FIRST_WALK)
+                self._starts.add(start)
+            paths = sorted(self._paths.get(key, ()))
+        if key[0] not in SHARED_KINDS:
+            paths = [path for path in paths if is_inside(path, folder)]
+        paths.sort(key=lambda path: -len(os.path.commonpath([path, folder])))
+        return [
+            path
+            for path in paths[:MOST_NAMESAKES]
+            if _file_beneath(self.top, os.path.relpath(path, self.top))
+        ]
+
+    def _spread_from(self, start: str, budget: int) -> None:
+        """Reads all that is under `start`, then under its parent, and so on up to the top."""
+        end, done = self.entries + budget, ""
+        while self.entries < end and not self._complete:
+            hidden = not _is_plain(os.path.relpath(start, self.top))
+            folders = deque([] if hidden else [start])
+            while folders and self.entries < end:
+                folders += (path for path in self._read(folders.popleft(), end) if path != done)
+            self._complete = self.entries < end and start == self.top
+            start, done = os.path.dirname(start), start
+
+    def _read(self, folder: str, end: int) -> list[str]:
+        """Notes a folder's files, and returns its folders."""
+        self.entries += FOLDER_COST
+        folders = []
+        with suppress(OSError), os.scandir(folder) as entries:
+            for entry in entries:
+                if self.entries >= end:
+                    break
+                if entry.name.startswith("."):
+                    continue
+                self.entries += 1
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                else:
+                    self._paths.setdefault(_key_of(entry.name), set()).add(entry.path)
+        return folders
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Files that a missing name may stand for."""
+
+    folder: str  # the model's, as the names spell it
+    paths: dict[str, str]  # by name
+
+
+def _folder_of(name: str) -> str:
+    return posixpath.normpath(posixpath.dirname(name.replace("\\", "/")))
+
+
+def _closeness(name: str, folder: str) -> tuple[bool, int]:
+    """Whether `name` is under a model's `folder`, and how many folders they start with alike."""
+    if folder == ".":
+        return not name.startswith(("/", "../")), 0
+    pairs = zip(name.split("/"), folder.split("/"))
+    shared = next((i for i, (a, b) in enumerate(pairs) if a != b), folder.count("/") + 1)
+    return is_inside(name, folder), shared
+
+
+class Root:
+    """The folder that all models may take files from. Any thread."""
+
+    def __init__(self, path: str) -> None:
+        self.path = os.path.realpath(path)
+        self._last = _Listing(self.path)
+
+    def listing(self) -> _Listing:
+        last = self._last
+        if last.entries < LARGE_LISTING or time.monotonic() - last.made > LARGE_LISTING_SECONDS:
+            self._last = last = _Listing(self.path)
+        return last
+
+
+class Finder:
+    """For one job. `models` gives the local path for each model's name."""
+
+    def __init__(self, models: dict[str, str], root: Root | None) -> None:
+        self._folders = {_folder_of(name): os.path.dirname(path) for name, path in models.items()}
+        self._root = root.path if root else None
+        self._listings = {root.path: root.listing()} if root else {}
+        self._offered: dict[str, str] = {}
+
+    def find(self, name: str) -> str | Offer | None:
+        """The real path of the file that the server calls `name`, or else what to offer for it."""
+        if name in self._offered:
+            return self._offered[name]
+        # Only the nearest model is asked, so that one's missing texture is not found in another's.
+        known = [one for one in self._folders if one.startswith("/") == name.startswith("/")]
+        if not known or "\0" in name:
+            return None
+        spelt = max(known, key=lambda one: _closeness(name, one))
+        folder = os.path.realpath(self._folders[spelt])
+        # Enough folders above both for every "..", wherever the process stands.
+        anchor = "/" + "_/" * (name.count("..") + spelt.count(".."))
+        relative = posixpath.relpath(posixpath.join(anchor, name), posixpath.join(anchor, spelt))
+        meant = os.path.normpath(os.path.join(folder, relative))
+        for top in filter(None, (self._root, folder)):
+            if path := _file_beneath(top, os.path.relpath(meant, top)):
+                return path
+        return self._offer(name, spelt, folder)
+
+    def _offer(self, name: str, spelt: str, folder: str) -> Offer | None:
+        tops = [self._root] if self._root else []
+        if not self._root or not _is_plain(os.path.relpath(folder, self._root)):
+            tops.append(folder)
+        paths = [path for top in tops for path in self._listing(top).namesakes(name, folder)]
+        if not paths:
+            return None
+        # Names climb out of the root and back, to show the folders that a reference may end with.
+        above = os.path.dirname(os.path.commonpath(tops))
+        climb = posixpath.join(spelt, os.path.relpath(above, folder))
+
+        def name_of(path: str) -> str:
+            return posixpath.join(climb, _text_of(os.fsencode(os.path.relpath(path, above))))
+
+        offer = Offer(name_of(folder), {name_of(path): path for path in paths})
+        self._offered.update(offer.paths)
+        return offer
+
+    def _listing(self, top: str) -> _Listing:
+        return self._listings.setdefault(top, _Listing(top))

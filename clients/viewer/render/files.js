@@ -18,26 +18,43 @@ function hashOf(file) {
   return hash;
 }
 
-/** @param {string} path */
-const partsOf = (path) => path.normalize().toLowerCase().split(/[/\\]/).reverse();
+/** @param {string} text */
+function unescaped(text) {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
 
 /**
- * The file that a job or a model means: the one whose path ends most like the name, in any letter
- * case, if only one does.
- * @param {Dropped} dropped
- * @param {string} name
+ * The letters and digits of a file's stem and of its suffix, which every spelling of them shares.
+ * @param {string} path
  */
-export function findDropped(dropped, name) {
-  if (dropped.has(name)) return dropped.get(name);
-  const wanted = partsOf(name);
-  let best, bestLength = 0;
-  for (const [path, file] of dropped) {
-    const parts = partsOf(path), mismatch = wanted.findIndex((part, i) => part !== parts[i]);
-    const length = mismatch < 0 ? wanted.length : mismatch;
-    if (length > bestLength) [best, bestLength] = [file, length];
-    else if (length === bestLength) best = undefined;
+function lettersOf(path) {
+  const base = unescaped(path.split(/[/\\]/).at(-1) ?? "").normalize("NFD").toLowerCase();
+  const [stem, suffix = ""] = base.replace(/[^.\p{L}\p{N}]/gu, "").split(/\.(?=[^.]*$)/);
+  return { stem, suffix };
+}
+
+/**
+ * Finds the dropped files that a name could mean. The server chooses among them.
+ * @param {Dropped} dropped
+ * @returns {(name: string, anySuffix: boolean) => {names: string[]} | null}
+ */
+function offersFrom(dropped) {
+  /** @type {Map<string, {path: string, suffix: string}[]>} */
+  const byStem = new Map();
+  for (const path of dropped.keys()) {
+    const { stem, suffix } = lettersOf(path), namesakes = byStem.get(stem) ?? [];
+    namesakes.push({ path, suffix });
+    byStem.set(stem, namesakes);
   }
-  return best;
+  return (name, anySuffix) => {
+    const { stem, suffix } = lettersOf(name);
+    const names = (byStem.get(stem) ?? []).filter((one) => anySuffix || one.suffix === suffix).map((one) => one.path);
+    return names.length ? { names } : null;
+  };
 }
 
 /**
@@ -60,10 +77,12 @@ function textsIn(value, found = new Set()) {
  */
 export async function supplyFiles(job, known, dropped, signal) {
   const files = new Map(Object.entries({ ...known, ...job.files }));
-  // A dropped file wins over one that the server has.
+  const offerFor = offersFrom(dropped);
+  // A dropped file wins over one that the server has, and may be one that was lacking.
   for (const name of dropped.size ? textsIn([job.scene, job.frames], new Set(files.keys())) : []) {
-    const file = findDropped(dropped, name);
-    if (file) files.set(name, await hashOf(file));
+    const file = dropped.get(name), value = file ? await hashOf(file) : offerFor(name, false);
+    if (value) files.set(name, value);
+    else if (typeof files.get(name) !== "string") files.delete(name);
   }
   for (const asked = new Set(); ; ) {
     try {
@@ -74,9 +93,9 @@ export async function supplyFiles(job, known, dropped, signal) {
       if (!missing.length || missing.some((name) => asked.has(name))) throw error;
       for (const name of missing) {
         asked.add(name);
-        const file = findDropped(dropped, name);
+        const file = dropped.get(name);
         if (!file && files.get(name)) throw error; // the server has forgotten an upload
-        files.set(name, file ? await upload(name, file, signal) : null);
+        files.set(name, file ? await upload(name, file, signal) : offerFor(name, true));
       }
     }
   }
