@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <webp/decode.h>
 
 size_t image_pixel_bytes(enum image_format format)
 {
@@ -26,57 +25,55 @@ void image_release(struct image *image)
     *image = (struct image){0};
 }
 
-static bool read_webp(struct decoded *out, struct bytes file, enum codec_task task,
-                      struct error *err)
+void image_unpremultiply(struct decoded *image)
 {
-    WebPBitstreamFeatures features;
-    if (WebPGetFeatures(file.data, file.size, &features) != VP8_STATUS_OK)
-        return FAIL(err, ERROR_BAD_ASSET, "the WebP image's header is cut short or damaged");
-    if (features.has_animation)
-        return FAIL(err, ERROR_UNSUPPORTED, "is an animated WebP image; only still ones are read");
-    out->width = features.width;
-    out->height = features.height;
-    if (task == CODEC_MEASURE)
-        return true;
-    out->pixels = image_allocate(out->width, out->height, 4);
-    if (!WebPDecodeRGBAInto(file.data, file.size, out->pixels, (size_t)4 * out->width * out->height,
-                            4 * out->width))
-        return FAIL(err, ERROR_BAD_ASSET, "the WebP image is cut short or damaged");
-    return true;
+    uint8_t *pixel = image->pixels;
+    for (size_t left = (size_t)image->width * image->height; left > 0; left--, pixel += 4)
+        for (int c = 0, alpha = pixel[3]; c < 3 && alpha > 0; c++)
+            pixel[c] = pixel[c] < alpha ? (uint8_t)((pixel[c] * 255 + alpha / 2) / alpha) : 255;
 }
 
-static bool has_signature(struct bytes file, size_t offset, const char *signature)
+bool image_has_signature(struct bytes file, size_t offset, const char *signature)
 {
     return file.size >= offset + strlen(signature) &&
            memcmp(file.data + offset, signature, strlen(signature)) == 0;
 }
 
-static image_codec *codec_for(struct bytes file, struct error *err)
+static const struct image_codec *const codecs[] = {
+#define X(codec) &(codec),
+    IMAGE_CODECS(X)
+#undef X
+};
+
+static void refuse_type(struct bytes file, struct error *err)
 {
-    if (has_signature(file, 0, "\x89PNG"))
-        return image_read_png;
-    if (has_signature(file, 0, "\xff\xd8\xff"))
-        return image_read_jpeg;
-    if (has_signature(file, 0, "RIFF") && has_signature(file, 8, "WEBP"))
-        return read_webp;
     const char *content = file_describe_content(file);
-    if (!content || has_signature(file, 0, "#?")) /* TGA has no signature */
-        return image_read_with_stb;
-    if (strstr(content, " image"))
-        error_set(
-            err, ERROR_UNSUPPORTED,
-            "is %s; the types that can be read are PNG, JPEG, WebP, TGA, BMP and Radiance HDR",
-            content);
-    else
+    struct buffer types = {0};
+    for (size_t i = 0; i < COUNT_OF(codecs); i++)
+        buffer_printf(&types, "%s%s", i ? ", " : "", codecs[i]->name);
+    if (content && !strstr(content, " image"))
         error_set(err, ERROR_BAD_ASSET, "is not an image but %s", content);
+    else
+        error_set(err, content ? ERROR_UNSUPPORTED : ERROR_BAD_ASSET,
+                  "is %s; the types that can be read are %.*s",
+                  content ? content : "not a readable image", (int)types.size, (char *)types.data);
+    buffer_release(&types);
+}
+
+static const struct image_codec *codec_for(struct bytes file, struct error *err)
+{
+    for (size_t i = 0; i < COUNT_OF(codecs); i++)
+        if (codecs[i]->recognises(file))
+            return codecs[i];
+    refuse_type(file, err);
     return NULL;
 }
 
-static image_codec *measure(struct decoded *size, struct bytes file, const struct limits *limits,
-                            struct error *err)
+static const struct image_codec *measure(struct decoded *size, struct bytes file,
+                                         const struct limits *limits, struct error *err)
 {
-    image_codec *codec = codec_for(file, err);
-    if (!codec || !codec(size, file, CODEC_MEASURE, err))
+    const struct image_codec *codec = codec_for(file, err);
+    if (!codec || !codec->read(size, file, CODEC_MEASURE, err))
         return NULL;
     if (size->width < 1 || size->height < 1)
         error_set(err, ERROR_BAD_ASSET, "the image has no pixels");
@@ -159,7 +156,7 @@ bool image_decode(struct image *image, struct bytes file, enum image_format form
 {
     *image = (struct image){0};
     struct decoded decoded = {0};
-    image_codec *codec = measure(&decoded, file, limits, err);
+    const struct image_codec *codec = measure(&decoded, file, limits, err);
     if (!codec)
         return false;
     uint64_t bytes = (uint64_t)decoded.width * decoded.height * image_pixel_bytes(format);
@@ -169,7 +166,7 @@ bool image_decode(struct image *image, struct bytes file, enum image_format form
                     limits->texture_bytes);
     bool deep = format == IMAGE_GREY_FLOAT || format == IMAGE_RGB_FLOAT;
     decoded = (struct decoded){0};
-    bool ok = codec(&decoded, file, deep ? CODEC_DECODE_DEEP : CODEC_DECODE, err);
+    bool ok = codec->read(&decoded, file, deep ? CODEC_DECODE_DEEP : CODEC_DECODE, err);
     if (ok)
         *image = convert(&decoded, format);
     free(decoded.pixels);

@@ -20,8 +20,8 @@ struct image {
 
 size_t image_pixel_bytes(enum image_format format);
 
-/* Reads the size from the header alone. The type is told from the content: PNG, JPEG, WebP, TGA,
- * BMP or Radiance HDR. Fails with bad_asset, with unsupported for a known type such as KTX2, or
+/* Reads the size from the header alone. The type, one of those in image_codecs.h, is told from the
+ * content. Fails with bad_asset, with unsupported for a known type such as KTX2, or
  * with limit. The message does not name the file. */
 bool image_measure(struct bytes file, const struct limits *limits, int *width, int *height,
                    struct error *err);

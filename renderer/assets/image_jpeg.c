@@ -74,8 +74,8 @@ static bool read_or_jump(struct reader *reader, struct decoded *out, struct byte
     return true;
 }
 
-bool image_read_jpeg(struct decoded *out, struct bytes file, enum codec_task task,
-                     struct error *err)
+static bool read_jpeg(struct decoded *out, struct bytes file, enum codec_task task,
+                      struct error *err)
 {
     struct reader reader = {.err = err};
     reader.jpeg.err = jpeg_std_error(&reader.errors);
@@ -85,3 +85,10 @@ bool image_read_jpeg(struct decoded *out, struct bytes file, enum codec_task tas
     jpeg_destroy_decompress(&reader.jpeg);
     return ok;
 }
+
+static bool is_jpeg(struct bytes file)
+{
+    return image_has_signature(file, 0, "\xff\xd8\xff");
+}
+
+const struct image_codec jpeg_codec = {"JPEG", is_jpeg, read_jpeg};

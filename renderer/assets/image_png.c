@@ -66,7 +66,8 @@ static bool read_or_jump(png_structp png, png_infop info, struct decoded *out, s
     return true;
 }
 
-bool image_read_png(struct decoded *out, struct bytes file, enum codec_task task, struct error *err)
+static bool read_png(struct decoded *out, struct bytes file, enum codec_task task,
+                     struct error *err)
 {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, err, fail, ignore_warning);
     png_infop info = png_create_info_struct(png);
@@ -78,3 +79,10 @@ bool image_read_png(struct decoded *out, struct bytes file, enum codec_task task
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
 }
+
+static bool is_png(struct bytes file)
+{
+    return image_has_signature(file, 0, "\x89PNG");
+}
+
+const struct image_codec png_codec = {"PNG", is_png, read_png};

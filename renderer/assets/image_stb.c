@@ -1,5 +1,5 @@
-/* TGA, BMP and Radiance HDR, through a private copy of stb_image: libdraco exports another under
- * the same names. */
+/* TGA, BMP, GIF, PSD and Radiance HDR, through a private copy of stb_image: libdraco exports
+ * another under the same names. */
 #include "renderer/assets/image_codecs.h"
 
 #include <limits.h>
@@ -12,19 +12,38 @@
 #endif
 #define STBI_ONLY_TGA
 #define STBI_ONLY_BMP
+#define STBI_ONLY_GIF
+#define STBI_ONLY_PSD
 #define STBI_ONLY_HDR
 #define STBI_NO_STDIO
 #define STBI_FAILURE_USERMSG
 #pragma GCC diagnostic ignored "-Wunused-function"
 #include <stb/stb_image.h>
 
-/* No run-length code of these formats packs more pixels into a byte. */
-enum { MOST_PIXELS_PER_BYTE = 64 };
+struct format {
+    const char *name, *signature;
+    size_t most_pixels_per_byte; /* that its compression can reach */
+    uint8_t filler;              /* past the file's end: a byte on which its decoder stops */
+};
+
+static const struct format formats[] = {
+    {"Radiance HDR", "#?", 64, 0xff}, {"BMP", "BM", 64, 0}, {"GIF", "GIF8", 4096, 0},
+    {"PSD", "8BPS", 64, 0},           {"TGA", "", 64, 0},
+};
+
+static const struct format *format_of(struct bytes file)
+{
+    const struct format *format = formats;
+    while (!image_has_signature(file, 0, format->signature))
+        format++;
+    return format;
+}
 
 /* stb_image reads on past the end of a file without a word, so its reads are watched. */
 struct source {
     struct bytes rest;
     const char *read_ahead; /* its own buffer, for which a short read is normal */
+    uint8_t filler;
     bool cut_short;
 };
 
@@ -46,7 +65,7 @@ static int read_bytes(void *context, char *out, int count)
     if (present == count || (present > 0 && out == source->read_ahead))
         return present;
     source->cut_short = true;
-    memset(out + present, 0xff, count - present); /* on zeros, its HDR decoder would never end */
+    memset(out + present, source->filler, count - present);
     return count;
 }
 
@@ -55,25 +74,37 @@ static int is_at_end(void *context)
     return ((const struct source *)context)->rest.size == 0;
 }
 
-bool image_read_with_stb(struct decoded *out, struct bytes file, enum codec_task task,
-                         struct error *err)
+static bool read_size(struct bytes file, int *width, int *height)
+{
+    int size = file.size < INT_MAX ? (int)file.size : INT_MAX, components = 0;
+    return size && stbi_info_from_memory(file.data, size, width, height, &components);
+}
+
+static bool is_for_stb(struct bytes file)
+{
+    int width, height;
+    return format_of(file)->signature[0] || read_size(file, &width, &height);
+}
+
+static bool read_with_stb(struct decoded *out, struct bytes file, enum codec_task task,
+                          struct error *err)
 {
     static const stbi_io_callbacks callbacks = {read_bytes, skip_bytes, is_at_end};
-    int size = file.size < INT_MAX ? (int)file.size : INT_MAX, components = 0;
-    if (!stbi_info_from_memory(file.data, size, &out->width, &out->height, &components))
+    const struct format *format = format_of(file);
+    const char *type = format->name;
+    if (!read_size(file, &out->width, &out->height))
         return FAIL(err, ERROR_BAD_ASSET,
-                    "is not a readable PNG, JPEG, WebP, TGA, BMP or Radiance HDR image");
+                    "the %s image's header is damaged, or of a kind that is not read", type);
     if (out->height < 0 && out->height > INT_MIN) /* a BMP that starts at the top */
         out->height = -out->height;
     if (task == CODEC_MEASURE)
         return true;
 
-    bool radiance = stbi_is_hdr_from_memory(file.data, size);
-    const char *type = radiance ? "Radiance HDR" : file.data[0] == 'B' ? "BMP" : "TGA";
-    if ((size_t)out->width * out->height / MOST_PIXELS_PER_BYTE > file.size)
+    bool radiance = image_has_signature(file, 0, "#?");
+    if ((size_t)out->width * out->height / format->most_pixels_per_byte > file.size)
         return FAIL(err, ERROR_BAD_ASSET, "the %s image is cut short", type);
-    struct source source = {.rest = file};
-    int *width = &out->width, *height = &out->height;
+    struct source source = {.rest = file, .filler = format->filler};
+    int *width = &out->width, *height = &out->height, components = 0;
     out->type = radiance ? SAMPLES_RGB_FLOAT : SAMPLES_RGBA8;
     if (radiance)
         out->pixels = stbi_loadf_from_callbacks(&callbacks, &source, width, height, &components, 3);
@@ -86,3 +117,6 @@ bool image_read_with_stb(struct decoded *out, struct bytes file, enum codec_task
                     stbi_failure_reason());
     return true;
 }
+
+const struct image_codec stb_codec = {"TGA, BMP, GIF, PSD, Radiance HDR", is_for_stb,
+                                      read_with_stb};

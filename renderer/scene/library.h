@@ -49,6 +49,7 @@ struct texture {
     GLuint name; /* 0 until library_load_textures */
     int width, height;
     struct content_key key;
+    char *fault; /* why it cannot be decoded; library_texture hands out no such texture */
 };
 
 /* An image of a model, or with no `model_name` the file that the job calls `name`. */
@@ -59,12 +60,14 @@ struct texture_source {
     const char *path, *field; /* in the job, for errors */
 };
 
-/* Asks for a texture. If its file does not exist, warns and sets *texture to NULL. */
+/* Asks for a texture. If its file does not exist or is known to be unreadable, warns and sets
+ * *texture to NULL. */
 bool library_texture(struct library *library, struct texture_source source,
                      enum image_format format, const struct texture **texture, struct error *err);
 
-/* Decodes, on all threads, what was asked for and is not in the cache. */
-bool library_load_textures(struct library *library, struct error *err);
+/* Decodes, on all threads, what was asked for and is not in the cache. Sets *any_lost if an image
+ * proves unreadable: whatever was built with its texture must then be built again. */
+bool library_load_textures(struct library *library, bool *any_lost, struct error *err);
 void library_drop_requests(struct library *library);
 
 /* Environments */

@@ -39,6 +39,22 @@ static bool build_shot(struct sequence_state *sequence, struct shot *shot, size_
     return shot->built;
 }
 
+/* A material depends on which of its textures exist, so a shot that was built with one that proves
+ * unreadable is built again, as if it were missing. */
+static bool load_textures(struct sequence_state *sequence, struct shot *shot, size_t index,
+                          struct error *err)
+{
+    bool any_lost;
+    while (library_load_textures(sequence->library, &any_lost, err)) {
+        if (!any_lost)
+            return true;
+        release_shot(shot);
+        if (!build_shot(sequence, shot, index, err))
+            break;
+    }
+    return false;
+}
+
 static bool may_need_other_assets(const struct job_object *changes)
 {
     const struct job_material *material = changes->material;
@@ -205,7 +221,7 @@ bool sequence_open(struct sequence_state *sequence, struct error *err)
         !files_check_complete(sequence->library->files, NULL, err) || !count_frames(sequence, err))
         return false;
     warn_if_nothing_moves(sequence);
-    return prepare_framing(sequence, err) && library_load_textures(sequence->library, err);
+    return prepare_framing(sequence, err) && load_textures(sequence, &sequence->shots[0], 0, err);
 }
 
 void sequence_release(struct sequence_state *sequence)
@@ -223,7 +239,7 @@ const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size
 {
     const struct job *job = sequence->job;
     struct shot *shot = &sequence->shots[slot];
-    if (!build_shot(sequence, shot, index, err) || !library_load_textures(sequence->library, err))
+    if (!build_shot(sequence, shot, index, err) || !load_textures(sequence, shot, index, err))
         return NULL;
     struct camera_request request = {.camera = job_frame_camera(job, index),
                                      .width = job->width,

@@ -34,8 +34,10 @@ static int compare_keys(const void *a, const void *b)
 static void destroy_texture(void *value)
 {
     struct texture *texture = value;
-    if (texture)
-        glDeleteTextures(1, &texture->name);
+    if (!texture)
+        return;
+    glDeleteTextures(1, &texture->name);
+    free(texture->fault);
     free(texture);
 }
 
@@ -72,6 +74,21 @@ static enum file_lookup find_source(struct library *library, const struct textur
     return lookup;
 }
 
+static void name_image(const struct texture_source *source, const struct file *file,
+                       struct error *err)
+{
+    if (file)
+        error_prefix(err, "%s", file->name);
+    else
+        error_prefix(err, "%s: %s", source->model_name, source->image->label);
+}
+
+static bool do_without(struct library *library, const struct error *cause)
+{
+    warnings_add(library->warnings, "%s; rendered without this texture", cause->message);
+    return true;
+}
+
 bool library_texture(struct library *library, struct texture_source source,
                      enum image_format format, const struct texture **texture, struct error *err)
 {
@@ -79,14 +96,20 @@ bool library_texture(struct library *library, struct texture_source source,
     const struct file *file;
     struct content_key key;
     enum file_lookup lookup = find_source(library, &source, &file, &key, err);
-    if (lookup == FILE_ABSENT)
-        warnings_add(library->warnings, "%s; rendered without this texture", err->message);
+    if (lookup == FILE_WANTED)
+        return true;
     if (lookup != FILE_FOUND)
-        return lookup != FILE_FAILED || blame(&source, err);
+        return err->code == ERROR_LIMIT ? blame(&source, err) : do_without(library, err);
 
     key = content_key_derive(key, (const int[]){'t', format}, 2 * sizeof(int));
     size_t bytes;
     *texture = cache_find(&library->hold, key, &bytes);
+    if (*texture && (*texture)->fault) {
+        error_set(err, ERROR_BAD_ASSET, "%s", (*texture)->fault);
+        name_image(&source, file, err);
+        *texture = NULL;
+        return do_without(library, err);
+    }
     library->texture_bytes += bytes;
     if (*texture && library->texture_bytes > library->limits->texture_bytes) {
         refuse_texture_bytes(library, err);
@@ -127,11 +150,20 @@ static size_t decoded_bytes(const struct texture_request *request)
 
 static bool blame_image(const struct texture_request *request, struct error *err)
 {
-    if (request->file)
-        error_prefix(err, "%s", request->file->name);
-    else
-        error_prefix(err, "%s: %s", request->source.model_name, request->source.image->label);
+    name_image(&request->source, request->file, err);
     return blame(&request->source, err);
+}
+
+/* Caches `err` in the texture's place, so that the image is not tried again. Only a limit fails. */
+static bool give_up(struct library *library, struct texture_request *request, struct error *err)
+{
+    if (err->code == ERROR_LIMIT)
+        return blame_image(request, err);
+    request->texture->fault = memory_printf("%s", err->message);
+    cache_add(&library->hold, request->key, request->texture, 0, destroy_texture);
+    request->texture = NULL;
+    buffer_release(&request->content);
+    return true;
 }
 
 static bool measure(struct library *library, struct texture_request *request, struct error *err)
@@ -143,7 +175,7 @@ static bool measure(struct library *library, struct texture_request *request, st
     if (limits.texture_side > (uint64_t)library->gl->device.max_side)
         limits.texture_side = library->gl->device.max_side;
     if (!image_measure(encoded_bytes(request), &limits, &texture->width, &texture->height, err))
-        return blame_image(request, err);
+        return give_up(library, request, err);
     library->texture_bytes += decoded_bytes(request);
     if (library->texture_bytes <= limits.texture_bytes)
         return true;
@@ -185,27 +217,38 @@ static void upload(struct library *library, struct texture_request *request)
     request->texture = NULL;
 }
 
-bool library_load_textures(struct library *library, struct error *err)
+bool library_load_textures(struct library *library, bool *any_lost, struct error *err)
 {
     /* Decoding runs only this far ahead of uploading, so that few images exist twice. */
     const size_t most_bytes_ahead = 128 * MIB;
-    for (struct texture_request *request = library->requests; request; request = request->next)
+    *any_lost = false;
+    for (struct texture_request *request = library->requests; request; request = request->next) {
         if (!measure(library, request, err))
             return false;
+        *any_lost |= !request->texture;
+    }
     struct texture_request *unstarted = library->requests;
     size_t bytes_ahead = 0;
     for (struct texture_request *request = library->requests; request; request = request->next) {
         for (; unstarted && bytes_ahead < most_bytes_ahead; unstarted = unstarted->next) {
+            if (!unstarted->texture)
+                continue;
             tasks_start(library->pool, &unstarted->decoding, decode, unstarted, 1);
             bytes_ahead += decoded_bytes(unstarted);
         }
+        if (!request->texture)
+            continue;
         tasks_wait(library->pool, &request->decoding);
-        if (request->level_count == 0) {
-            *err = request->error;
-            return blame_image(request, err);
-        }
         bytes_ahead -= decoded_bytes(request);
-        upload(library, request);
+        if (request->level_count > 0) {
+            upload(library, request);
+            continue;
+        }
+        library->texture_bytes -= decoded_bytes(request);
+        *any_lost = true;
+        *err = request->error;
+        if (!give_up(library, request, err))
+            return false;
     }
     library_drop_requests(library);
     return true;

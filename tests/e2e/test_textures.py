@@ -1,14 +1,19 @@
-"""Every type of image file gives the pixels that PIL reads from it, or a clear refusal."""
+"""Every type of image file gives the pixels that PIL reads from it, or a clear warning."""
 
+import base64
 import io
 import struct
 import zlib
 
 import numpy as np
 import pytest
+from hypothesis import given, strategies
 from PIL import Image
 
 from flat_scenes import head_on, image_file, largest_difference, texture_job
+from image_files import dds
+from python_support import write_model
+from wire import JobError
 
 WIDTH, HEIGHT = 37, 22
 PICTURE = Image.fromarray(np.random.default_rng(1).integers(0, 256, (6, 9, 3), np.uint8)).resize(
@@ -32,6 +37,11 @@ KINDS = {
     "tga-grey": ("L", "TGA", {}),
     "bmp": ("RGB", "BMP", {}),
     "bmp-palette": ("P", "BMP", {}),
+    "gif": ("P", "GIF", {}),
+    "dds": ("RGBA", "DDS", {}),
+    "tiff": ("RGB", "TIFF", {}),
+    "ppm": ("RGB", "PPM", {}),
+    "pgm": ("L", "PPM", {}),
 }
 
 
@@ -59,13 +69,15 @@ def albedo_of(render):
 
 
 @pytest.fixture
-def refusal_of(refusal):
-    def refuse(content):
-        error = refusal(texture_job("wood.png"), {"wood.png": content})
-        assert "wood.png" in error.message
-        return error
+def warning_for(render):
+    def warn(content):
+        result = render(texture_job("wood.png"), {"wood.png": content})
+        (warning,) = result.warnings
+        assert warning.startswith("wood.png: ") and (result["albedo"] == absent).all()
+        return warning
 
-    return refuse
+    absent = render(texture_job("wood.png"), {"wood.png": None})["albedo"]
+    return warn
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -106,32 +118,74 @@ def test_a_radiance_file_lights_with_values_above_1(render):
 
 
 @pytest.mark.parametrize("kind", [*KINDS, "hdr"])
-def test_a_truncated_file_is_refused(refusal_of, kind):
+def test_a_truncated_file_costs_the_texture(warning_for, kind):
     content = radiance_file(np.full((8, 16, 4), 128)) if kind == "hdr" else file_of(kind)
     for size in [len(content) // 2, len(content) - 40]:
-        error = refusal_of(content[:size])
-        assert error.code == "bad_asset" and "cut short" in error.message
+        assert "cut short" in warning_for(content[:size])
 
 
-@pytest.mark.parametrize(
-    "content, code, cause",
-    [
-        (b"", "bad_asset", "empty"),
-        (b"version https://git-lfs.github.com/spec/v1\n", "bad_asset", "Git LFS pointer"),
-        (b"\xef\xbb\xbf\n<!DOCTYPE html><title>404</title>", "bad_asset", "HTML page"),
-        (b"just some words, and no picture", "bad_asset", "not a readable"),
-        (b"\xabKTX 20\xbb\r\n\x1a\n" + bytes(80), "unsupported", "KTX2"),
-        (image_file(PICTURE, "GIF"), "unsupported", "GIF"),
-    ],
-    ids=["empty", "lfs", "html", "text", "ktx2", "gif"],
-)
-def test_a_file_that_is_something_else_is_named(refusal_of, content, code, cause):
-    error = refusal_of(content)
-    assert error.code == code and cause in error.message
+KTX2 = b"\xabKTX 20\xbb\r\n\x1a\n" + bytes(80)
+OTHER_CONTENT = {
+    "empty": b"",
+    "Git LFS pointer": b"version https://git-lfs.github.com/spec/v1\n",
+    "HTML page": b"\xef\xbb\xbf\n<!DOCTYPE html><title>404</title>",
+    "not a readable": b"just some words, and no picture",
+    "KTX2": KTX2,
+    "DXGI format 95": dds(4, 4, bytes(16), 95),
+}
 
 
-def test_a_side_past_the_limit_is_refused_from_the_header(refusal_of):
+@pytest.mark.parametrize("cause", OTHER_CONTENT)
+def test_a_file_that_is_something_else_is_named(warning_for, cause):
+    assert cause in warning_for(OTHER_CONTENT[cause])
+
+
+@given(strategies.sampled_from([*KINDS]), strategies.integers(0, 2**32))
+def test_damage_never_costs_the_job_unless_it_passes_a_limit(render, kind, seed):
+    content, random = np.frombuffer(file_of(kind), np.uint8).copy(), np.random.default_rng(seed)
+    content[random.integers(0, 200, 3)] = random.integers(0, 256, 3)
+    try:
+        render(texture_job("wood.png"), {"wood.png": content.tobytes()})
+    except JobError as error:
+        assert error.code == "limit" and "wood.png" in error.message
+
+
+@pytest.mark.parametrize("fault", ["header", "pixels"])
+@pytest.mark.parametrize("slot", ["emission_map", "height_map", "normal_map"])
+def test_an_unreadable_map_is_as_a_missing_one_in_any_frame_and_job(render, slot, fault):
+    broken = KTX2 + slot.encode() if fault == "header" else file_of("png")[: -40 - len(slot)]
+    material = {"color_map": "good.png", slot: "bad.png"}
+    job = head_on({"name": "a", "shape": "box", "rotation": [20, 30, 0]}, ["color", "emission"])
+    job["scene"]["lights"] = [{"type": "directional"}]
+    job["frames"] = [{"objects": {"a": {"material": material}}}, {}] * 2
+
+    def outcome(content):
+        result = render(job, {"good.png": file_of("png"), "bad.png": content})
+        (warning,) = result.warnings
+        assert warning.startswith("bad.png: ")
+        return [output.data for frame in result.frames for output in frame.values()]
+
+    assert outcome(broken) == outcome(broken) == outcome(None)
+
+
+def test_an_unreadable_image_inside_a_model_costs_only_itself(render, tmp_path):
+    model = write_model(tmp_path / "a.gltf", "data:;base64," + base64.b64encode(KTX2).decode())
+    files = {"a.gltf": model.read_bytes(), "a.bin": model.with_suffix(".bin").read_bytes()}
+    result = render(head_on({"model": "a.gltf"}, ["albedo"]), files)
+    assert (result["albedo"][8, 8] == 255).all()
+    assert result.warnings[0].startswith("a.gltf: ") and "KTX2" in result.warnings[0]
+
+
+def test_an_unreadable_environment_is_refused(refusal):
+    job = head_on({"shape": "box"}, ["color"])
+    job["scene"]["environment"] = "sky.ktx2"
+    error = refusal(job, {"sky.ktx2": KTX2})
+    assert error.code == "unsupported" and "sky.ktx2" in error.message
+
+
+def test_a_side_past_the_limit_is_refused_from_the_header(refusal):
     content = file_of("png")
     header = b"IHDR" + struct.pack(">II", 16385, 16384) + content[24:29]
-    error = refusal_of(content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:])
-    assert error.code == "limit" and "16385x16384" in error.message
+    huge = content[:12] + header + struct.pack(">I", zlib.crc32(header)) + content[33:]
+    error = refusal(texture_job("wood.png"), {"wood.png": huge})
+    assert error.code == "limit" and "wood.png: the image has 16385x16384" in error.message

@@ -18,6 +18,7 @@ TARGETS = {
     "gltf": (seeds.models, ["renderer/models/gltf*.c"]),
     "arrays": (seeds.arrays, ["renderer/models/ply*.c", "renderer/assets/npy.c"]),
     "rewrite": (seeds.imports, ["renderer/models/import_[co]*.c", "renderer/models/import_mtl.c"]),
+    "images": (seeds.images, ["renderer/assets/image_dds.c"]),
 }
 BRIEF_RUNS = 10_000
 

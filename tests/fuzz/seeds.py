@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from gltf_builder import SQUARE, SQUARE_INDICES, SQUARE_UVS, Gltf, draco_square, square
+from image_files import dds
 from test_formats import ENCODINGS, INDICES, OBJ, WHOLE_FILES, XYZ, ply, ply_square
 from test_gltf import meshopt_square
 from test_gltf_animation import morphing, skinned
@@ -154,3 +155,14 @@ def imports() -> list[bytes]:
     library = b'newmtl a\nKd 0.2\nTr 1\nmap_Kd -s 2 2 -clamp on "a b.png"\nbump c.png # d\n'
     others = [content for name, content in WHOLE_FILES.items() if not name.endswith(".ply")]
     return [OBJ.encode(), far, library, *others]
+
+
+def images() -> list[bytes]:
+    data = bytes(range(120))
+    formats = ["DXT1", "DXT2", "DXT5", "ATI1", "BC5S", 28, 83, (0xF800, 0x7E0, 0x1F, 0)]
+    return [
+        *(dds(5, 6, data, pixel_format, bits=16) for pixel_format in formats),
+        *(b"P%d # a\n2 2 300\n" % kind + b"1 0 " * 9 for kind in (2, 3)),
+        *(b"P%d 9 2\n" % kind + b"10" * 9 for kind in (1, 4)),
+        *(b"P%d 3 2 %d\n" % pair + data for pair in ((5, 255), (6, 65535))),
+    ]
