@@ -41,7 +41,6 @@ static void forget(struct scratch_folder *scratch)
         close(scratch->lock);
     free(scratch->path);
     free(scratch->lock_path);
-    scratch->path = scratch->lock_path = NULL;
     errno = error;
 }
 
@@ -68,9 +67,9 @@ static bool take_lock(struct scratch_folder *scratch, bool for_use)
 /* Locks the folder and empties it. */
 static bool take(struct scratch_folder *scratch, const char *parent, const char *name, bool for_use)
 {
-    *scratch = (struct scratch_folder){.path = memory_printf("%s/%s", parent, name),
-                                       .lock_path = memory_printf("%s/%s/lock", parent, name),
-                                       .lock = -1};
+    *scratch = (struct scratch_folder){.lock = -1};
+    scratch->path = memory_printf("%s/%s", parent, name);
+    scratch->lock_path = memory_printf("%s/lock", scratch->path);
     bool ok = (!for_use || mkdir(scratch->path, 0777) == 0 || errno == EEXIST) &&
               take_lock(scratch, for_use);
     if (ok)
