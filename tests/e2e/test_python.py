@@ -1,5 +1,6 @@
 """The Python client: frames, errors, retries and its private daemon."""
 
+import fcntl
 import io
 import json
 import multiprocessing
@@ -248,3 +249,19 @@ def test_save_refuses_a_misleading_name(tmp_path, name):
     with pytest.raises(deferd.Error, match=name):
         output.save(f"{tmp_path}/{name}")
     assert not list(tmp_path.iterdir())
+
+
+def test_save_clears_what_a_killed_script_left_and_nothing_else(tmp_path):
+    script = (
+        "import deferd, os, pathlib, sys\n"
+        "pathlib.Path.replace = lambda *_: os.kill(os.getpid(), 9)\n"
+        "deferd.Output({'format': 'png'}, b'new').save(sys.argv[1])"
+    )
+    subprocess.run([sys.executable, "-c", script, tmp_path / "a.png"], env=script_environment())
+    assert len(os.listdir(tmp_path)) == 1
+    kept = [".deferd-" + "0" * 16, ".deferd-notes", "a.png"]
+    (tmp_path / kept[1]).touch()
+    with open(tmp_path / kept[0], "wb") as being_written:
+        fcntl.flock(being_written, fcntl.LOCK_EX)
+        deferd.Output({"format": "png"}, b"picture").save(tmp_path / "a.png")
+    assert sorted(os.listdir(tmp_path)) == kept

@@ -2,44 +2,20 @@
 
 from __future__ import annotations
 
-import errno
 import io
-import os
-import secrets
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .errors import Error, reporting_io
+from .errors import Error
 from .job import FilePath
+from .whole_files import write_whole
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 FOREIGN_SUFFIXES = ".jpg .jpeg .webp .gif .bmp .tif .tiff .tga .exr .hdr .npz".split()
-
-
-def write_whole(path: FilePath, content: bytes) -> None:
-    """Afterwards the file has either all of `content`, or what it had before."""
-    target = Path(os.path.realpath(path))
-    with reporting_io(path):
-        if os.path.exists(path) and not os.path.isfile(path):  # a pipe cannot be replaced
-            Path(path).write_bytes(content)
-            return
-        if not os.path.basename(path):
-            raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR))
-        if target.exists() and not os.access(target, os.W_OK):  # a rename would replace it
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        temporary = target.with_name(f".deferd-{secrets.token_hex(8)}")
-        try:
-            temporary.write_bytes(content)
-            temporary.replace(target)
-        except BaseException:
-            with suppress(OSError):
-                temporary.unlink()
-            raise
 
 
 class Output:
