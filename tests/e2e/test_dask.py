@@ -4,8 +4,10 @@ import json
 import os
 import shutil
 import signal
+import struct
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import dask
@@ -16,8 +18,10 @@ from PIL import Image
 
 import deferd
 from deferd.dask import BatchError, render_batch
-from python_support import script_environment, small_job, write_model, write_texture
+from python_support import GREEN, RED, middle, script_environment, small_job
+from python_support import write_model, write_texture
 from service import wait_until
+from stored_data import VERSION_1, copy_version_1
 from wire import PATIENCE, ROOT
 
 pytestmark = pytest.mark.once
@@ -118,3 +122,89 @@ def test_the_example_makes_a_labelled_dataset(cluster, tmp_path):
     x, y = (columns - lens["cx"]) / lens["fx"], flip * (rows - lens["cy"]) / lens["fy"]
     view = np.stack([x, y, np.full_like(x, flip)]) * depth[rows, columns]
     assert np.abs(camera["pose"][1][:3] @ view + camera["pose"][1][3]).max() < 0.01
+
+
+def replace_texture(folder):
+    write_texture(folder / "wood.png", GREEN)
+
+
+def replace_buffer(folder):
+    (folder / "model.bin").write_bytes(struct.pack("15f", -2, -1, 0, 2, -1, 0, 0, 1, 0, *[0] * 6))
+
+
+def add_missing_texture(folder):
+    write_texture(folder / "maps/absent.png", GREEN)
+
+
+def add_better_match(folder):
+    write_texture(folder / "old/wood.png", GREEN)
+
+
+@pytest.mark.parametrize(
+    "texture, change",
+    [
+        ("wood.png", replace_texture),
+        ("C:/art/WOOD.png", replace_texture),
+        ("wood.png", replace_buffer),
+        ("wood.png", lambda folder: (folder / "wood.png").unlink()),
+        ("maps/absent.png", add_missing_texture),
+        ("old/wood.png", add_better_match),
+    ],
+)
+def test_a_resumed_batch_notices_what_a_model_refers_to(cluster, tmp_path, texture, change):
+    jobs = {}
+    for name in "changed", "kept":
+        jobs[name] = small_job({"model": write_model(tmp_path / name / "model.gltf", texture)})
+        write_texture(tmp_path / name / "wood.png", RED)
+    out = tmp_path / "out"
+    render_batch(jobs, out, client=cluster)
+    before = (out / "changed/color.png").read_bytes()
+    change(tmp_path / "changed")
+    batch = render_batch(jobs, out, client=cluster)
+    assert (batch.rendered, batch.skipped) == (["changed"], ["kept"])
+    assert (out / "changed/color.png").read_bytes() != before
+    assert not render_batch(jobs, out, client=cluster).rendered
+
+
+def test_a_shorter_run_removes_only_the_frames_that_are_as_written(cluster, tmp_path):
+    render_batch({"job": small_job(frames={"turntable": 4})}, tmp_path, client=cluster)
+    replaced = tmp_path / "job/color.000003.png"
+    replaced.write_bytes(bytes(replaced.stat().st_size))
+    render_batch({"job": small_job(frames={"turntable": 2})}, tmp_path, client=cluster)
+    frames = [f"color.00000{index}.png" for index in (0, 1, 3)]
+    assert files_in(tmp_path / "job") == [*frames, "result.json"]
+
+
+def test_a_folder_that_a_killed_worker_had_set_aside_comes_back(cluster, tmp_path):
+    render_batch({"job": small_job()}, tmp_path, client=cluster)
+    (tmp_path / "job/notes.txt").write_text("mine")
+    (tmp_path / ".partial/replaced").mkdir(parents=True)
+    (tmp_path / "job").rename(tmp_path / ".partial/replaced/job")
+    assert render_batch({"job": small_job()}, tmp_path, client=cluster).skipped == ["job"]
+    assert files_in(tmp_path) == ["job/color.png", "job/notes.txt", "job/result.json"]
+
+
+def resume_stored_batch(cluster, stored):
+    jobs = {path.stem: path for path in (stored / "batch-jobs").iterdir()}
+    return render_batch(jobs, stored / "batch", client=cluster)
+
+
+@pytest.mark.parametrize("models_look_newer", [False, True])
+def test_a_batch_of_the_first_release_is_whole(cluster, tmp_path, models_look_newer):
+    stored = copy_version_1(tmp_path)
+    if models_look_newer:
+        now = time.time()
+        for path in (stored / "models").iterdir():
+            os.utime(path, (now, now))
+    assert sorted(resume_stored_batch(cluster, stored).skipped) == ["box", "textured", "turn"]
+    assert files_in(stored / "batch") == files_in(VERSION_1 / "batch")
+
+
+def test_a_batch_of_the_first_release_resumes_with_what_has_changed(cluster, tmp_path):
+    stored = copy_version_1(tmp_path)
+    write_texture(stored / "models/wood.png", GREEN)
+    (stored / "batch-jobs/turn.json").write_text(json.dumps(small_job()))
+    batch = resume_stored_batch(cluster, stored)
+    assert (sorted(batch.rendered), batch.skipped) == (["textured", "turn"], ["box"])
+    assert middle(np.asarray(Image.open(stored / "batch/textured/color.png"))) == GREEN
+    assert files_in(stored / "batch/turn") == ["color.png", "result.json"]

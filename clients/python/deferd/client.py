@@ -8,7 +8,7 @@ import random
 import time
 import warnings
 import weakref
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
 
@@ -16,7 +16,7 @@ from .connection import Connection, Reply, error_of
 from .errors import Error, JobWarning, printable
 from .files import Upload, is_unchanged, upload_of_file
 from .frames import Frame, Output
-from .job import FilePath, Job, PreparedJob
+from .job import FilePath, Job, PreparedJob, files_entry
 from .paths import Finder, Offer, Root
 from .pool import Pool
 
@@ -182,6 +182,11 @@ class Server:
         known = self._references.setdefault(_models_key(job), {})
         known[name] = answer if is_as_written and isinstance(answer, Upload) else None
         return answer
+
+    def _look_up(self, job: PreparedJob, names: Iterable[str]) -> dict[str, Any]:
+        """What the job's `files` would now say of the names that its models refer to."""
+        finder = Finder(job.models, self._root)
+        return {name: files_entry(self._find(job, finder, name)) for name in names}
 
     def _add_known_references(self, job: PreparedJob, finder: Finder) -> None:
         for name, upload in self._references.get(_models_key(job), {}).copy().items():

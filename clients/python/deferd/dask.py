@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import os
 import secrets
-import shutil
 import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sized
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -21,14 +20,13 @@ import distributed
 
 from .client import Server, connect
 from .errors import Error, printable, reporting_io
-from .frames import Frame
-from .job import FilePath, Job
+from .job import FilePath, Job, PreparedJob
+from .job_folder import RESULT_FILE, JobFolder, check_file_name, clear_staging, write_frames
 
 __all__ = ["Batch", "BatchError", "render_batch"]
 
-RESULT_FILE = "result.json"
-STAGING_FOLDER = ".partial"
 TASKS_IN_FLIGHT = 1024  # bounds the memory of a batch that comes from a generator
+COPY_SECONDS = 2  # between the times that a copy gives to a model and to its textures
 
 _servers: dict[str, Server] = {}  # of this worker, by their options
 _servers_lock = threading.Lock()
@@ -50,12 +48,6 @@ class BatchError(Error):
     batch: Batch
 
 
-def _check_file_name(name: object, code: str) -> str:
-    if not isinstance(name, str) or not name or name[0] == "." or "/" in name or "\0" in name:
-        raise Error(code, f"{name!r} cannot be a file's name")
-    return name
-
-
 def _worker_server(options: dict[str, Any]) -> Server:
     with _servers_lock:
         key = repr(sorted(options.items()))
@@ -64,44 +56,12 @@ def _worker_server(options: dict[str, Any]) -> Server:
         return _servers[key]
 
 
-def _finished_result(folder: Path, digest: str) -> dict[str, Any] | None:
-    """What an earlier run of the same job left, if all of it is still there."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        result: dict[str, Any] = json.loads((folder / RESULT_FILE).read_bytes())
-        if result["job_sha256"] == digest and all(
-            (folder / header["file"]).stat().st_size == header["bytes"]
-            for header in result["frames"]
-        ):
-            return result
-    return None
-
-
-def _write_frames(frames: Iterator[Frame], folder: Path, digest: str) -> dict[str, Any]:
-    first = list(islice(frames, 2))
-    headers = []
-    for frame in chain(first, frames):
-        number = f".{frame.index:06}" if len(first) > 1 else ""
-        for name, output in frame.items():
-            file = _check_file_name(name, "bad_reply") + number + output.suffix
-            (folder / file).write_bytes(output.data)
-            headers.append({**output.header, "file": file})
-    result = {"job_sha256": digest, "frames": headers, "done": first[0].done if first else {}}
-    (folder / RESULT_FILE).write_text(json.dumps(result))
-    return result
-
-
-def _copy_users_files(folder: Path, draft: Path) -> None:
-    """Carries over what was put beside the outputs of an earlier run."""
-    ours = set(os.listdir(draft))
-    with suppress(ValueError, KeyError, TypeError):
-        ours.update(h["file"] for h in json.loads((folder / RESULT_FILE).read_bytes())["frames"])
-    shutil.copytree(
-        folder,
-        draft,
-        symlinks=True,
-        ignore=lambda where, _: ours if Path(where) == folder else (),
-        dirs_exist_ok=True,
-    )
+@lru_cache(maxsize=4096)
+def _files_of_model(server: Server, batch_id: str, base: str, name: str) -> list[str]:
+    """The paths of what a model refers to, which only a render finds out. Once for each batch."""
+    job = server._prepare({"width": 1, "height": 1, "scene": {"objects": [{"model": name}]}}, base)
+    list(server._run(job))
+    return [upload.path for known, upload in job.uploads.items() if known != name]
 
 
 @dataclass
@@ -109,37 +69,54 @@ class _Task:
     """Runs on a worker. Dask may run it twice, or kill it at any point."""
 
     job: Job
-    folder: Path
-    staging: Path
+    folder: JobFolder
     base: str
     options: dict[str, Any]
+    batch_id: str
 
     def run(self) -> tuple[bool, list[str]]:
         """Whether the job had to be rendered, and its warnings."""
         server = _worker_server(self.options)
         job = server._prepare(self.job, self.base)
         digest = hashlib.sha256(job.text().encode()).hexdigest()
-        result = earlier = _finished_result(self.folder, digest)
-        if result is None:
-            draft = self.staging / secrets.token_hex(8)
-            with reporting_io(self.folder), closing(server._run(job)) as frames:
-                draft.mkdir(parents=True)
-                try:
-                    result = _write_frames(frames, draft, digest)
-                    self._publish(draft, digest)
-                finally:
-                    shutil.rmtree(draft, ignore_errors=True)
-        return earlier is None, result["done"].get("warnings", [])
+        result = self.folder.finished_result(digest)
+        if result and self._has_same_references(server, job, result):
+            return False, result["done"].get("warnings", [])
+        own_files = job.named.union(job.hashes)
+        with reporting_io(self.folder.path), self.folder.draft() as draft:
+            with closing(server._run(job)) as frames:
+                result = {"job_sha256": digest, **write_frames(frames, draft)}
+            references = {name: job.hashes[name] for name in job.hashes if name not in own_files}
+            twin = self.folder.finished_result(digest)  # of this task, if Dask runs it twice
+            if not twin or twin.get("references") != references:
+                self.folder.publish(draft, {**result, "references": references})
+        return True, result["done"].get("warnings", [])
 
-    def _publish(self, draft: Path, digest: str) -> None:
-        if _finished_result(self.folder, digest):
-            return
-        # Without a result file the folder is not ours, and the rename refuses to replace it.
-        if (self.folder / RESULT_FILE).exists():
-            _copy_users_files(self.folder, draft)
-            self.folder.rename(draft.with_suffix(".old"))
-        draft.rename(self.folder)
-        shutil.rmtree(draft.with_suffix(".old"), ignore_errors=True)
+    def _has_same_references(
+        self, server: Server, job: PreparedJob, result: dict[str, Any]
+    ) -> bool:
+        """Whether the files that the job's models refer to are as they were, or still missing."""
+        references = result.get("references")
+        if isinstance(references, dict):
+            return server._look_up(job, references) == references
+        try:
+            return not any(self._seems_changed(server, job, name, result) for name in job.models)
+        except (Error, OSError):
+            return False
+
+    def _seems_changed(
+        self, server: Server, job: PreparedJob, model: str, result: dict[str, Any]
+    ) -> bool:
+        """For the first release's folders, which hold no references: goes by times and warnings."""
+        since = (self.folder.path / RESULT_FILE).stat().st_mtime
+        # The model is known to be unchanged. If it looks newer, it and its files were copied.
+        if (copied := os.stat(job.models[model]).st_mtime) > since:
+            since = copied + COPY_SECONDS
+        warnings = " ".join(map(str, result["done"].get("warnings", [])))
+        return any(
+            os.stat(path).st_mtime > since or os.path.basename(path) in warnings
+            for path in _files_of_model(server, self.batch_id, job.base, model)
+        )
 
 
 class _Progress:
@@ -164,7 +141,7 @@ class _Progress:
 
 def _named(jobs: Mapping[str, Job] | Iterable[Job]) -> Iterator[tuple[str, Job]]:
     if isinstance(jobs, Mapping):
-        return iter([(_check_file_name(name, "invalid_job"), job) for name, job in jobs.items()])
+        return iter([(check_file_name(name, "invalid_job"), job) for name, job in jobs.items()])
     return ((f"{index:06}", job) for index, job in enumerate(jobs))
 
 
@@ -203,9 +180,10 @@ def render_batch(
     top, base = Path(folder).absolute(), os.getcwd()
     if options.get("root") is not None:
         options["root"] = os.path.abspath(options["root"])
-    waiting, run = _named(jobs), secrets.token_hex(8)
+    waiting, batch_id = _named(jobs), secrets.token_hex(8)
     with reporting_io(top):
         top.mkdir(parents=True, exist_ok=True)
+        clear_staging(top)
     batch, meter = Batch(), _Progress(len(jobs) if isinstance(jobs, Sized) else None)
     names: dict[Any, str] = {}
     running = distributed.as_completed(loop=client.loop)
@@ -213,8 +191,8 @@ def render_batch(
     def submit(count: int) -> None:
         for name, job in islice(waiting, count):
             # As a bound method, so that Dask does not read the job as a graph.
-            task = _Task(job, top / name, top / STAGING_FOLDER, base, options).run
-            future = client.submit(task, key=f"deferd-{run}-{printable(name)}")
+            task = _Task(job, JobFolder(top / name), base, options, batch_id).run
+            future = client.submit(task, key=f"deferd-{batch_id}-{printable(name)}")
             names[future] = name
             running.add(future)
 
@@ -228,7 +206,8 @@ def render_batch(
     finally:
         if names:
             client.cancel(list(names))
-    shutil.rmtree(top / STAGING_FOLDER, ignore_errors=True)
+    with reporting_io(top):
+        clear_staging(top)
     if progress:
         meter.show(batch, last=True)
     if batch.failed:

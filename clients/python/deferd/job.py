@@ -121,6 +121,13 @@ def _read_job(path: FilePath) -> Any:
         raise Error("invalid_job", f"{path}: {error}") from None
 
 
+def files_entry(answer: Upload | Offer | None) -> Any:
+    """The value in a job's `files`."""
+    if isinstance(answer, Offer):
+        return {"names": list(answer.paths), "folder": answer.folder}
+    return answer.sha256 if answer else None
+
+
 class PreparedJob:
     """A snapshot: changing the job or its arrays afterwards does not change it."""
 
@@ -149,11 +156,8 @@ class PreparedJob:
         self._members = self._to_json(fields)[1:-1]
 
     def add(self, name: str, upload: Upload | Offer | None) -> None:
-        if isinstance(upload, Offer):
-            self.hashes[name] = {"names": list(upload.paths), "folder": upload.folder}
-            return
-        self.hashes[name] = upload.sha256 if upload else None
-        if upload:
+        self.hashes[name] = files_entry(upload)
+        if isinstance(upload, Upload):
             check_size(name, upload.size, self.file_limit)
             self.uploads[name] = upload
 
