@@ -3,6 +3,7 @@
 #include "renderer/assets/image_codecs.h"
 
 #include "protocol/memory.h"
+#include "renderer/assets/bc7.h"
 #include "renderer/assets/squish_shim.h"
 
 #include <limits.h>
@@ -23,7 +24,7 @@ enum {
 
 enum { HAS_ALPHA = 0x1 | 0x2, HAS_FOURCC = 0x4, HAS_RGB = 0x40, HAS_LUMINANCE = 0x20000 };
 
-enum coding { MASKED, BC1, BC2, BC3, BC4, BC5 };
+enum coding { MASKED, BC1, BC2, BC3, BC4, BC5, BC7 };
 
 struct layout {
     enum coding coding;
@@ -48,6 +49,7 @@ static const struct {
     {"ATI2", 82, 83, {.coding = BC5}},
     {"BC5U", 0, 0, {.coding = BC5}},
     {"BC5S", 84, 84, {BC5, .is_signed = true}},
+    {NULL, 97, 99, {.coding = BC7}},
     {NULL, 23, 24, {.bits = 32, .masks = {0x3ff, 0xffc00, 0x3ff00000, 0xc0000000}}},
     {NULL, 27, 29, {.bits = 32, .masks = {0xff, 0xff00, 0xff0000, 0xff000000}}},
     {NULL, 56, 56, {.bits = 16, .masks = {0xffff, 0xffff, 0xffff}}},
@@ -164,6 +166,10 @@ static uint8_t normal_z(const uint8_t texel[4])
 
 static void decode_block(uint8_t texels[16][4], const uint8_t *data, const struct layout *layout)
 {
+    if (layout->coding == BC7) {
+        bc7_decode_block(texels, data);
+        return;
+    }
     if (layout->coding <= BC3) {
         squish_decode_block(texels, data,
                             layout->coding == BC1   ? 1

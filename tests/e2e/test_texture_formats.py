@@ -78,6 +78,14 @@ def test_a_dx10_header_names_the_same_blocks(shown, dxgi, kind):
     assert_same(shown(dds(WIDTH, HEIGHT, NOISE, dxgi)), pil_reads(FILES[kind]))
 
 
+@pytest.mark.parametrize("mode", range(8))
+def test_every_mode_of_bc7_is_what_pil_reads(shown, mode):
+    blocks = np.random.default_rng(mode).integers(0, 256, (1024, 16), np.uint8)
+    blocks[:, 0] = (blocks[:, 0] | 1) << mode  # the lowest set bit gives the mode
+    content = dds(128, 128, blocks.tobytes(), 98)
+    assert_same(shown(content, 128, 128), pil_reads(content))
+
+
 def test_one_red_dxt1_block_is_red(shown):
     red = dds(4, 4, struct.pack("<HHI", 0xF800, 0, 0), "DXT1")
     assert_same(shown(red, 4, 4), np.full((4, 4, 3), (255, 0, 0)))

@@ -159,7 +159,7 @@ def imports() -> list[bytes]:
 
 def images() -> list[bytes]:
     data = bytes(range(120))
-    formats = ["DXT1", "DXT2", "DXT5", "ATI1", "BC5S", 28, 83, (0xF800, 0x7E0, 0x1F, 0)]
+    formats = ["DXT1", "DXT2", "DXT5", "ATI1", "BC5S", 28, 83, 98, (0xF800, 0x7E0, 0x1F, 0)]
     return [
         *(dds(5, 6, data, pixel_format, bits=16) for pixel_format in formats),
         *(b"P%d # a\n2 2 300\n" % kind + b"1 0 " * 9 for kind in (2, 3)),
