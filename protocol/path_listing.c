@@ -22,8 +22,13 @@ struct walk {
     int root;
     struct string_set folders; /* those from `next` on are still to be read */
     size_t next;
-    long budget;
+    long end; /* the listing's count of entries at which it stops */
 };
+
+static bool may_go_on(const struct walk *walk)
+{
+    return walk->listing->entries < walk->end;
+}
 
 /* A link is not: if it stays under the root, its files are listed where they really are. */
 static bool is_folder(DIR *folder, const struct dirent *entry)
@@ -45,17 +50,17 @@ static void add_file(struct path_listing *listing, const char *name)
 
 static void read_folder(struct walk *walk, const char *folder)
 {
-    walk->budget -= FOLDER_COST;
+    walk->listing->entries += FOLDER_COST;
     int opened = path_open_folder_beneath(walk->root, folder);
     if (opened < 0)
         return;
     DIR *entries = fdopendir(opened);
     if (!entries)
         memory_exhausted();
-    for (const struct dirent *entry; walk->budget > 0 && (entry = readdir(entries));) {
+    for (const struct dirent *entry; may_go_on(walk) && (entry = readdir(entries));) {
         if (entry->d_name[0] == '.')
             continue;
-        walk->budget--;
+        walk->listing->entries++;
         char *name = memory_printf("%s%s%s", folder, folder[0] ? "/" : "", entry->d_name);
         if (is_folder(entries, entry))
             string_set_add(&walk->folders, name);
@@ -72,13 +77,16 @@ static void spread_from(struct path_listing *listing, int root, const char *star
     size_t walks = listing->starts.count;
     if (listing->complete || string_set_add(&listing->starts, start) < walks)
         return;
-    struct walk walk = {listing, root, .budget = walks ? FURTHER_WALK : FIRST_WALK};
+    struct walk walk = {listing, root,
+                        .end = listing->entries + (walks ? FURTHER_WALK : FIRST_WALK)};
+    if (!walks)
+        listing->started = time(NULL);
     char *folder = memory_printf("%s", start);
-    while (walk.budget > 0 && !listing->complete) {
+    while (may_go_on(&walk) && !listing->complete) {
         string_set_add(&walk.folders, folder);
-        while (walk.budget > 0 && walk.next < walk.folders.count)
+        while (may_go_on(&walk) && walk.next < walk.folders.count)
             read_folder(&walk, walk.folders.items[walk.next++]);
-        listing->complete = walk.budget > 0 && !folder[0];
+        listing->complete = may_go_on(&walk) && !folder[0];
         char *slash = strrchr(folder, '/');
         *(slash ? slash : folder) = '\0';
     }

@@ -7,6 +7,7 @@
 #include "protocol/string_set.h"
 
 #include <stdint.h>
+#include <time.h>
 
 /* Of one root. A zeroed one has read nothing. */
 struct path_listing {
@@ -17,6 +18,8 @@ struct path_listing {
     size_t count, capacity;
     struct string_set starts; /* the folders that it has spread from */
     bool complete;
+    long entries; /* read so far; a folder counts as several */
+    time_t started;
     struct arena arena;
 };
 

@@ -37,6 +37,31 @@ struct file_set {
     struct arena arena;
 };
 
+/* Listing a large --assets folder takes longer than a small job, so a worker passes that listing
+ * from job to job for a while. Names that exist as written never depend on it. */
+enum { LARGE_LISTING = 10000, LARGE_LISTING_SECONDS = 30 };
+static struct path_listing kept_listing;
+
+static void take_kept_listing(struct file_set *files)
+{
+    if (files->listing.entries)
+        return;
+    if (difftime(time(NULL), kept_listing.started) > LARGE_LISTING_SECONDS)
+        path_listing_release(&kept_listing);
+    files->listing = kept_listing;
+    kept_listing = (struct path_listing){0};
+}
+
+static void keep_or_release(struct path_listing *listing)
+{
+    if (listing->entries < LARGE_LISTING) {
+        path_listing_release(listing);
+        return;
+    }
+    path_listing_release(&kept_listing);
+    kept_listing = *listing;
+}
+
 struct file_set *files_create(const struct job *job, const struct file_locations *locations,
                               const struct limits *limits)
 {
@@ -51,7 +76,7 @@ void files_destroy(struct file_set *files)
         return;
     if (files->assets >= 0)
         close(files->assets);
-    path_listing_release(&files->listing);
+    keep_or_release(&files->listing);
     string_set_release(&files->questions);
     string_set_release(&files->wanted);
     arena_release(&files->arena);
@@ -304,6 +329,7 @@ static bool search_assets(struct file_set *files, struct entry *entry, const str
     const char *label = real ? basename(real) : "";
     char *folder = path_folder(model->location), *labelled = memory_printf("%s/%s", label, folder);
     struct string_set names = {0};
+    take_kept_listing(files);
     path_listing_find(&files->listing, files->assets, label, folder, reference, &names);
     const char *match =
         choose(files, entry, reference, labelled, (const char *const *)names.items, names.count);

@@ -28,7 +28,8 @@ enum file_lookup {
     FILE_FAILED, /* it is too large or cannot be read: see `err` */
 };
 
-/* The arguments must outlive the set. */
+/* The arguments must outlive the set. All sets of a process belong to one thread and one --assets.
+ */
 struct file_set *files_create(const struct job *job, const struct file_locations *locations,
                               const struct limits *limits);
 void files_destroy(struct file_set *files);

@@ -223,3 +223,18 @@ def test_a_models_own_file_is_found_among_hundreds_of_namesakes(daemon, root, ro
     for name in others:
         write(root / name, b"")
     assert route(daemon, root, MODEL) == (GREEN, "")
+
+
+def test_each_model_of_a_root_too_large_to_list_finds_its_own_file(tmp_path):
+    for number in range(20_000):
+        (tmp_path / f"crowd/{number}").mkdir(parents=True)
+    colors = {"crowd/0": GREEN, "far": RED}  # a search from the first never gets to the second
+    for folder, color in colors.items():
+        write_model(tmp_path / folder / "x/m.gltf", "C:/paint.png")
+        write(tmp_path / folder / "y/paint.png", plain_png(color))
+    with Daemon("--assets", tmp_path, "--workers", 1) as daemon:
+        with deferd.connect(f"127.0.0.1:{daemon.port}", root=tmp_path) as server:
+            for folder, color in colors.items():
+                model = f"{folder}/x/m.gltf"
+                assert by_assets(daemon, tmp_path, model) == (color, "")
+                assert middle(server.render(job_for(tmp_path / model))["albedo"].array) == color
