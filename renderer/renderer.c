@@ -34,7 +34,7 @@ struct renderer_info renderer_info(const struct renderer *renderer)
                                   .version = (const char *)glGetString(GL_VERSION),
                                   .software = device->software,
                                   .device = device->index,
-                                  .gpu_count = device->gpu_count};
+                                  .gpus = &device->gpus};
 }
 
 struct cache_counters renderer_cache_counters(const struct renderer *renderer)

@@ -10,10 +10,28 @@
 
 #include <cjson/cJSON.h>
 
-enum { DEVICE_AUTO = -1, DEVICE_CPU = -2 };
+enum {
+    DEVICE_AUTO = -1, /* the first GPU that works, else the CPU */
+    DEVICE_CPU = -2,
+    DEVICE_SURVEY = -3, /* like DEVICE_AUTO, but it tries the remaining GPUs too */
+};
+
+enum { MOST_GPUS = 32 };
+
+struct unusable_gpu {
+    int device;
+    char name[128], cause[384];
+};
+
+/* The GPUs that were tried, each card once, by their indices among EGL's devices. */
+struct gpu_survey {
+    int usable[MOST_GPUS];
+    struct unusable_gpu unusable[MOST_GPUS];
+    unsigned usable_count, unusable_count;
+};
 
 struct renderer_options {
-    int device;         /* an index into EGL's devices, DEVICE_AUTO or DEVICE_CPU */
+    int device;         /* an index into EGL's devices, or one of DEVICE_* */
     unsigned threads;   /* this process's share of the cores */
     size_t cache_bytes; /* for what no open job is using */
     struct limits limits;
@@ -24,7 +42,8 @@ struct renderer_info {
     const char *name; /* GL_RENDERER */
     const char *version;
     bool software;
-    int device, gpu_count;
+    int device;
+    const struct gpu_survey *gpus;
 };
 
 struct cache_counters {

@@ -17,6 +17,13 @@
 
 enum { CHANNEL_SOCKET = 3, CHANNEL_PAGE = 4 }; /* the worker's descriptors */
 
+enum { MOST_STEPS = 16 }; /* that a worker has been sent and has not ended */
+
+struct begun_step {
+    _Atomic uint64_t job, began_ns; /* by uv_hrtime, which all processes share */
+    atomic_bool alone;
+};
+
 struct shared_page {
     /* Written by the front before the worker starts. */
     pid_t front;
@@ -27,7 +34,8 @@ struct shared_page {
     char assets[PATH_MAX];
 
     /* Written by the worker: what it was doing, should it die without a word. */
-    _Atomic uint64_t steps_started, current_job;
+    _Atomic uint64_t steps_begun, jobs_opened;
+    struct begun_step begun[MOST_STEPS]; /* a ring, by the count of steps before each */
     _Atomic uint64_t cache_hits, cache_misses, cache_evictions, cached_bytes;
 };
 
@@ -69,6 +77,8 @@ struct packet_header {
     enum job_kind job_kind;
     uint64_t job, client; /* serial numbers, from 1 */
     uint64_t frame, frame_count, frame_bytes;
+    uint64_t waited_until_ns; /* when a step began, plus its wait to be sent after earlier ones */
+    bool alone;       /* no other step may overlap this one, so that a fault shows whose it is */
     bool only_output; /* the job makes no other */
     bool is_json;     /* the job that failed was at least well-formed */
     uint64_t sizes[PACKET_PARTS];
@@ -89,7 +99,8 @@ struct upload_location {
 struct device_report {
     char name[256], version[256];
     bool software;
-    int device, gpu_count;
+    int device;
+    struct gpu_survey gpus;
 };
 
 size_t packet_body_size(const struct packet_header *header);

@@ -115,8 +115,8 @@ void history_note_end(struct history *history, const struct ticket *ticket, cons
     totals->frames += ticket->frames_done;
     if (!err)
         observe(&totals->whole, seconds);
-    if (ticket->dispatched_ns)
-        observe(&totals->waiting, (double)(ticket->dispatched_ns - ticket->submitted_ns) / 1e9);
+    if (ticket->waited_until_ns)
+        observe(&totals->waiting, (double)(ticket->waited_until_ns - ticket->submitted_ns) / 1e9);
 
     if (ticket->submission.unlisted)
         return;

@@ -1,6 +1,8 @@
 #include "server/pool.h"
 
 #include "protocol/memory.h"
+#include "server/blame.h"
+#include "server/gpus.h"
 #include "server/log.h"
 #include "server/machine.h"
 #include "server/process.h"
@@ -25,7 +27,7 @@ struct slot {
     struct process *process;
     int device;
     uv_timer_t timer; /* for whatever the state is waiting for */
-    uint64_t started_ms, progress_ms, steps_ended;
+    uint64_t started_ms, progress_ns, steps_ended;
     uint64_t waking_job; /* ended its last idle spell: to blame if it never even starts a step */
     unsigned early_deaths, failed_starts; /* each in a row */
 };
@@ -36,6 +38,8 @@ struct pool {
     struct slot *slots[MOST_WORKERS];
     unsigned size, cores;
     bool started, stopping;
+    bool surveying; /* the first worker tries every GPU */
+    struct gpu_survey gpus;
     struct cache_counters past_caches;
 };
 
@@ -71,7 +75,10 @@ static void lose(struct slot *slot, uint64_t culprit, const struct error *err)
     uv_timer_stop(&slot->timer);
     if (slot->process)
         process_kill(slot->process);
-    if (!pool->started) {
+    /* A driver that crashes on one GPU must not keep us from those before it. */
+    bool try_again = pool->surveying && err->code == ERROR_WORKER_FAILED;
+    pool->surveying = false;
+    if (!pool->started && !try_again) {
         report_start(pool, err);
         return;
     }
@@ -79,10 +86,20 @@ static void lose(struct slot *slot, uint64_t culprit, const struct error *err)
     pool->calls->lost(pool->server, worker, culprit, err);
 }
 
-static uint64_t executing_job(const struct slot *slot)
+static const struct begun_step *oldest_step(const struct slot *slot, uint64_t job)
 {
-    const struct shared_page *page = process_page(slot->process);
-    return page->steps_started > slot->steps_ended ? page->current_job : 0;
+    return slot->process ? blame_oldest_step(process_page(slot->process), slot->steps_ended, job)
+                         : NULL;
+}
+
+/* A frame's time runs from the end of the one before, or from its own beginning if that is later.
+ */
+static double seconds_without_progress(const struct slot *slot)
+{
+    const struct begun_step *oldest = oldest_step(slot, 0);
+    uint64_t began_ns = oldest ? oldest->began_ns : 0, now_ns = uv_hrtime();
+    bool began_later = began_ns > slot->progress_ns && began_ns <= now_ns;
+    return (double)(now_ns - (began_later ? began_ns : slot->progress_ns)) / 1e9;
 }
 
 /* Ticks while the worker has steps, and once more, since memory can also grow between ticks. */
@@ -93,20 +110,19 @@ static void watch(uv_timer_t *timer)
     bool busy = slot->worker.steps;
     if (!busy)
         uv_timer_stop(timer);
-    double quiet_s = (double)(uv_now(timer->loop) - slot->progress_ms) / 1000;
     struct error err;
     if (machine_resident_bytes(slot->worker.pid) > options->limits.worker_bytes)
         error_set(&err, ERROR_LIMIT,
                   "the worker needed more than %" PRIu64
                   " bytes of memory (the limit worker_bytes)",
                   options->limits.worker_bytes);
-    else if (busy && quiet_s > options->frame_timeout_s)
+    else if (busy && seconds_without_progress(slot) > options->frame_timeout_s)
         error_set(&err, ERROR_TIMEOUT, "a frame took longer than %g s (--frame-timeout)",
                   options->frame_timeout_s);
     else
         return;
-    uint64_t culprit = executing_job(slot);
-    lose(slot, culprit || !busy ? culprit : slot->waking_job, &err);
+    uint64_t culprit = blame_job(process_page(slot->process), slot->steps_ended, &err);
+    lose(slot, culprit || err.code != ERROR_TIMEOUT ? culprit : slot->waking_job, &err);
 }
 
 static void add_slot(struct pool *pool, int device)
@@ -126,14 +142,15 @@ static void add_slot(struct pool *pool, int device)
 static void add_other_slots(struct pool *pool, const struct device_report *first)
 {
     const struct options *options = &pool->server->options;
-    bool spread = options->device == DEVICE_AUTO && !first->software && first->gpu_count > 1;
-    unsigned gpus = spread ? (unsigned)first->gpu_count : 1;
+    const struct gpu_survey *gpus = &first->gpus;
+    pool->surveying = false;
     unsigned size = options->workers;
     /* Several workers on one GPU lose more to switching contexts than they gain. */
     if (!size && !options->is_private)
-        size = gpus;
+        size = gpus->usable_count;
     while (pool->size < size && pool->size < MOST_WORKERS)
-        add_slot(pool, spread ? first->device + (int)(pool->size % gpus) : options->device);
+        add_slot(pool, gpus->usable_count > 1 ? gpus->usable[pool->size % gpus->usable_count]
+                                              : options->device);
 }
 
 static void on_ready(struct slot *slot, const struct packet *packet)
@@ -149,6 +166,7 @@ static void on_ready(struct slot *slot, const struct packet *packet)
     worker->state = WORKER_READY;
     slot->failed_starts = 0;
     uv_timer_stop(&slot->timer);
+    gpus_note_report(&pool->gpus, &worker->device);
     log_event("worker %u (pid %d) renders on %s: %s, %s", worker->index, worker->pid,
               worker->device.software ? "the CPU" : "a GPU", worker->device.name,
               worker->device.version);
@@ -177,9 +195,12 @@ static void on_packet(void *context, struct packet *packet)
     if (packet->header.kind == PACKET_STEP_END && worker->steps) {
         slot->steps_ended++;
         slot->early_deaths = 0;
-        slot->progress_ms = uv_now(slot->timer.loop);
+        slot->progress_ns = uv_hrtime();
         worker->steps--;
     }
+    /* A step cannot begin until the jobs that were sent before it are parsed. */
+    if (packet->header.kind == PACKET_CHECKED && !oldest_step(slot, 0))
+        slot->progress_ns = uv_hrtime();
     slot->pool->calls->packet(slot->pool->server, worker, packet);
 }
 
@@ -212,7 +233,7 @@ static void on_exited(void *context, int64_t status, int signal_number)
                   (int)status);
     if (slot->worker.state != WORKER_RESTARTING) {
         slot->early_deaths += slot->worker.state == WORKER_READY;
-        lose(slot, executing_job(slot), &err);
+        lose(slot, blame_job(process_page(slot->process), slot->steps_ended, &err), &err);
     }
     add_cache_counters(&slot->pool->past_caches, process_page(slot->process));
     slot->process = NULL;
@@ -239,7 +260,7 @@ static void start(uv_timer_t *timer)
     unsigned sharers = options->workers ? options->workers : slot->worker.index ? pool->size : 1;
     struct shared_page setup = {
         .front = uv_os_getpid(),
-        .device = slot->device,
+        .device = pool->surveying ? DEVICE_SURVEY : slot->device,
         .threads = pool->cores > sharers ? pool->cores / sharers : 1,
         .cache_bytes = options->cache_bytes,
         .limits = options->limits,
@@ -265,7 +286,10 @@ struct pool *pool_create(struct server *server, const struct pool_calls *calls)
     pool->server = server;
     pool->calls = calls;
     pool->cores = machine_cpu_share();
-    add_slot(pool, server->options.device);
+    const struct options *options = &server->options;
+    bool one_worker = options->workers == 1 || (!options->workers && options->is_private);
+    pool->surveying = options->device == DEVICE_AUTO && !one_worker;
+    add_slot(pool, options->device);
     return pool;
 }
 
@@ -337,6 +361,17 @@ struct cache_counters pool_cache_counters(const struct pool *pool)
     return sum;
 }
 
+const struct gpu_survey *pool_gpus(const struct pool *pool)
+{
+    return &pool->gpus;
+}
+
+uint64_t worker_began_ns(const struct worker *worker, uint64_t job)
+{
+    const struct begun_step *step = oldest_step(CONTAINER_OF(worker, struct slot, worker), job);
+    return step ? step->began_ns : 0;
+}
+
 void worker_send(struct worker *worker, struct packet_header header,
                  const struct bytes parts[PACKET_PARTS])
 {
@@ -344,7 +379,7 @@ void worker_send(struct worker *worker, struct packet_header header,
     if (slot->pool->stopping)
         return;
     if ((header.kind == PACKET_OPEN || header.kind == PACKET_STEP) && worker->steps++ == 0) {
-        slot->progress_ms = uv_now(slot->timer.loop);
+        slot->progress_ns = uv_hrtime();
         slot->waking_job = header.job;
         if (!uv_is_active((uv_handle_t *)&slot->timer))
             uv_timer_start(&slot->timer, watch, WATCH_MS, WATCH_MS);

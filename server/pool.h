@@ -24,7 +24,7 @@ struct pool_calls {
     void (*ready)(struct server *server);
     /* The callee frees the packet. */
     void (*packet)(struct server *server, struct worker *worker, struct packet *packet);
-    /* All that was sent to it is void. `culprit` is the job it was executing, or 0. */
+    /* All that was sent to it is void. `culprit` is the job at fault, or 0 if that is not known. */
     void (*lost)(struct server *server, struct worker *worker, uint64_t culprit,
                  const struct error *err);
 };
@@ -46,6 +46,13 @@ bool pool_is_broken(const struct pool *pool);
 
 /* Over all workers, past and present. */
 struct cache_counters pool_cache_counters(const struct pool *pool);
+
+/* Lists the GPUs that a worker has had to pass over. */
+const struct gpu_survey *pool_gpus(const struct pool *pool);
+
+/* When the worker began the job's oldest step that has not ended, by uv_hrtime, or 0 if it is in
+ * the middle of none. It still answers during `lost`. */
+uint64_t worker_began_ns(const struct worker *worker, uint64_t job);
 
 /* To a ready worker. `parts` may be NULL; their bytes must stay until the packet is answered or
  * the worker is lost. */

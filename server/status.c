@@ -2,6 +2,7 @@
 
 #include "config.h"
 #include "protocol/memory.h"
+#include "server/gpus.h"
 #include "server/history.h"
 #include "server/machine.h"
 #include "server/scheduler.h"
@@ -56,6 +57,7 @@ cJSON *status_describe(const struct server *server, const char *id)
     cJSON_AddStringToObject(status, "renderer", device->name);
     cJSON_AddStringToObject(status, "gl_version", device->version);
     cJSON_AddBoolToObject(status, "software", device->software);
+    cJSON_AddItemToObject(status, "unusable_gpus", gpus_describe_unusable(pool_gpus(server->pool)));
     add_count(status, "pid", uv_os_getpid());
     add_count(status, "port", server->port);
     add_count(status, "http_port", server->http_port);
@@ -123,8 +125,8 @@ static void print_numbers(FILE *out, const struct server *server)
     } rows[] = {
         {"frames_total", "counter", "Frames of the jobs that have ended.",
          history_totals(server->history)->frames},
-        {"jobs_waiting", "gauge", "Jobs that no worker has yet.", queue.waiting},
-        {"jobs_running", "gauge", "Jobs that are open in a worker.", queue.running},
+        {"jobs_waiting", "gauge", "Jobs that no worker has begun.", queue.waiting},
+        {"jobs_running", "gauge", "Jobs that a worker has begun.", queue.running},
         {"connections", "gauge", "Open connections.", server->connections},
         {"input_bytes", "gauge", "Requests held in memory.", server->input_bytes},
         {"output_bytes", "gauge", "Replies that clients have yet to read.", queue.backlog},
@@ -162,7 +164,8 @@ char *status_print_metrics(const struct server *server)
         fprintf(out, "deferd_jobs_total{result=\"%s\"} %" PRIu64 "\n", error_code_name(code),
                 totals->failed[code]);
     print_histogram(out, "job_seconds", "From a request to its done.", &totals->whole);
-    print_histogram(out, "queue_seconds", "From a request to a worker.", &totals->waiting);
+    print_histogram(out, "queue_seconds", "From a request to the start of its work.",
+                    &totals->waiting);
     print_numbers(out, server);
     fclose(out);
     return text;

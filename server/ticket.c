@@ -100,7 +100,8 @@ static void add_stage_times(cJSON *sums, const cJSON *earlier)
 
 void ticket_add_frame(struct ticket *ticket, const struct packet *step_end)
 {
-    ticket->frames_done++;
+    if (ticket->frames_done++ == 0)
+        ticket->waited_until_ns = step_end->header.waited_until_ns;
     cJSON *warnings = parse_part(step_end, STEP_WARNINGS);
     const cJSON *warning;
     cJSON_ArrayForEach (warning, warnings)
@@ -123,7 +124,7 @@ cJSON *ticket_create_done(const struct ticket *ticket, const struct packet *last
     cJSON_AddRawToObject(done, "objects",
                          (const char *)packet_part(last_step_end, STEP_OBJECTS).data);
     cJSON *stats = cJSON_Duplicate(ticket->stats, true);
-    double queue_ms = (double)(ticket->dispatched_ns - ticket->submitted_ns) / 1e6;
+    double queue_ms = (double)(ticket->waited_until_ns - ticket->submitted_ns) / 1e6;
     double job_ms = (double)(uv_hrtime() - ticket->submitted_ns) / 1e6;
     cJSON_AddNumberToObject(stats, "queue_ms", round_to_microseconds(queue_ms));
     cJSON_AddNumberToObject(stats, "job_ms", round_to_microseconds(job_ms));

@@ -24,7 +24,8 @@ struct ticket {
     uint64_t serial;
     struct submission submission;
     char origin[80]; /* the door and the peer */
-    uint64_t submitted_ns, dispatched_ns;
+    uint64_t submitted_ns;
+    uint64_t waited_until_ns; /* the end of its time in the queue, or 0 */
     bool is_json;
 
     struct upload_location *uploads;
@@ -42,7 +43,7 @@ struct ticket {
     uint64_t next_frame, last_turn;
     unsigned steps, window;                  /* in flight, and the most that may be */
     unsigned outputs_sent, outputs_received; /* of the frame after `frames_done` */
-    unsigned restarts;                       /* since its last frame */
+    unsigned restarts;                       /* that it may have caused since its last frame */
     bool cancelled;                          /* but a frame is half sent */
 };
 

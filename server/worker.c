@@ -1,7 +1,7 @@
 #include "server/worker.h"
 
 #include "protocol/memory.h"
-#include "server/worker_job.h"
+#include "server/step_queue.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,34 +14,13 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#include <uv.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
 #endif
 
 enum { MOST_UNSENT_STEPS = 4, SOCKET_BUFFER_SIZE = 4 << 20 };
-
-/* Passes from the receiving thread to the drawing one, and on to the sending one. */
-struct step {
-    struct worker_job *job;
-    bool closes; /* the job, instead of drawing a frame */
-    uint64_t index, frame_count;
-    struct rendered_frame *frame; /* NULL if it was skipped or has failed */
-    char *objects;                /* with the last frame */
-    cJSON *frame_objects;         /* of a sequence, for the first output's header */
-    bool failed;
-    struct error error;
-    struct string_set missing_files;
-    TAILQ_ENTRY(step) link;
-};
-
-struct step_queue {
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    TAILQ_HEAD(, step) steps;
-    size_t count;
-    bool ended;
-};
 
 struct worker_process {
     struct shared_page *page;
@@ -51,53 +30,6 @@ struct worker_process {
     pthread_mutex_t socket_lock;
     LIST_HEAD(, worker_job) jobs; /* the receiving thread's */
 };
-
-/* Queues */
-
-static void queue_init(struct step_queue *queue)
-{
-    pthread_mutex_init(&queue->lock, NULL);
-    pthread_cond_init(&queue->changed, NULL);
-    TAILQ_INIT(&queue->steps);
-}
-
-/* Waits until the queue holds fewer than `most`. NULL ends the queue. */
-static void queue_put(struct step_queue *queue, struct step *step, size_t most)
-{
-    pthread_mutex_lock(&queue->lock);
-    while (queue->count >= most)
-        pthread_cond_wait(&queue->changed, &queue->lock);
-    if (step)
-        TAILQ_INSERT_TAIL(&queue->steps, step, link);
-    queue->count += step != NULL;
-    queue->ended = !step;
-    pthread_mutex_unlock(&queue->lock);
-    pthread_cond_broadcast(&queue->changed);
-}
-
-static uint64_t client_of(const struct step *step)
-{
-    return step->job->source->header.client;
-}
-
-/* Takes the first step that is not `served_client`'s, or else the first. NULL at the end. */
-static struct step *queue_take(struct step_queue *queue, uint64_t served_client)
-{
-    pthread_mutex_lock(&queue->lock);
-    while (!queue->count && !queue->ended)
-        pthread_cond_wait(&queue->changed, &queue->lock);
-    struct step *step = TAILQ_FIRST(&queue->steps);
-    while (step && client_of(step) == served_client)
-        step = TAILQ_NEXT(step, link);
-    step = step ? step : TAILQ_FIRST(&queue->steps);
-    if (step) {
-        TAILQ_REMOVE(&queue->steps, step, link);
-        queue->count--;
-    }
-    pthread_mutex_unlock(&queue->lock);
-    pthread_cond_broadcast(&queue->changed);
-    return step;
-}
 
 /* Sending: any thread */
 
@@ -191,12 +123,14 @@ static void send_output(struct worker_process *self, const struct step *step, si
 
 static void send_frame(struct worker_process *self, const struct step *step)
 {
+    uint64_t waited_until_ns = step->began_ns + (uv_hrtime() - step->drawn_ns);
     for (size_t i = 0; i < step->job->job.output_count; i++)
         send_output(self, step, i);
     char *warnings = print_and_delete(json_from_strings(rendered_frame_warnings(step->frame)));
     char *stats = cJSON_PrintUnformatted(rendered_frame_stats(step->frame));
     struct packet_header header = header_for(step->job, PACKET_STEP_END);
     header.frame_count = step->frame_count;
+    header.waited_until_ns = waited_until_ns;
     send_packet(self, header,
                 (struct bytes[PACKET_PARTS]){[STEP_WARNINGS] = text_bytes(warnings),
                                              [STEP_STATS] = text_bytes(stats),
@@ -208,7 +142,7 @@ static void send_frame(struct worker_process *self, const struct step *step)
 static void *send_steps(void *context)
 {
     struct worker_process *self = context;
-    for (struct step *step; (step = queue_take(&self->to_send, 0));) {
+    for (struct step *step; (step = step_queue_take(&self->to_send, 0));) {
         if (step->failed)
             send_error(self, header_for(step->job, PACKET_FAILED), &step->error,
                        &step->missing_files);
@@ -252,18 +186,19 @@ static struct packet *receive_packet(void)
     return NULL;
 }
 
-static void add_step(struct worker_process *self, struct worker_job *job, uint64_t index,
-                     bool closes)
+static void add_step(struct worker_process *self, struct worker_job *job,
+                     const struct packet_header *request)
 {
     struct step *step = memory_zeroed(1, sizeof *step);
     step->job = job;
-    step->index = index;
-    step->closes = closes;
-    if (closes) {
+    step->index = request->frame;
+    step->alone = request->alone;
+    step->closes = request->kind == PACKET_CLOSE;
+    if (step->closes) {
         job->ended = true;
         LIST_REMOVE(job, link);
     }
-    queue_put(&self->to_draw, step, SIZE_MAX);
+    step_queue_put(&self->to_draw, step, SIZE_MAX);
 }
 
 static void receive_job(struct worker_process *self, struct packet *packet)
@@ -281,7 +216,7 @@ static void receive_job(struct worker_process *self, struct packet *packet)
         return;
     }
     LIST_INSERT_HEAD(&self->jobs, job, link);
-    add_step(self, job, packet->header.frame, false);
+    add_step(self, job, &packet->header);
 }
 
 static void *receive_steps(void *context)
@@ -297,12 +232,12 @@ static void *receive_steps(void *context)
         while (job && job->source->header.job != header->job)
             job = LIST_NEXT(job, link);
         if (job)
-            add_step(self, job, header->frame, header->kind == PACKET_CLOSE);
+            add_step(self, job, header);
         free(packet);
     }
     while (!LIST_EMPTY(&self->jobs))
-        add_step(self, LIST_FIRST(&self->jobs), 0, true);
-    queue_put(&self->to_draw, NULL, SIZE_MAX);
+        add_step(self, LIST_FIRST(&self->jobs), &(struct packet_header){.kind = PACKET_CLOSE});
+    step_queue_put(&self->to_draw, NULL, SIZE_MAX);
     return NULL;
 }
 
@@ -318,6 +253,7 @@ static int open_upload(void *context, const char *sha256)
 static bool open_job(struct worker_process *self, struct step *step)
 {
     struct worker_job *job = step->job;
+    self->page->jobs_opened++;
     if (!worker_job_open(job, self->renderer, self->page, &step->missing_files, &step->error))
         return false;
     struct packet_header header = header_for(job, PACKET_OPENED);
@@ -353,27 +289,41 @@ static void publish_cache_counters(struct worker_process *self)
     self->page->cached_bytes = counters.bytes;
 }
 
+static void run_step(struct worker_process *self, struct step *step)
+{
+    struct worker_job *job = step->job;
+    struct begun_step *begun = &self->page->begun[self->page->steps_begun % MOST_STEPS];
+    begun->job = job->source->header.job;
+    begun->began_ns = step->began_ns = uv_hrtime();
+    begun->alone = step->alone;
+    self->page->steps_begun++;
+    self->drawing = job;
+    step->failed = !job->ended && !draw(self, step);
+    self->drawing = NULL;
+    step->drawn_ns = uv_hrtime();
+    if (step->failed)
+        job->ended = true;
+}
+
 static void draw_steps(struct worker_process *self)
 {
     uint64_t served_client = 0;
-    for (struct step *step; (step = queue_take(&self->to_draw, served_client));) {
-        struct worker_job *job = step->job;
+    for (struct step *step; (step = step_queue_take(&self->to_draw, served_client));) {
+        bool alone = step->alone;
+        if (alone)
+            step_queue_drain(&self->to_send);
         if (step->closes) {
-            render_job_close(job->render_job);
+            render_job_close(step->job->render_job);
         } else {
-            served_client = client_of(step);
-            self->page->current_job = job->source->header.job;
-            self->page->steps_started++;
-            self->drawing = job;
-            step->failed = !job->ended && !draw(self, step);
-            self->drawing = NULL;
-            if (step->failed)
-                job->ended = true;
+            served_client = step->job->source->header.client;
+            run_step(self, step);
         }
         publish_cache_counters(self);
-        queue_put(&self->to_send, step, MOST_UNSENT_STEPS);
+        step_queue_put(&self->to_send, step, MOST_UNSENT_STEPS);
+        if (alone)
+            step_queue_drain(&self->to_send);
     }
-    queue_put(&self->to_send, NULL, SIZE_MAX);
+    step_queue_put(&self->to_send, NULL, SIZE_MAX);
 }
 
 /* Starting */
@@ -413,7 +363,7 @@ static bool create_renderer(struct worker_process *self)
     }
     struct renderer_info info = renderer_info(self->renderer);
     struct device_report report = {
-        .software = info.software, .device = info.device, .gpu_count = info.gpu_count};
+        .software = info.software, .device = info.device, .gpus = *info.gpus};
     snprintf(report.name, sizeof report.name, "%s", info.name);
     snprintf(report.version, sizeof report.version, "%s", info.version);
     send_packet(self, header,
@@ -431,8 +381,8 @@ int worker_main(void)
     close(CHANNEL_PAGE);
     if (!create_renderer(&self))
         return EXIT_FAILURE;
-    queue_init(&self.to_draw);
-    queue_init(&self.to_send);
+    step_queue_init(&self.to_draw);
+    step_queue_init(&self.to_send);
     pthread_t receiver, sender;
     if (pthread_create(&sender, NULL, send_steps, &self) ||
         pthread_create(&receiver, NULL, receive_steps, &self))

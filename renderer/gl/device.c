@@ -1,24 +1,24 @@
 #include "renderer/gl/device.h"
 
 #include "renderer/gl/abilities.h"
-#include "renderer/renderer.h"
+#include "renderer/gl/device_list.h"
 
-#include <EGL/eglext.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum { MOST_DEVICES = 64 };
-
-static bool is_software(EGLDeviceEXT handle)
-{
-    PFNEGLQUERYDEVICESTRINGEXTPROC query =
-        (PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
-    return query && has_extension(query(handle, EGL_EXTENSIONS), "EGL_MESA_device_software");
-}
+#include <string.h>
+#include <unistd.h>
 
 static bool egl_failure(const char *step, struct error *err)
 {
-    return FAIL(err, ERROR_UNSUPPORTED, "%s failed with EGL error 0x%x", step, eglGetError());
+    EGLint code = eglGetError();
+    if (code == EGL_SUCCESS)
+        return FAIL(err, ERROR_UNSUPPORTED, "%s failed: the driver has none", step);
+    const char *meaning = code == EGL_NOT_INITIALIZED ? " (no installed driver can run it)"
+                          : code == EGL_BAD_ALLOC     ? " (it is out of memory)"
+                          : code == EGL_BAD_MATCH     ? " (its driver is not capable of that)"
+                                                      : "";
+    return FAIL(err, ERROR_UNSUPPORTED, "%s failed with EGL error 0x%x%s", step, code, meaning);
 }
 
 static bool create_context(struct device *device, struct error *err)
@@ -40,12 +40,102 @@ static bool create_context(struct device *device, struct error *err)
     return device_probe(device, err);
 }
 
-static bool try_platform(struct device *device, EGLenum platform, void *handle, struct error *err)
+/* EGL gives one error for every cause, of which this is the most common. */
+static void blame_node(const struct listed_device *listed, struct error *err)
 {
-    device->display = eglGetPlatformDisplay(platform, handle, NULL);
-    if (create_context(device, err))
+    const char *node = listed->render_node ? listed->render_node : listed->primary_node;
+    if (node && access(node, R_OK | W_OK) != 0)
+        error_prefix(err, "cannot open %s (%s%s)", node, strerror(errno),
+                     errno == EACCES ? "; deferd's user must be in the group that owns it" : "");
+}
+
+static bool try_device(struct device *device, const struct listed_device *list, int index,
+                       struct error *err)
+{
+    const struct listed_device *listed = &list[index];
+    device->index = index;
+    device->display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, listed->handle, NULL);
+    if (create_context(device, err)) {
+        if (listed->software || !device->software)
+            return true;
+        error_set(err, ERROR_UNSUPPORTED, "Mesa has no driver for it, and would use the CPU");
+    }
+    if (!device->context || device->software)
+        blame_node(listed, err);
+    device_close(device);
+    device->software = false;
+    return false;
+}
+
+/* Tries each vendor's device for the card. The first vendor is the one that knows it best, so
+ * that is whose cause counts. */
+static bool try_card(struct device *device, const struct listed_device *list, int count, int card)
+{
+    struct gpu_survey *gpus = &device->gpus;
+    struct error cause, later_cause;
+    for (int i = card; i < count; i++) {
+        if (list[i].card == card &&
+            try_device(device, list, i, i == card ? &cause : &later_cause)) {
+            gpus->usable[gpus->usable_count++] = i;
+            return true;
+        }
+    }
+    struct unusable_gpu *gpu = &gpus->unusable[gpus->unusable_count++];
+    char *name = listed_device_name(&list[card]);
+    gpu->device = card;
+    snprintf(gpu->name, sizeof gpu->name, "%s", name);
+    snprintf(gpu->cause, sizeof gpu->cause, "%.*s", (int)sizeof gpu->cause - 1, cause.message);
+    text_make_valid(gpu->name);
+    text_make_valid(gpu->cause);
+    free(name);
+    return false;
+}
+
+static bool open_gpu(struct device *device, const struct listed_device *list, int count,
+                     bool survey)
+{
+    const struct gpu_survey *gpus = &device->gpus;
+    for (int i = 0; i < count && gpus->usable_count + gpus->unusable_count < MOST_GPUS; i++) {
+        if (list[i].software || list[i].card != i)
+            continue;
+        device_close(device);
+        if (try_card(device, list, count, i) && !survey)
+            return true;
+    }
+    if (device->display && gpus->usable_count == 1)
         return true;
     device_close(device);
+    struct error ignored;
+    return gpus->usable_count && try_device(device, list, gpus->usable[0], &ignored);
+}
+
+static bool open_cpu(struct device *device, const struct listed_device *list, int count,
+                     struct error *err)
+{
+    error_set(err, ERROR_UNSUPPORTED,
+              "EGL lists no software device, which the packages libegl-mesa0 and libgl1-mesa-dri "
+              "provide");
+    for (int i = 0; i < count; i++) {
+        if (!list[i].software)
+            continue;
+        if (try_device(device, list, i, err))
+            return true;
+        error_prefix(err, "the CPU (through the package libgl1-mesa-dri)");
+    }
+    return false;
+}
+
+static bool open_chosen(struct device *device, const struct listed_device *list, int count,
+                        int index, struct error *err)
+{
+    if (index >= count)
+        return FAIL(err, ERROR_UNSUPPORTED, "there is no EGL device %d: this machine has %d", index,
+                    count);
+    if (try_device(device, list, index, err))
+        return true;
+    char *name = listed_device_name(&list[index]);
+    error_prefix(err, "EGL device %d, %s", index, name);
+    free(name);
     return false;
 }
 
@@ -62,30 +152,19 @@ static void configure_mesa(unsigned threads)
 bool device_open(struct device *device, int choice, unsigned threads, struct error *err)
 {
     configure_mesa(threads);
-    EGLDeviceEXT handles[MOST_DEVICES];
-    EGLint count = 0;
-    PFNEGLQUERYDEVICESEXTPROC list =
-        (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
-    if (list && !list(MOST_DEVICES, handles, &count))
-        count = 0;
-    if (choice >= count)
-        return FAIL(err, ERROR_UNSUPPORTED, "there is no EGL device %d: this machine has %d",
-                    choice, count);
-
+    struct listed_device list[MOST_DEVICES];
+    int count = device_list(list);
     *device = (struct device){0};
-    for (int i = 0; i < count; i++)
-        device->gpu_count += !is_software(handles[i]);
-    error_set(err, ERROR_UNSUPPORTED, "EGL lists none");
-    for (int software = choice == DEVICE_CPU; software <= 1; software++)
-        for (device->index = 0; device->index < count; device->index++) {
-            EGLDeviceEXT handle = handles[device->index];
-            bool wanted =
-                is_software(handle) == software && (choice < 0 || choice == device->index);
-            if (wanted && try_platform(device, EGL_PLATFORM_DEVICE_EXT, handle, err))
-                return true;
-        }
-    error_prefix(err, "no usable EGL device (the packages libegl-mesa0 and libgl1-mesa-dri "
-                      "render without a GPU)");
+    if (choice >= 0)
+        return open_chosen(device, list, count, choice, err);
+    if ((choice != DEVICE_CPU && open_gpu(device, list, count, choice == DEVICE_SURVEY)) ||
+        open_cpu(device, list, count, err))
+        return true;
+    for (unsigned i = device->gpus.unusable_count; i-- > 0;) {
+        const struct unusable_gpu *gpu = &device->gpus.unusable[i];
+        error_prefix(err, "GPU %d, %s: %s; next", gpu->device, gpu->name, gpu->cause);
+    }
+    error_prefix(err, "no usable EGL device");
     return false;
 }
 

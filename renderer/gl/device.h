@@ -2,13 +2,15 @@
 #pragma once
 
 #include "protocol/error.h"
+#include "renderer/renderer.h"
 
 #include <EGL/egl.h>
 
 struct device {
     EGLDisplay display;
     EGLContext context;
-    int index, gpu_count;
+    int index;
+    struct gpu_survey gpus;
     bool software;
     bool tuned_for_cpu; /* where two ways give the same picture, which one is taken */
 
@@ -18,8 +20,7 @@ struct device {
     int max_side, max_targets, max_layers;
 };
 
-/* `choice` is an index, DEVICE_AUTO (the first GPU that works, else the CPU) or DEVICE_CPU.
- * `threads` is for a software rasteriser. */
+/* `choice` is as in struct renderer_options. `threads` is for a software rasteriser. */
 bool device_open(struct device *device, int choice, unsigned threads, struct error *err);
 
 /* Accepts a zeroed device. */

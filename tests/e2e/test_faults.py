@@ -44,12 +44,17 @@ def daemon():
         yield running
 
 
+def wait_for_work(pid, ticks=30):
+    """Until the process has used this many more hundredths of a second."""
+    started = int(process_fields(pid)[11])
+    wait_until(lambda: int(process_fields(pid)[11]) > started + ticks)
+
+
 def start_slow_frame(daemon, client):
     """Returns the worker's pid once it has spent a third of a second on the frame."""
     pid = worker_pid(daemon)
-    started = int(process_fields(pid)[11])
     client.send(render_request(slow_job()))
-    wait_until(lambda: int(process_fields(pid)[11]) > started + 30)
+    wait_for_work(pid)
     return pid
 
 
@@ -129,7 +134,7 @@ def test_an_http_client_that_leaves_while_it_waits_cancels_its_job(daemon):
     with stopped_worker(daemon):
         connection = http_connect(daemon)
         connection.request("POST", "/v1/render", json.dumps(small_job()))
-        wait_until(lambda: status(daemon)["queue"]["running"])
+        wait_until(lambda: status(daemon)["queue"]["waiting"])
         connection.close()
         wait_until_no_jobs(daemon)
 
@@ -142,6 +147,63 @@ def test_a_stopped_worker_and_an_endless_frame_time_out():
         assert client.ask(render_request(slow_job()))["code"] == "timeout"
         assert is_gone(pid) and worker_pid(daemon)
         assert status(daemon)["workers"][0]["restarts"] == 2
+
+
+def test_frames_that_overrun_do_not_count_against_a_job_that_waits_behind_them(daemon, client):
+    assert_renders(client)  # fills Mesa's disk cache, so that a fresh worker is quick
+    with Daemon(*ONE_WORKER, "--frame-timeout", 1.5) as strict, ExitStack() as stack:
+        *hogs, seventh = [stack.enter_context(strict.connect()) for _ in range(7)]
+        for hog in hogs:
+            hog.send(render_request(slow_job(), 1))
+            assert hog.ask({"op": "status", "id": "s"})["type"] == "status"
+        for hog in hogs:
+            hog.send(render_request(slow_job(), 2))
+        seventh.send(render_request(small_job(width=64, height=64)))
+        assert last_reply(seventh)["type"] == "done"
+        assert status(strict)["workers"][0]["restarts"] <= 7  # it did not wait for their next jobs
+        assert [hog.receive()[0]["code"] for hog in hogs] == ["timeout"] * 6
+
+
+def test_a_crash_among_two_jobs_fails_neither_until_it_comes_again(daemon, client):
+    wait_until_no_jobs(daemon)
+    with daemon.connect() as other:
+        with stopped_worker(daemon) as pid:
+            # Too large for the channel, so it stays half sent while the front is stopped.
+            other.send(render_request(small_job(width=2048, height=2048, outputs=["color:npy"])))
+            wait_until(lambda: status(daemon)["queue"]["waiting"] == 1)
+            client.send(render_request(slow_job()))
+            wait_until(lambda: status(daemon)["queue"]["waiting"] == 2)
+            daemon.process.send_signal(signal.SIGSTOP)
+        try:
+            wait_for_work(pid, 150)
+            os.kill(pid, signal.SIGKILL)
+        finally:
+            daemon.process.send_signal(signal.SIGCONT)
+        assert last_reply(other)["type"] == "done"
+    assert client.ask({"op": "status"})["type"] == "status"
+    wait_for_work(worker_pid(daemon))
+    os.kill(worker_pid(daemon), signal.SIGKILL)
+    assert last_reply(client)["code"] == "worker_failed"
+
+
+def test_the_wait_behind_another_clients_frame_is_counted(daemon, client):
+    wait_until_no_jobs(daemon)
+    before = metrics(daemon)["queue_seconds_sum"]
+    pid = start_slow_frame(daemon, client)
+    with daemon.connect() as other:
+        other.send(render_request(small_job()))
+        assert other.ask({"op": "status", "id": 2})["queue"] == {"waiting": 1, "running": 1}
+        time.sleep(0.5)
+        os.kill(pid, signal.SIGKILL)
+        stats = last_reply(other)["stats"]
+    assert 500 <= stats["queue_ms"] < stats["job_ms"]
+    assert metrics(daemon)["queue_seconds_sum"] - before >= 0.5
+
+
+def test_a_job_that_does_not_wait_does_not_count_its_own_frame(daemon, client):
+    wait_until_no_jobs(daemon)
+    stats = client.render({**slow_job(), "width": 128, "height": 128}).done["stats"]
+    assert stats["queue_ms"] < stats["job_ms"] / 2
 
 
 def test_a_worker_over_its_memory_cap_fails_that_job(daemon, client):
@@ -262,7 +324,7 @@ def test_sigterm_finishes_the_running_frame_and_refuses_the_rest():
         with stopped_worker(daemon) as pid:
             client.send(render_request(small_job(), 1))
             client.send(render_request(endless_job(), 2))
-            wait_until(lambda: status(daemon)["queue"]["running"] == 2)
+            wait_until(lambda: status(daemon)["queue"]["waiting"] == 2)
             daemon.process.terminate()
             wait_until(lambda: "stopping" in daemon.log())
         assert last_reply(client, 1)["type"] == "done"
