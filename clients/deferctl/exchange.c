@@ -127,7 +127,7 @@ bool exchange_run(struct exchange *exchange, struct local_job *local, struct con
         int *failures = is_busy ? &busy : &lost;
         if (*failures >= (is_busy ? MOST_BUSY : is_gone ? MOST_LOST : 0)) {
             if (is_gone && server->unreachable)
-                error_prefix(err, "the server went away, and was tried %d more times", lost);
+                error_prefix(err, "the connection was lost, and tried %d more times", lost);
             if (is_gone || delivered)
                 say_where_it_stopped(exchange, &local->job, err);
             return false;
