@@ -226,9 +226,10 @@ def test_a_corrupt_baseline_is_an_error_and_update_mends_it(suite, name, content
 
 
 def test_a_failed_update_keeps_the_baseline(suite):
-    write(suite.folder / "normals.png", b"not a picture")
+    write(suite.folder / "sky.hdr", b"not a picture")
+    suite.job["scene"]["environment"] = "sky.hdr"
     before = {path: path.read_bytes() for path in suite.baseline.iterdir()}
-    assert "normals.png" in suite.run("--update", status=2).err
+    assert "sky.hdr" in suite.run("--update", status=2).err
     assert {path: path.read_bytes() for path in suite.baseline.iterdir()} == before
 
 
