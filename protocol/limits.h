@@ -22,7 +22,7 @@
     X(client_jobs, 1024, "unfinished jobs of one connection")                    \
     X(input_bytes, 64 * MIB, "requests held in memory for all clients")          \
     X(output_bytes, 512 * MIB, "replies held for clients that do not read")      \
-    X(request_seconds, 60, "time to send a large job, or the token")             \
+    X(request_seconds, 60, "for a large job, a token, 1% of a file")             \
     X(store_bytes, 4096 * MIB, "all uploaded files")                             \
     X(store_files, 16384, "uploaded files")                                      \
     X(worker_bytes, 12288 * MIB, "a worker's resident memory")                   \

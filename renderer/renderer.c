@@ -41,3 +41,8 @@ struct cache_counters renderer_cache_counters(const struct renderer *renderer)
 {
     return renderer->cache.counters;
 }
+
+void renderer_set_owner(struct renderer *renderer, uint64_t owner)
+{
+    renderer->cache.owner = owner;
+}

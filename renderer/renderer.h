@@ -60,6 +60,10 @@ void renderer_destroy(struct renderer *renderer);
 struct renderer_info renderer_info(const struct renderer *renderer);
 struct cache_counters renderer_cache_counters(const struct renderer *renderer);
 
+/* Whose job the next calls are for. Owners share nothing in the cache, where a hit would tell one
+ * of them what another has rendered. */
+void renderer_set_owner(struct renderer *renderer, uint64_t owner);
+
 /* For `status`: each G-buffer layout's bits. Needs no renderer. The caller owns the result. */
 cJSON *renderer_describe_layouts(void);
 

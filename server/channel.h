@@ -76,6 +76,7 @@ struct packet_header {
     enum packet_kind kind;
     enum job_kind job_kind;
     uint64_t job, client; /* serial numbers, from 1 */
+    uint64_t owner;       /* see server_identify_owner */
     uint64_t frame, frame_count, frame_bytes;
     uint64_t waited_until_ns; /* when a step began, plus its wait to be sent after earlier ones */
     bool alone;       /* no other step may overlap this one, so that a fault shows whose it is */

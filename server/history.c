@@ -9,13 +9,18 @@
 #include <string.h>
 #include <time.h>
 
-enum { MOST_RECORDS = 50, LARGEST_LISTED_JOB = 1 << 20, MOST_LISTED_BYTES = 4 << 20 };
+enum {
+    LARGEST_LISTED_JOB = 1 << 20,
+    OWNER_RECORDS = 50,
+    OWNER_BYTES = 4 << 20,
+    FULL_OWNERS = 8, /* all owners together keep this many times as much as one */
+};
 
 const double latency_bounds_s[LATENCY_BUCKETS] = {0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25,
                                                   0.5,   1,     2.5,  10,    60,   600};
 
 struct record {
-    uint64_t serial, frames;
+    uint64_t serial, owner, frames;
     char origin[80], watch[LONGEST_WATCH_KEY + 1];
     time_t time;
     double milliseconds;
@@ -23,21 +28,17 @@ struct record {
     struct error error;
     char *job, *attachments; /* JSON, or NULL */
     size_t bytes;
+    TAILQ_ENTRY(record) link;
 };
 
 struct history {
     struct job_totals totals;
-    struct record *records[MOST_RECORDS]; /* oldest first */
-    size_t count, bytes;
+    TAILQ_HEAD(, record) records; /* newest first */
 };
 
-static void forget_oldest(struct history *history)
+static void forget(struct history *history, struct record *record)
 {
-    struct record *record = history->records[0];
-    history->count--;
-    for (size_t i = 0; i < history->count; i++)
-        history->records[i] = history->records[i + 1];
-    history->bytes -= record->bytes;
+    TAILQ_REMOVE(&history->records, record, link);
     free(record->job);
     free(record->attachments);
     free(record);
@@ -45,23 +46,49 @@ static void forget_oldest(struct history *history)
 
 struct history *history_create(void)
 {
-    return memory_zeroed(1, sizeof(struct history));
+    struct history *history = memory_zeroed(1, sizeof *history);
+    TAILQ_INIT(&history->records);
+    return history;
 }
 
 void history_destroy(struct history *history)
 {
-    while (history->count)
-        forget_oldest(history);
+    for (struct record *record = TAILQ_FIRST(&history->records), *next; record; record = next) {
+        next = TAILQ_NEXT(record, link);
+        forget(history, record);
+    }
     free(history);
+}
+
+/* After a record of `owner` was added. One busy owner does not push out the jobs of others. */
+static void forget_excess(struct history *history, uint64_t owner)
+{
+    size_t own_count = 0, own_bytes = 0, count = 0, bytes = 0;
+    for (struct record *record = TAILQ_FIRST(&history->records), *next; record; record = next) {
+        next = TAILQ_NEXT(record, link);
+        bool is_own = record->owner == owner;
+        own_count += is_own;
+        own_bytes += is_own ? record->bytes : 0;
+        if (is_own && (own_count > OWNER_RECORDS || own_bytes > OWNER_BYTES)) {
+            forget(history, record);
+            continue;
+        }
+        bytes += record->bytes;
+        if (++count > (size_t)FULL_OWNERS * OWNER_RECORDS ||
+            bytes > (size_t)FULL_OWNERS * OWNER_BYTES)
+            forget(history, record);
+    }
 }
 
 static struct record *record_of(struct history *history, const struct ticket *ticket)
 {
-    for (size_t i = 0; i < history->count; i++)
-        if (history->records[i]->serial == ticket->serial)
-            return history->records[i];
-    struct record *record = memory_zeroed(1, sizeof *record);
+    struct record *record;
+    TAILQ_FOREACH (record, &history->records, link)
+        if (record->serial == ticket->serial)
+            return record;
+    record = memory_zeroed(1, sizeof *record);
     record->serial = ticket->serial;
+    record->owner = ticket->submission.owner;
     record->time = time(NULL);
     memcpy(record->origin, ticket->origin, sizeof record->origin);
     memcpy(record->watch, ticket->submission.watch, sizeof record->watch);
@@ -73,16 +100,16 @@ static struct record *record_of(struct history *history, const struct ticket *ti
         record->attachments = attachments ? strdup(attachments) : NULL;
         record->bytes = bytes;
     }
-    history->bytes += record->bytes;
-    while (history->count == MOST_RECORDS || (history->count && history->bytes > MOST_LISTED_BYTES))
-        forget_oldest(history);
-    return history->records[history->count++] = record;
+    TAILQ_INSERT_HEAD(&history->records, record, link);
+    return record;
 }
 
 void history_note_start(struct history *history, const struct ticket *ticket)
 {
-    if (!ticket->submission.unlisted)
-        record_of(history, ticket)->running = true;
+    if (ticket->submission.unlisted)
+        return;
+    record_of(history, ticket)->running = true;
+    forget_excess(history, ticket->submission.owner);
 }
 
 static void observe(struct latency_histogram *histogram, double seconds)
@@ -127,6 +154,7 @@ void history_note_end(struct history *history, const struct ticket *ticket, cons
     record->failed = err;
     if (err)
         record->error = *err;
+    forget_excess(history, ticket->submission.owner);
 }
 
 const struct job_totals *history_totals(const struct history *history)
@@ -160,10 +188,12 @@ static cJSON *describe(const struct record *record)
     return json;
 }
 
-cJSON *history_describe_recent(const struct history *history)
+cJSON *history_describe_recent(const struct history *history, uint64_t owner)
 {
     cJSON *list = cJSON_CreateArray();
-    for (size_t i = history->count; i-- > 0;)
-        cJSON_AddItemToArray(list, describe(history->records[i]));
+    const struct record *record;
+    TAILQ_FOREACH (record, &history->records, link)
+        if (record->owner == owner)
+            cJSON_AddItemToArray(list, describe(record));
     return list;
 }

@@ -29,5 +29,5 @@ void history_note_end(struct history *history, const struct ticket *ticket,
 
 const struct job_totals *history_totals(const struct history *history);
 
-/* A list, newest first. The caller owns it. */
-cJSON *history_describe_recent(const struct history *history);
+/* That owner's jobs, newest first. The caller deletes the list. */
+cJSON *history_describe_recent(const struct history *history, uint64_t owner);

@@ -26,6 +26,7 @@ struct part {
 
 struct http_body {
     struct exchange *exchange;
+    struct arrival arrival;
     struct multipart *form; /* NULL unless it is one */
     bool failed;
     struct error error;
@@ -40,11 +41,6 @@ struct http_body {
     size_t part_count, part_capacity, field_count;
     size_t settled; /* the parts before this one are in the store */
 };
-
-static void on_upload_change(void *exchange)
-{
-    exchange_wake(exchange);
-}
 
 static struct part *add_part(struct http_body *body, const char *field, const char *file_name)
 {
@@ -77,8 +73,23 @@ static void release_content(struct http_body *body)
         buffer_release(&body->parts[i].value);
     }
     body->part_count = body->settled = 0;
+    arrival_end(&body->arrival);
     buffer_release(&body->job);
     server_return_input(body->exchange->server, &body->claimed_input);
+}
+
+static void on_upload_change(struct arrival *arrival)
+{
+    exchange_wake(CONTAINER_OF(arrival, struct http_body, arrival)->exchange);
+}
+
+static void on_ousted(struct arrival *arrival, const struct error *err)
+{
+    struct http_body *body = CONTAINER_OF(arrival, struct http_body, arrival);
+    body->failed = true;
+    body->error = *err;
+    release_content(body);
+    exchange_wake(body->exchange);
 }
 
 static bool add_to_job(struct http_body *body, struct bytes data, struct error *err)
@@ -155,7 +166,7 @@ static bool begin_part(void *context, const struct multipart_part *heading, stru
     if (!is_drake && !*file_name && !strchr(field, '.'))
         return FAIL(err, ERROR_BAD_REQUEST,
                     "the form's field \"%.100s\" is neither \"job\" nor a file", field);
-    part->upload = upload_create(body->exchange->server, NULL, on_upload_change, body->exchange);
+    part->upload = upload_create(&body->arrival, NULL);
     return true;
 }
 
@@ -194,7 +205,7 @@ static bool prepare(struct http_body *body, const char *sha256, struct error *er
     if (exchange->body_kind == BODY_FILE) {
         if (!store_check_size(server->store, size, err))
             return false;
-        add_part(body, "", "")->upload = upload_create(server, sha256, on_upload_change, exchange);
+        add_part(body, "", "")->upload = upload_create(&body->arrival, sha256);
         return true;
     }
     if (http_field_is(type, "multipart/form-data")) {
@@ -218,6 +229,10 @@ struct http_body *http_body_create(struct exchange *exchange, const char *sha256
 {
     struct http_body *body = memory_zeroed(1, sizeof *body);
     body->exchange = exchange;
+    body->arrival = (struct arrival){.server = exchange->server,
+                                     .owner = exchange->owner,
+                                     .changed = on_upload_change,
+                                     .ousted = on_ousted};
     if (prepare(body, sha256, err))
         return body;
     http_body_destroy(body);
@@ -267,6 +282,7 @@ bool http_body_add(struct http_body *body, struct bytes data)
 
 enum upload_state http_body_finish(struct http_body *body, struct error *err)
 {
+    arrival_end(&body->arrival);
     if (body->form && !body->failed)
         body->failed = !multipart_finish(body->form, &body->error);
     if (!body->failed)

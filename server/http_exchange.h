@@ -12,6 +12,7 @@ struct exchange {
     struct server *server;
     struct MHD_Connection *connection;
     int socket;
+    uint64_t owner; /* not set for a public route */
     const char *path;
     char *host; /* NULL if an HTTP/1.0 request names none */
     enum body_kind body_kind;

@@ -33,7 +33,8 @@ static void answer_status(struct exchange *exchange)
 static void answer_jobs(struct exchange *exchange)
 {
     cJSON *reply = cJSON_CreateObject();
-    cJSON_AddItemToObject(reply, "jobs", history_describe_recent(exchange->server->history));
+    cJSON_AddItemToObject(reply, "jobs",
+                          history_describe_recent(exchange->server->history, exchange->owner));
     exchange_respond_json(exchange, MHD_HTTP_OK, reply);
 }
 
@@ -112,10 +113,12 @@ static void answer_render(struct exchange *exchange)
     struct error err;
     if (exchange->body_kind == BODY_DRAKE_FORM
             ? drake_translate_form(exchange->body, &submission, &err)
-            : http_body_take_job(exchange->body, &submission, &err))
+            : http_body_take_job(exchange->body, &submission, &err)) {
+        submission.owner = exchange->owner;
         http_job_submit(exchange, &submission);
-    else
+    } else {
         exchange_fail(exchange, &err);
+    }
 }
 
 static const struct route {
@@ -207,6 +210,12 @@ static bool check_token(const struct exchange *exchange, struct error *err)
                           : "this server needs its token: \"Authorization: Bearer TOKEN\"");
 }
 
+static bool admit(struct exchange *exchange, struct error *err)
+{
+    exchange->owner = server_identify_owner(exchange->server, exchange->socket);
+    return check_token(exchange, err);
+}
+
 static void refuse_method(struct exchange *exchange, const struct route *route)
 {
     struct error err;
@@ -241,7 +250,7 @@ void exchange_route(struct exchange *exchange, const char *method)
         exchange_respond_json(exchange, MHD_HTTP_NOT_FOUND, reply_create_error(NULL, &err));
     } else if (strcmp(strcmp(method, "HEAD") == 0 ? "GET" : method, route->method) != 0) {
         refuse_method(exchange, route);
-    } else if ((!route->is_public && !check_token(exchange, &err)) ||
+    } else if ((!route->is_public && !admit(exchange, &err)) ||
                !expect_body(exchange, route->body, &err)) {
         exchange_fail(exchange, &err);
     } else {

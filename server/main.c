@@ -3,6 +3,7 @@
 #include "server/http.h"
 #include "server/log.h"
 #include "server/machine.h"
+#include "server/peer.h"
 #include "server/scheduler.h"
 #include "server/sockets.h"
 #include "server/store.h"
@@ -133,6 +134,7 @@ static bool start(struct daemon *daemon, const struct sockaddr_storage *address,
         return FAIL(err, ERROR_LIMIT, "cannot create the event loop: %s", strerror(errno));
     server->loop->data = daemon;
     server->started_ms = uv_now(server->loop);
+    server->peer_lookup = peer_open_lookup();
     server->store = store_create(&server->options.limits);
     server->history = history_create();
     server->scheduler = scheduler_create(server);

@@ -12,6 +12,7 @@ void ticket_send(struct worker *worker, enum packet_kind kind, const struct tick
                                    .job_kind = submission->kind,
                                    .job = ticket->serial,
                                    .client = ticket->client->serial,
+                                   .owner = submission->owner,
                                    .frame = ticket->next_frame,
                                    .alone = ticket->restarts > 0};
     struct bytes parts[PACKET_PARTS] = {

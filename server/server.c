@@ -1,6 +1,7 @@
 #include "server/server.h"
 
 #include "protocol/memory.h"
+#include "server/peer.h"
 
 #include <inttypes.h>
 #include <nettle/memops.h>
@@ -13,6 +14,27 @@ bool server_accepts_token(const struct server *server, const char *token)
 {
     struct content_key given = content_key_of(token, strlen(token));
     return !server->options.has_token || memeql_sec(&given, &server->options.token, sizeof given);
+}
+
+uint64_t server_identify_owner(struct server *server, int socket)
+{
+    if (server->options.has_token)
+        return 0;
+    struct peer peer = peer_identify(server->peer_lookup, socket);
+    char *name;
+    if (peer.kind == PEER_USER)
+        name = memory_printf("user %u", peer.user);
+    else if (peer.kind == PEER_ELSEWHERE)
+        name =
+            memory_printf("address %s", inet_ntop(AF_INET6, &peer.address,
+                                                  (char[INET6_ADDRSTRLEN]){0}, INET6_ADDRSTRLEN));
+    else
+        name = memory_printf("unknown %" PRIu64, server->unknown_peers++);
+    struct content_key key = content_key_of(name, strlen(name));
+    free(name);
+    uint64_t owner;
+    memcpy(&owner, key.bytes, sizeof owner);
+    return owner;
 }
 
 bool server_check_connections(const struct server *server, uint64_t count, struct error *err)

@@ -9,6 +9,7 @@
 #include "server/options.h"
 
 #include <cjson/cJSON.h>
+#include <sys/queue.h>
 #include <uv.h>
 
 #define CONTAINER_OF(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
@@ -22,6 +23,9 @@ struct server {
     struct history *history;
     struct tcp_door *tcp;
     struct http_door *http;
+    LIST_HEAD(, arrival) arrivals;
+    int peer_lookup;
+    uint64_t unknown_peers;
     int port, http_port;
     bool on_loopback;
     uint64_t started_ms;
@@ -30,6 +34,11 @@ struct server {
 
 /* Takes the same time wherever the two differ. True if no token is needed. */
 bool server_accepts_token(const struct server *server, const char *token);
+
+/* A number for whoever is at the other end of the socket. Uploads, recent jobs and what the workers
+ * cache are each one owner's. All who have the token are one; without a token, each user of this
+ * machine is one, and each address elsewhere. */
+uint64_t server_identify_owner(struct server *server, int socket);
 
 /* Fails with ERROR_BUSY if `count` connections are past the limit. */
 bool server_check_connections(const struct server *server, uint64_t count, struct error *err);

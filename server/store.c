@@ -18,10 +18,16 @@ struct store {
     struct store_usage usage;
 };
 
+static int compare_files(const void *first, const void *second)
+{
+    const struct stored_file *a = first, *b = second;
+    return a->owner == b->owner ? strcmp(a->sha256, b->sha256) : a->owner < b->owner ? -1 : 1;
+}
+
 static void remove_file(struct store *store, struct stored_file *file)
 {
     if (file->sha256[0])
-        tdelete(file, &store->by_hash, sha256_compare);
+        tdelete(file, &store->by_hash, compare_files);
     store->usage.files--;
     store->usage.bytes -= file->size;
     close(file->descriptor);
@@ -123,28 +129,32 @@ void store_report_failure(struct store *store, int error_number, struct error *e
         continue;
 }
 
-struct stored_file *store_publish(struct store *store, struct stored_file *file, const char *sha256)
+struct stored_file *store_publish(struct store *store, struct stored_file *file, uint64_t owner,
+                                  const char *sha256)
 {
-    struct stored_file *earlier = store_pin(store, sha256);
+    struct stored_file *earlier = store_pin(store, owner, sha256);
     if (earlier) {
         remove_file(store, file);
         return earlier;
     }
+    file->owner = owner;
     memcpy(file->sha256, sha256, sizeof file->sha256);
-    if (!tsearch(file, &store->by_hash, sha256_compare))
+    if (!tsearch(file, &store->by_hash, compare_files))
         memory_exhausted();
     return file;
 }
 
-struct stored_file *store_find(const struct store *store, const char *sha256)
+struct stored_file *store_find(const struct store *store, uint64_t owner, const char *sha256)
 {
-    struct stored_file **found = tfind(sha256, &store->by_hash, sha256_compare);
+    struct stored_file wanted = {.owner = owner};
+    memcpy(wanted.sha256, sha256, SHA256_HEX_LENGTH);
+    struct stored_file **found = tfind(&wanted, &store->by_hash, compare_files);
     return found ? *found : NULL;
 }
 
-struct stored_file *store_pin(struct store *store, const char *sha256)
+struct stored_file *store_pin(struct store *store, uint64_t owner, const char *sha256)
 {
-    struct stored_file *file = store_find(store, sha256);
+    struct stored_file *file = store_find(store, owner, sha256);
     if (file && file->pins++ == 0)
         TAILQ_REMOVE(&store->unpinned, file, link);
     return file;

@@ -1,5 +1,6 @@
-/* Uploaded files by their SHA-256, bounded and least-recently-used. Each is an open file without a
- * name, so the kernel removes it however the daemon ends. Workers open it through /proc. */
+/* Uploaded files by their owner and SHA-256, bounded and least-recently-used. Each is an open file
+ * without a name, so the kernel removes it however the daemon ends. Workers open it through /proc.
+ */
 #pragma once
 
 #include "protocol/limits.h"
@@ -9,6 +10,7 @@
 
 struct stored_file {
     char sha256[SHA256_HEX_LENGTH + 1]; /* empty until it is published */
+    uint64_t owner;
     int descriptor;
     uint64_t size;
     size_t pins;
@@ -40,12 +42,12 @@ bool store_grow(struct store *store, struct stored_file *file, uint64_t more, st
 void store_report_failure(struct store *store, int error_number, struct error *err);
 
 /* Makes the file findable. The pin moves to the result, which may be an earlier copy. */
-struct stored_file *store_publish(struct store *store, struct stored_file *file,
+struct stored_file *store_publish(struct store *store, struct stored_file *file, uint64_t owner,
                                   const char *sha256);
 
-/* Returns NULL if there is no file with this hash. */
-struct stored_file *store_find(const struct store *store, const char *sha256);
+/* Returns NULL if the owner has no file with this hash. */
+struct stored_file *store_find(const struct store *store, uint64_t owner, const char *sha256);
 
 /* Finds a file and keeps it from being evicted. */
-struct stored_file *store_pin(struct store *store, const char *sha256);
+struct stored_file *store_pin(struct store *store, uint64_t owner, const char *sha256);
 void store_unpin(struct store *store, struct stored_file *file);

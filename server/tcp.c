@@ -47,6 +47,7 @@ struct connection {
     struct request request;
     struct error request_error;
     struct upload *upload;
+    struct arrival arrival; /* also says who the client is */
 
     size_t writes, reply_bytes;
 };
@@ -79,6 +80,13 @@ static void on_handle_closed(uv_handle_t *handle)
     release_hold(handle->data);
 }
 
+static void drop_upload(struct connection *connection)
+{
+    upload_destroy(connection->upload);
+    connection->upload = NULL;
+    arrival_end(&connection->arrival);
+}
+
 static void close_now(struct connection *connection)
 {
     if (connection->closed)
@@ -86,8 +94,7 @@ static void close_now(struct connection *connection)
     connection->closed = true;
     connection->server->connections--;
     LIST_REMOVE(connection, link);
-    upload_destroy(connection->upload);
-    connection->upload = NULL;
+    drop_upload(connection);
     uv_close((uv_handle_t *)&connection->socket, on_handle_closed);
     uv_close((uv_handle_t *)&connection->deadline, on_handle_closed);
 }
@@ -187,9 +194,9 @@ static void on_drop(struct client *client)
 
 /* Requests */
 
-static void on_upload_change(void *context)
+static void on_upload_change(struct arrival *arrival)
 {
-    struct connection *connection = context;
+    struct connection *connection = CONTAINER_OF(arrival, struct connection, arrival);
     uv_timer_stop(&connection->deadline); /* an upload may be slow, but not silent */
     advance(connection);
 }
@@ -197,10 +204,14 @@ static void on_upload_change(void *context)
 /* Whatever is left of its bytes will be skipped. */
 static void end_upload(struct connection *connection, const struct error *err)
 {
-    upload_destroy(connection->upload);
-    connection->upload = NULL;
+    drop_upload(connection);
     uv_timer_stop(&connection->deadline);
     answer(connection, err);
+}
+
+static void on_upload_ousted(struct arrival *arrival, const struct error *err)
+{
+    end_upload(CONTAINER_OF(arrival, struct connection, arrival), err);
 }
 
 static void authorize(struct connection *connection)
@@ -220,6 +231,7 @@ static bool submit(struct connection *connection, struct error *err)
     const struct request *request = &connection->request;
     struct submission submission = {
         .kind = JOB_IN_REQUEST,
+        .owner = connection->arrival.owner,
         .id = request->id ? memory_printf("%s", request->id) : NULL,
         .storage = connection->reader.line,
         .text = request->job,
@@ -245,7 +257,7 @@ static bool perform(struct connection *connection, struct error *err)
     case OP_PUT:
         if (!store_check_size(server->store, request->payload_bytes, err))
             return false;
-        connection->upload = upload_create(server, request->sha256, on_upload_change, connection);
+        connection->upload = upload_create(&connection->arrival, request->sha256);
         break;
     case OP_CANCEL:
         client_cancel(&connection->client, request->id);
@@ -516,6 +528,10 @@ static void on_connection(uv_stream_t *listener, int status)
     uv_timer_init(server->loop, &connection->deadline);
     int descriptor = sockets_accept(listener, &connection->socket);
     client_join(&connection->client, server->scheduler, &calls, "tcp", descriptor);
+    connection->arrival = (struct arrival){.server = server,
+                                           .owner = server_identify_owner(server, descriptor),
+                                           .changed = on_upload_change,
+                                           .ousted = on_upload_ousted};
 
     struct error err;
     if (descriptor < 0) {

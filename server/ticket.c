@@ -19,7 +19,8 @@ void submission_release(struct server *server, struct submission *submission)
 
 /* Finds each run of 64 hexadecimal digits, which spares the front from parsing the job. Testing a
  * window from its end skips most of the text. */
-static void find_hashes(struct bytes text, struct string_set *hashes, struct store *store)
+static void find_hashes(struct bytes text, struct string_set *hashes, struct store *store,
+                        uint64_t owner)
 {
     for (size_t start = 0; start + SHA256_HEX_LENGTH <= text.size;) {
         size_t digits_start = start + SHA256_HEX_LENGTH;
@@ -32,7 +33,7 @@ static void find_hashes(struct bytes text, struct string_set *hashes, struct sto
         char hash[SHA256_HEX_LENGTH + 1] = "";
         for (int i = 0; i < SHA256_HEX_LENGTH; i++)
             hash[i] = (char)tolower(text.data[start++]);
-        if (store_find(store, hash))
+        if (store_find(store, owner, hash))
             string_set_add(hashes, hash);
     }
 }
@@ -40,12 +41,13 @@ static void find_hashes(struct bytes text, struct string_set *hashes, struct sto
 static void pin_uploads(struct ticket *ticket, struct store *store)
 {
     struct string_set hashes = {0};
-    find_hashes(ticket->submission.text, &hashes, store);
-    find_hashes(text_bytes(ticket->submission.attachments), &hashes, store);
+    uint64_t owner = ticket->submission.owner;
+    find_hashes(ticket->submission.text, &hashes, store, owner);
+    find_hashes(text_bytes(ticket->submission.attachments), &hashes, store, owner);
     ticket->upload_count = hashes.count;
     ticket->uploads = memory_zeroed(hashes.count, sizeof *ticket->uploads);
     for (size_t i = 0; i < hashes.count; i++) {
-        struct stored_file *file = store_pin(store, hashes.items[i]);
+        struct stored_file *file = store_pin(store, owner, hashes.items[i]);
         memcpy(ticket->uploads[i].sha256, file->sha256, sizeof file->sha256);
         ticket->uploads[i].descriptor = file->descriptor;
     }
@@ -66,7 +68,8 @@ struct ticket *ticket_create(struct server *server, struct submission *submissio
 void ticket_destroy(struct server *server, struct ticket *ticket)
 {
     for (size_t i = 0; i < ticket->upload_count; i++)
-        store_unpin(server->store, store_find(server->store, ticket->uploads[i].sha256));
+        store_unpin(server->store,
+                    store_find(server->store, ticket->submission.owner, ticket->uploads[i].sha256));
     free(ticket->uploads);
     submission_release(server, &ticket->submission);
     string_set_release(&ticket->warnings);

@@ -11,6 +11,7 @@
 /* What a door hands over. */
 struct submission {
     enum job_kind kind;
+    uint64_t owner;
     char *id;              /* as JSON, or NULL */
     struct buffer storage; /* holds `text` */
     struct bytes text;
@@ -49,7 +50,7 @@ struct ticket {
 
 void submission_release(struct server *server, struct submission *submission);
 
-/* Takes over the submission, and pins every stored file whose hash is in it. */
+/* Takes over the submission, and pins every file of its owner whose hash is in it. */
 struct ticket *ticket_create(struct server *server, struct submission *submission);
 void ticket_destroy(struct server *server, struct ticket *ticket);
 

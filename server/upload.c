@@ -13,8 +13,7 @@ enum { MOST_WAITING_BYTES = 1 << 20 };
 
 struct upload {
     struct server *server;
-    void (*on_change)(void *context); /* NULL once it is destroyed */
-    void *context;
+    struct arrival *arrival; /* NULL once it is destroyed */
     char expected[SHA256_HEX_LENGTH + 1];
     struct stored_file *file;
     struct buffer waiting;
@@ -51,7 +50,8 @@ static void publish(struct upload *upload)
     upload->failed = upload->expected[0] && strcmp(hex, upload->expected) != 0;
     upload->stored = !upload->failed;
     if (upload->stored)
-        upload->file = store_publish(upload->server->store, upload->file, hex);
+        upload->file =
+            store_publish(upload->server->store, upload->file, upload->arrival->owner, hex);
     else
         error_set(&upload->error, ERROR_BAD_REQUEST, "the file's SHA-256 is %s, not %s", hex,
                   upload->expected);
@@ -81,7 +81,7 @@ static void on_written(uv_work_t *work, int status)
     struct upload *upload = CONTAINER_OF(work, struct upload, work);
     upload->working = false;
     drop_buffer(upload, &upload->writing);
-    if (!upload->on_change) {
+    if (!upload->arrival) {
         upload_destroy(upload);
         return;
     }
@@ -90,28 +90,37 @@ static void on_written(uv_work_t *work, int status)
         store_report_failure(upload->server->store, upload->write_error, &upload->error);
     }
     advance(upload);
-    upload->on_change(upload->context);
+    upload->arrival->changed(upload->arrival);
 }
 
-struct upload *upload_create(struct server *server, const char *sha256,
-                             void (*on_change)(void *context), void *context)
+/* After the store has refused: whether it is worth asking again. */
+static bool make_room(const struct upload *upload)
+{
+    return upload->error.code == ERROR_BUSY && arrival_make_room(upload->arrival);
+}
+
+struct upload *upload_create(struct arrival *arrival, const char *sha256)
 {
     struct upload *upload = memory_zeroed(1, sizeof *upload);
-    upload->server = server;
-    upload->on_change = on_change;
-    upload->context = context;
+    upload->server = arrival->server;
+    upload->arrival = arrival;
     if (sha256)
         memcpy(upload->expected, sha256, sizeof upload->expected);
     sha256_init(&upload->hash);
-    upload->file = store_begin(server->store, &upload->error);
+    arrival_count_file(arrival);
+    do
+        upload->file = store_begin(upload->server->store, &upload->error);
+    while (!upload->file && make_room(upload));
     upload->failed = !upload->file;
     return upload;
 }
 
 void upload_write(struct upload *upload, struct bytes data)
 {
-    upload->failed = upload->failed ||
-                     !store_grow(upload->server->store, upload->file, data.size, &upload->error);
+    arrival_count_bytes(upload->arrival, data.size);
+    while (!upload->failed &&
+           !store_grow(upload->server->store, upload->file, data.size, &upload->error))
+        upload->failed = !make_room(upload);
     if (!upload->failed) {
         buffer_append(&upload->waiting, data.data, data.size);
         upload->server->input_bytes += data.size;
@@ -149,7 +158,7 @@ void upload_destroy(struct upload *upload)
 {
     if (!upload)
         return;
-    upload->on_change = NULL;
+    upload->arrival = NULL;
     if (upload->working)
         return;
     drop_buffer(upload, &upload->waiting);

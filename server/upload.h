@@ -1,19 +1,17 @@
 /* One file on its way into the store, hashed and written off the loop. */
 #pragma once
 
-#include "server/server.h"
+#include "server/arrival.h"
 
 enum upload_state {
     UPLOAD_READY,  /* for more bytes */
-    UPLOAD_BUSY,   /* stop reading until on_change is called */
+    UPLOAD_BUSY,   /* stop reading until the arrival's `changed` is called */
     UPLOAD_STORED, /* and pinned until the upload is destroyed */
     UPLOAD_FAILED, /* further bytes are ignored */
 };
 
-/* `sha256` is the hash that the content must have, or NULL. `on_change` is called from the loop,
- * never from within these functions, when the state may have changed. */
-struct upload *upload_create(struct server *server, const char *sha256,
-                             void (*on_change)(void *context), void *context);
+/* `sha256` is the hash that the content must have, or NULL. The arrival must outlive the upload. */
+struct upload *upload_create(struct arrival *arrival, const char *sha256);
 
 /* Copies the bytes. It takes them even when busy. */
 void upload_write(struct upload *upload, struct bytes data);

@@ -298,6 +298,7 @@ static void run_step(struct worker_process *self, struct step *step)
     begun->alone = step->alone;
     self->page->steps_begun++;
     self->drawing = job;
+    renderer_set_owner(self->renderer, job->source->header.owner);
     step->failed = !job->ended && !draw(self, step);
     self->drawing = NULL;
     step->drawn_ns = uv_hrtime();

@@ -10,9 +10,9 @@ enum { MOST_DEVICES = 64 };
 
 struct listed_device {
     EGLDeviceEXT handle;
-    bool software;
     const char *primary_node, *render_node; /* under /dev/dri, or NULL */
     int card;                               /* the index of the first device of the same card */
+    bool software;
 };
 
 /* Returns how many there are. */

@@ -66,9 +66,15 @@ static void add_holder(struct cache_hold *hold, struct cache_entry *entry)
         memory_exhausted();
 }
 
+static struct content_key owned_key(const struct cache *cache, struct content_key key)
+{
+    return content_key_derive(key, &cache->owner, sizeof cache->owner);
+}
+
 void *cache_find(struct cache_hold *hold, struct content_key key, size_t *newly_held)
 {
     *newly_held = 0;
+    key = owned_key(hold->cache, key);
     struct cache_entry **found = tfind(&key, &hold->cache->index, compare_keys);
     if (!found)
         return NULL;
@@ -89,6 +95,7 @@ void cache_add(struct cache_hold *hold, struct content_key key, void *value, siz
     /* What the driver keeps beside an object, so that many tiny entries are bounded too. */
     enum { OVERHEAD_BYTES = 4096 };
     struct cache *cache = hold->cache;
+    key = owned_key(cache, key);
     struct cache_entry **earlier = tfind(&key, &cache->index, compare_keys);
     if (earlier)
         forget(cache, *earlier);

@@ -8,6 +8,7 @@
 /* Zeroed but for `capacity`: empty. */
 struct cache {
     size_t capacity;
+    uint64_t owner; /* entries are added for this one, and only its own are found */
     struct cache_counters counters;
     void *index;
     struct cache_entry *oldest_idle, *newest_idle;

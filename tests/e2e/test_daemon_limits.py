@@ -11,6 +11,7 @@ from contextlib import ExitStack, suppress
 import pytest
 
 from service import (
+    encode_form,
     endless_job,
     fetch,
     last_reply,
@@ -18,6 +19,7 @@ from service import (
     model_job,
     put_request,
     render_request,
+    sha256,
     small_job,
     status,
     triangle_files,
@@ -200,6 +202,55 @@ def test_a_silent_upload_gives_its_room_back(daemon, client):
         assert client.ask(put_request(other_file), other_file)["type"] == "done"
         first.socket.sendall(stalled_file[-1:])
         assert first.ask(put_request(stalled_file), stalled_file)["type"] == "done"
+
+
+class Sender:
+    """Sends all but the end of a 4,000-byte file at once, and the end when told to."""
+
+    def __init__(self, daemon, way, filler):
+        self.way, content = way, filler * 4000
+        if way == "tcp":
+            port, head = daemon.port, json.dumps(put_request(content)) + "\n"
+        else:
+            port, head = daemon.ready["http_port"], f"PUT /v1/files/{sha256(content)} HTTP/1.1\r\n"
+            if way == "form":  # its file is whole, and what trickles is the text after the form
+                parts = [("job", json.dumps(small_job())), ("f", content, "a.bin")]
+                form, headers = encode_form(parts)
+                content = form + b"." * 1000
+                head = f"POST /v1/render HTTP/1.1\r\nContent-Type: {headers['Content-Type']}\r\n"
+            head += f"Host: localhost\r\nContent-Length: {len(content)}\r\n"
+            head += "Connection: close\r\n\r\n"
+        self.socket = socket.create_connection(("127.0.0.1", port), PATIENCE)
+        self.socket.sendall(head.encode() + content[:-1000])
+        self.rest = content[-1000:]
+
+    def send(self, count):
+        self.socket.sendall(self.rest[:count])
+        self.rest = self.rest[count:]
+
+    def finish(self):
+        """Returns the error's code, or None."""
+        with self.socket, self.socket.makefile("rb") as reader:
+            self.send(len(self.rest))
+            reply = reader.readline() if self.way == "tcp" else reader.read()
+        return json.loads(reply.splitlines()[-1])["code"] if b'"code"' in reply else None
+
+
+@pytest.mark.parametrize("way", ["tcp", "put", "form"])
+def test_an_upload_that_trickles_loses_its_room_and_a_slow_one_does_not(way):
+    limits = ["--limit=request_seconds=2", "--limit=store_bytes=9000"]
+    with Daemon(*limits) as daemon, daemon.connect() as client:
+        slow = Sender(daemon, "tcp" if way == "tcp" else "put", b"s")
+        trickler = Sender(daemon, way, b"t")
+        wait_until(lambda: status(daemon)["store"]["size"] >= 6000)
+        content = bytes(4000)
+        assert client.ask(put_request(content), content)["code"] == "busy"
+        for _ in range(25):
+            time.sleep(0.1)
+            slow.send(30)
+            trickler.send(1)
+        wait_until(lambda: client.ask(put_request(content), content)["type"] == "done")
+        assert (slow.finish(), trickler.finish()) == (None, "timeout")
 
 
 def test_a_slow_upload_may_take_longer_than_the_deadline(client):
