@@ -13,6 +13,7 @@ enum { END = -1, LONGEST_NUMBER = 63 /* cJSON reads no further */ };
 struct scanner {
     const uint8_t *start, *at, *end;
     unsigned depth, max_nesting;
+    bool allows_nul;
     enum error_code code;
     struct error *err;
 };
@@ -141,7 +142,7 @@ static bool scan_escape(struct scanner *s)
     long unit = take_code_unit(s);
     if (unit < 0)
         return refuse(s, "not a JSON escape; in a file name, write / or \\\\ for each backslash");
-    if (unit == 0)
+    if (unit == 0 && !s->allows_nul)
         return refuse(&before, "text cannot hold \\u0000");
     if ((unit & 0xf800) == 0xd800 && (unit >= 0xdc00 || (take_code_unit(s) & 0xfc00) != 0xdc00))
         return refuse(&before, "an escape is half of a surrogate pair");
@@ -251,13 +252,15 @@ static bool scan_document(struct scanner *s)
     return peek(s) == END || unexpected(s, "more text follows the end of the JSON");
 }
 
-cJSON *json_parse(struct bytes text, unsigned max_nesting, enum error_code code, struct error *err)
+static cJSON *parse(struct bytes text, unsigned max_nesting, bool allows_nul, enum error_code code,
+                    struct error *err)
 {
     const uint8_t *start = text.size ? text.data : (const uint8_t *)"";
     struct scanner s = {
         .at = start,
         .end = start + text.size,
         .max_nesting = max_nesting < CJSON_NESTING_LIMIT ? max_nesting : CJSON_NESTING_LIMIT,
+        .allows_nul = allows_nul,
         .code = code,
         .err = err,
     };
@@ -269,4 +272,14 @@ cJSON *json_parse(struct bytes text, unsigned max_nesting, enum error_code code,
     if (!json)
         memory_exhausted(); /* the only way left for cJSON to fail */
     return json;
+}
+
+cJSON *json_parse(struct bytes text, unsigned max_nesting, enum error_code code, struct error *err)
+{
+    return parse(text, max_nesting, false, code, err);
+}
+
+cJSON *json_parse_asset(struct bytes text, unsigned max_nesting, struct error *err)
+{
+    return parse(text, max_nesting, true, ERROR_BAD_ASSET, err);
 }

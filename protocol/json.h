@@ -12,3 +12,7 @@
  * Duplicate keys and infinite numbers are the caller's to find, since it knows their path.
  * Returns NULL on failure; free the result with cJSON_Delete. */
 cJSON *json_parse(struct bytes text, unsigned max_nesting, enum error_code code, struct error *err);
+
+/* The same for a model's JSON, where \u0000 ends its string: converters keep the "name\0\1class"
+ * of binary FBX files. Fails with bad_asset. */
+cJSON *json_parse_asset(struct bytes text, unsigned max_nesting, struct error *err);

@@ -64,7 +64,7 @@ static cJSON *parse(struct loader *loader, struct bytes text)
         values += text.data[i] == ',' || text.data[i] == '[' || text.data[i] == '{';
     if (!loader_charge_scratch(loader, "its JSON", (double)values * BYTES_PER_JSON_VALUE))
         return NULL;
-    cJSON *json = json_parse(text, MAX_NESTING, ERROR_BAD_ASSET, loader->err);
+    cJSON *json = json_parse_asset(text, MAX_NESTING, loader->err);
     loader->failed = !json;
     return json;
 }

@@ -90,8 +90,9 @@ struct gltf_view {
 
 bool gltf_load_buffers(struct gltf *gltf);
 bool gltf_is_data_uri(const char *uri);
-bool gltf_decode_data_uri(struct gltf *gltf, const struct item *item, const char *uri,
-                          struct arena *arena, struct bytes *content);
+/* Returns what is wrong with it, or NULL. */
+const char *gltf_decode_data_uri(struct gltf *gltf, const char *uri, struct arena *arena,
+                                 struct bytes *content);
 /* A URI with its percent-escapes decoded. */
 const char *gltf_reference(const char *uri, struct arena *arena);
 /* The view that `item`'s bufferView names, or NULL if it has none. */

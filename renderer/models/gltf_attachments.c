@@ -15,8 +15,11 @@ static void read_lens(struct gltf *gltf, const struct item *item, struct model_c
         camera->ortho_height = 2 * fabs(gltf_number(gltf, &lens, "ymag", 0));
         if (camera->ortho_height == 0)
             (void)GLTF_FAIL(gltf, &lens, "ymag must be given, and not 0");
+        else
+            camera->aspect = 2 * fabs(gltf_number(gltf, &lens, "xmag", 0)) / camera->ortho_height;
     } else {
         camera->fov_y = gltf_number(gltf, &lens, "yfov", 0);
+        camera->aspect = gltf_number(gltf, &lens, "aspectRatio", 0);
         if (camera->fov_y <= 0 || camera->fov_y >= M_PI)
             (void)GLTF_FAIL(gltf, &lens, "yfov must be between 0 and pi radians");
     }

@@ -24,13 +24,13 @@ const char *gltf_reference(const char *uri, struct arena *arena)
     return reference;
 }
 
-bool gltf_decode_data_uri(struct gltf *gltf, const struct item *item, const char *uri,
-                          struct arena *arena, struct bytes *content)
+const char *gltf_decode_data_uri(struct gltf *gltf, const char *uri, struct arena *arena,
+                                 struct bytes *content)
 {
     static const char marker[] = ";base64,";
     const char *text = strcasestr(uri, marker);
     if (!text)
-        return GLTF_FAIL(gltf, item, "the data URI is not marked as base64");
+        return "the data URI is not marked as base64";
     text += strlen(marker);
     if (strchr(text, '%'))
         text = gltf_reference(text, &gltf->loader->scratch);
@@ -39,9 +39,9 @@ bool gltf_decode_data_uri(struct gltf *gltf, const struct item *item, const char
     struct base64_decode_ctx decoder;
     base64_decode_init(&decoder);
     if (!base64_decode_update(&decoder, &size, data, length, text))
-        return GLTF_FAIL(gltf, item, "the data URI is not valid base64");
+        return "the data URI is not valid base64";
     *content = (struct bytes){data, size};
-    return true;
+    return NULL;
 }
 
 static void want_images(struct gltf *gltf)
@@ -67,7 +67,9 @@ static bool locate_buffer(struct gltf *gltf, size_t index, struct gltf_buffer *b
         if (index == 0)
             buffer->content = gltf->binary_chunk;
     } else if (gltf_is_data_uri(uri)) {
-        gltf_decode_data_uri(gltf, &item, uri, &loader->scratch, &buffer->content);
+        const char *fault = gltf_decode_data_uri(gltf, uri, &loader->scratch, &buffer->content);
+        if (fault)
+            (void)GLTF_FAIL(gltf, &item, "%s", fault);
     } else {
         struct error err;
         enum file_lookup lookup =

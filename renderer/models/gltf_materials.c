@@ -36,27 +36,33 @@ static bool keep_view(struct gltf *gltf, struct gltf_view *view)
     return true;
 }
 
+/* NULL if it is damaged. */
 static const struct model_image *read_image(struct gltf *gltf, int index)
 {
-    if (gltf->images.results[index])
-        return gltf->images.results[index];
+    const struct model_image *known = gltf->images.results[index];
+    if (known)
+        return known->reference || known->embedded.data ? known : NULL;
     struct arena *arena = gltf->loader->arena;
     struct item item = gltf_list_item(&gltf->images, index);
     struct model_image *image = ARENA_NEW(arena, struct model_image, 1);
     const char *uri = gltf_string(gltf, &item, "uri", NULL);
     struct gltf_view *view = gltf_view(gltf, &item);
     image->label = arena_strdup(arena, item.place);
+    const char *fault = NULL;
     if (view) {
         if (keep_view(gltf, view))
             image->embedded = view->kept;
     } else if (!uri) {
-        (void)GLTF_FAIL(gltf, &item, "has neither a uri nor a bufferView");
+        fault = "it has neither a uri nor a bufferView";
     } else if (gltf_is_data_uri(uri)) {
-        gltf_decode_data_uri(gltf, &item, uri, arena, &image->embedded);
+        fault = gltf_decode_data_uri(gltf, uri, arena, &image->embedded);
     } else {
         image->label = image->reference = gltf_reference(uri, arena);
     }
-    return gltf->images.results[index] = image;
+    if (fault)
+        LOADER_WARN(gltf->loader, "%s: %s; rendered without this texture", item.place, fault);
+    gltf->images.results[index] = image;
+    return fault ? NULL : image;
 }
 
 static enum texture_wrap read_wrap(struct gltf *gltf, const struct item *sampler, const char *key)
@@ -175,7 +181,10 @@ static void read_emission(struct gltf *gltf, const struct item *item, struct mat
     gltf_numbers(gltf, item, "emissiveFactor", factor, 3);
     for (int i = 0; i < 3; i++)
         material->emission[i] = (float)clamp(factor[i] * strength, 0, FLT_MAX);
-    read_map(gltf, item, "emissiveTexture", &material->maps[MAP_EMISSION]);
+    struct material_map *map = &material->maps[MAP_EMISSION];
+    /* An emission map is mostly black, so without it the factor would make everything glow. */
+    if (read_map(gltf, item, "emissiveTexture", map).json && !map->image)
+        memset(material->emission, 0, sizeof material->emission);
 }
 
 /* What only a lit material has. */

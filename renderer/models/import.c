@@ -109,6 +109,16 @@ static void collect_names(struct bytes text, const char *keyword, struct string_
     }
 }
 
+static void want_maps(struct source *source, const struct string_set *used)
+{
+    struct string_set maps = {0};
+    for (size_t i = 0; i < source->library_names.count; i++)
+        import_list_maps(buffer_view(&source->libraries[i]), used, &maps);
+    for (size_t i = 0; i < maps.count; i++)
+        source->wanted |= loader_want(source->loader, maps.items[i]);
+    string_set_release(&maps);
+}
+
 /* Before the import, so that a large file is not parsed twice for want of a small one. */
 static void find_libraries(struct source *source)
 {
@@ -126,6 +136,7 @@ static void find_libraries(struct source *source)
     for (size_t i = 0; i < used.count; i++)
         if (!string_set_find(&defined, used.items[i], NULL))
             LOADER_WARN(source->loader, "no MTL file defines the material \"%s\"", used.items[i]);
+    want_maps(source, &used);
     string_set_release(&defined);
     string_set_release(&used);
 }

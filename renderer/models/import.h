@@ -15,7 +15,8 @@ bool import_read(struct loader *loader, enum model_format format, struct buffer 
  * what it would misread. Sets `origin` if the positions are now relative to another point. */
 bool import_prepare(struct loader *loader, enum model_format format, struct buffer *content,
                     struct vec3 *origin);
-/* Leaves lines that start with their keyword and one space, each between two newlines. */
+/* Leaves lines that start with their keyword and one space, each between two newlines, and a NUL
+ * after them. */
 void import_tidy_lines(struct buffer *content);
 char *import_next_line(char *line);
 
@@ -34,6 +35,9 @@ struct map_options {
 
 /* `name` is the library's, as the OBJ file gives it. */
 void import_prepare_mtl(struct buffer *content, const char *name);
+/* Adds the names of the maps that a prepared MTL file gives the `used` materials. */
+void import_list_maps(struct bytes library, const struct string_set *used,
+                      struct string_set *names);
 /* Reads the options that a prepared MTL file left before a map's name, and returns the name. */
 const char *import_map_options(const char *text, struct map_options *options);
 
@@ -46,9 +50,10 @@ struct import {
 
     const struct material *(*materials)[2]; /* by assimp's number and by having vertex colours */
     bool inverts_opacity;
+    double full_color; /* of a vertex: 1, or 255 if they were written as bytes */
     struct string_set image_names;
     struct import_image **images; /* by the place of their name */
-    size_t image_capacity;
+    size_t image_capacity, derived_bytes;
     bool wants_images;
 
     struct string_set node_names;
@@ -60,24 +65,35 @@ bool import_convert(struct import *import);
 struct mat4 import_matrix(const struct aiMatrix4x4 *matrix);
 
 /* import_images.c. Those that read pixels set wants_images if the client has the file. */
+
+/* The shares of an image's pixels in which a channel is empty, and neither empty nor full. */
+struct coverage {
+    double clear, partial;
+};
+
 struct import_image {
     struct model_image image;
-    const struct model_image *normals;
-    bool measured;
-    double partial[4];
+    const struct model_image *normals, *opacities;
+    struct coverage of_alpha, of_opacities;
+    bool alpha_is_measured, normals_are_made, opacities_are_made;
 };
 
 struct import_image *import_image(struct import *import, const char *name);
-/* The share of pixels whose channel (0 to 3) is neither empty nor full. */
-double import_partial_fraction(struct import *import, struct import_image *subject, int channel);
+/* Zero if it has no alpha, or one that is empty throughout and so was never filled in. */
+struct coverage import_alpha_coverage(struct import *import, struct import_image *subject);
+/* Fills in `opacities`, whose red is the image's alpha if that has a shape, and else its grey. */
+void import_opacity_map(struct import *import, struct import_image *subject);
 /* Exporters write both normals and heights as "bump" maps; heights are turned into normals. */
 const struct model_image *import_normal_map(struct import *import, struct import_image *subject);
 
 /* import_materials.c */
 void import_begin_materials(struct import *import);
-const struct material *import_material(struct import *import, const struct aiMesh *mesh);
+const struct material *import_material(struct import *import, const struct aiMesh *mesh,
+                                       bool coloured);
 
-/* import_meshes.c: makes up to three meshes, one for each topology, and returns how many. */
+/* import_meshes.c */
+void import_begin_meshes(struct import *import);
+/* Makes up to three meshes, one for each topology, and returns how many. */
 size_t import_mesh(struct import *import, const struct aiMesh *source, struct mesh *meshes,
                    struct primitive *primitives);
 

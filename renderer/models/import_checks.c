@@ -1,6 +1,8 @@
 /* What is done to a file before assimp sees it. */
 #include "renderer/models/import.h"
 
+#include "renderer/models/origins.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +22,7 @@ void import_tidy_lines(struct buffer *content)
 {
     struct bytes text = text_start(buffer_view(content));
     struct buffer tidy = {0};
-    uint8_t *out = buffer_extend(&tidy, text.size + 2);
+    uint8_t *out = buffer_extend(&tidy, text.size + 3);
     *out++ = '\n';
     bool in_keyword = true, after_keyword = false;
     for (size_t i = 0; i <= text.size; i++) {
@@ -40,6 +42,7 @@ void import_tidy_lines(struct buffer *content)
             in_keyword = false;
         }
     }
+    *out = '\0';
     tidy.size = out - tidy.data;
     buffer_release(content);
     *content = tidy;
@@ -50,7 +53,25 @@ char *import_next_line(char *line)
     return (char *)rawmemchr(line, '\n') + 1;
 }
 
-static bool prepare_text_stl(struct loader *loader, struct buffer *content)
+static void move_stl_vertices(struct buffer *content, struct vec3 origin)
+{
+    struct buffer moved = {0};
+    char *end = (char *)content->data + content->size;
+    for (char *line = (char *)content->data, *next; line < end; line = next) {
+        next = import_next_line(line);
+        next[-1] = '\0';
+        struct vec3 at;
+        if (strncmp(line, "vertex ", 7) == 0 && origin_read_position(line + 7, &at))
+            buffer_printf(&moved, "vertex %.9g %.9g %.9g\n", at.x - origin.x, at.y - origin.y,
+                          at.z - origin.z);
+        else
+            buffer_printf(&moved, "%s\n", line);
+    }
+    buffer_release(content);
+    *content = moved;
+}
+
+static bool prepare_text_stl(struct loader *loader, struct buffer *content, struct vec3 *origin)
 {
     import_tidy_lines(content);
     /* assimp wants "solid" first, and keywords in lower case. */
@@ -70,6 +91,9 @@ static bool prepare_text_stl(struct loader *loader, struct buffer *content)
         return BAD(loader, "the file is truncated: it lacks its endsolid");
     if (corners % 3)
         return BAD(loader, "a facet does not have three vertices");
+    *origin = origin_of_lines(buffer_view(content), "vertex ");
+    if (vec3_length(*origin) > 0)
+        move_stl_vertices(content, *origin);
     return loader_charge_scratch(loader, "", (double)(corners * IMPORT_BYTES_PER_CORNER));
 }
 
@@ -92,12 +116,12 @@ static void fill_in_stl_colors(struct buffer *content)
     }
 }
 
-static bool prepare_stl(struct loader *loader, struct buffer *content)
+static bool prepare_stl(struct loader *loader, struct buffer *content, struct vec3 *origin)
 {
     size_t size = stl_binary_size(buffer_view(content));
     size_t head = content->size < 512 ? content->size : 512;
     if (size != content->size && !memchr(content->data, 0, head))
-        return prepare_text_stl(loader, content);
+        return prepare_text_stl(loader, content, origin);
     if (!size)
         return BAD(loader, "the file is truncated within its STL header");
     size_t triangles = (size - STL_HEADER_BYTES) / STL_TRIANGLE_BYTES;
@@ -206,13 +230,28 @@ static bool check_fbx_records(const struct fbx_walk *walk, size_t at, size_t end
 static bool prepare_fbx(struct loader *loader, struct buffer *content)
 {
     struct fbx_walk walk = {loader, buffer_view(content), 4};
-    if (!bytes_start_with(walk.file, "Kaydara FBX"))
-        return check_claims(loader, content, ": *");
+    if (!bytes_start_with(walk.file, "Kaydara FBX")) {
+        if (!check_claims(loader, content, ": *"))
+            return false;
+        origins_mark_fbx(content);
+        return true;
+    }
     if (content->size < FBX_HEADER_BYTES)
         return fbx_damaged(&walk, 0);
     if (read_u32(content->data + FBX_HEADER_BYTES - 4) >= FBX_WIDE_VERSION)
         walk.word_bytes = 8;
     return check_fbx_records(&walk, FBX_HEADER_BYTES, content->size, 0);
+}
+
+static bool prepare_collada(struct loader *loader, struct buffer *content)
+{
+    if (!memmem(content->data, content->size, "</COLLADA", 9))
+        return BAD(loader, "the file is truncated: it lacks its </COLLADA>");
+    if (!check_claims(loader, content, " count=") ||
+        !import_check_collada_nodes(loader, (const char *)content->data))
+        return false;
+    origins_mark_collada(content);
+    return true;
 }
 
 bool import_prepare(struct loader *loader, enum model_format format, struct buffer *content,
@@ -222,13 +261,10 @@ bool import_prepare(struct loader *loader, enum model_format format, struct buff
     case MODEL_OBJ:
         return import_prepare_obj(loader, content, origin);
     case MODEL_STL:
-        return prepare_stl(loader, content);
+        return prepare_stl(loader, content, origin);
     case MODEL_FBX:
         return prepare_fbx(loader, content);
     default:
-        if (!memmem(content->data, content->size, "</COLLADA", 9))
-            return BAD(loader, "the file is truncated: it lacks its </COLLADA>");
-        return check_claims(loader, content, " count=") &&
-               import_check_collada_nodes(loader, (const char *)content->data);
+        return prepare_collada(loader, content);
     }
 }

@@ -3,10 +3,9 @@
 #include "renderer/models/import.h"
 
 #include "protocol/memory.h"
+#include "renderer/models/xml_tags.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAX_DEPTH = 1024 };
 
@@ -49,26 +48,13 @@ static void add_link(struct graph *graph, size_t from, size_t to)
     graph->vertices[from].links = link;
 }
 
-static bool is_tag(const char *tag, const char *name)
+/* The vertex for the id that an attribute names. */
+static bool find_id(struct graph *graph, struct xml_tag tag, const char *attribute, size_t *vertex)
 {
-    return strncmp(tag, name, strlen(name)) == 0 && strchr(" \t\r\n/>", tag[strlen(name)]);
-}
-
-/* The vertex for the id that an attribute, such as "url=", names. */
-static bool find_id(struct graph *graph, const char *tag, const char *end, const char *attribute,
-                    size_t *vertex)
-{
-    size_t length = strlen(attribute);
-    for (const char *at = tag; (at = memmem(at, end - at, attribute, length)); at += length) {
-        const char *value = at + length + 1;
-        const char *quote = value < end ? memchr(value, value[-1], end - value) : NULL;
-        if (!isspace((unsigned char)at[-1]) || !quote)
-            continue;
-        value += value < quote && *value == '#';
-        *vertex = find_vertex(graph, memory_printf("#%.*s", (int)(quote - value), value));
-        return true;
-    }
-    return false;
+    struct xml_value id = xml_attribute(tag, attribute);
+    if (id.text)
+        *vertex = find_vertex(graph, memory_printf("#%.*s", id.length, id.text));
+    return id.text;
 }
 
 static bool too_deep(const struct graph *graph)
@@ -80,25 +66,22 @@ static bool too_deep(const struct graph *graph)
 static bool read_graph(struct graph *graph, const char *text)
 {
     size_t open[MAX_DEPTH], depth = 0, id;
-    for (const char *tag = text, *end; (tag = strchr(tag, '<')); tag = end) {
-        end = strncmp(tag, "<!--", 4) == 0 ? strstr(tag, "-->") : strchr(tag, '>');
-        if (!end)
-            break;
-        if (is_tag(tag, "</node") && depth)
+    for (struct xml_tag tag = {.end = text}; xml_next_tag(&tag);) {
+        if (xml_tag_is(tag, "/node") && depth)
             depth--;
-        if (is_tag(tag, "<instance_node") && depth && find_id(graph, tag, end, "url=", &id))
+        if (xml_tag_is(tag, "instance_node") && depth && find_id(graph, tag, "url", &id))
             add_link(graph, open[depth - 1], id);
-        if (!is_tag(tag, "<node"))
+        if (!xml_tag_is(tag, "node"))
             continue;
-        size_t node = find_vertex(graph, memory_printf("%td", tag - text));
+        size_t node = find_vertex(graph, memory_printf("%td", tag.start - text));
         graph->vertices[node].is_node = true;
-        if (find_id(graph, tag, end, "id=", &id))
+        if (find_id(graph, tag, "id", &id))
             add_link(graph, id, node);
         if (depth)
             add_link(graph, open[depth - 1], node);
         if (depth == MAX_DEPTH)
             return too_deep(graph);
-        if (end[-1] != '/')
+        if (tag.end[-1] != '/')
             open[depth++] = node;
     }
     return true;

@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum {
+    ALPHA = 3,
     TGA_HEADER_BYTES = 18,
     BUMP_DEPTH_TEXELS = 4, /* from black to white; no format gives a bump map a unit */
 };
@@ -60,8 +61,18 @@ struct import_image *import_image(struct import *import, const char *name)
     return found;
 }
 
+/* Spares the commonest colour maps a decoding: JPEG, and PNG with neither alpha nor tRNS. */
+static bool may_have_alpha(struct bytes file)
+{
+    enum { PNG_COLOR_TYPE_AT = 25, PNG_ALPHA_BIT = 4 };
+    if (!bytes_start_with(file, "\x89PNG") || file.size <= PNG_COLOR_TYPE_AT)
+        return !bytes_start_with(file, "\xff\xd8");
+    return file.data[PNG_COLOR_TYPE_AT] & PNG_ALPHA_BIT || memmem(file.data, file.size, "tRNS", 4);
+}
+
 /* The image stays empty if it cannot be read, which the renderer reports when it draws. */
-static struct image decode(struct import *import, const struct model_image *source)
+static struct image decode(struct import *import, const struct model_image *source,
+                           bool only_for_alpha)
 {
     struct error ignored;
     struct buffer content = {0};
@@ -74,27 +85,79 @@ static struct image decode(struct import *import, const struct model_image *sour
             encoded = buffer_view(&content);
     }
     struct image image = {0};
-    if (encoded.size &&
+    if (encoded.size && (!only_for_alpha || may_have_alpha(encoded)) &&
         !image_decode(&image, encoded, IMAGE_RGBA8, import->loader->limits, &ignored))
         image = (struct image){0};
     buffer_release(&content);
     return image;
 }
 
-double import_partial_fraction(struct import *import, struct import_image *subject, int channel)
+/* Starts an image of the same size as a TGA file, the simplest that the renderer reads: grey or
+ * blue first, top row first. Returns where its pixels go, or NULL if there is no room for it. */
+static uint8_t *derive_image(struct import *import, const struct import_image *subject,
+                             const struct image *image, int channels,
+                             const struct model_image **derived)
 {
-    if (!subject->measured) {
-        struct image image = decode(import, &subject->image);
-        const uint8_t *samples = image.pixels;
-        size_t pixels = (size_t)image.width * image.height, partial[4] = {0};
-        for (size_t i = 0; i < 4 * pixels; i++)
-            partial[i % 4] += samples[i] > 16 && samples[i] < 240;
-        for (int c = 0; pixels && c < 4; c++)
-            subject->partial[c] = (double)partial[c] / (double)pixels;
-        subject->measured = true;
+    struct loader *loader = import->loader;
+    size_t size = TGA_HEADER_BYTES + (size_t)channels * image->width * image->height;
+    *derived = NULL;
+    if ((import->derived_bytes += size) > loader->limits->texture_bytes) {
+        LOADER_WARN(loader, "%s was left out: the maps pass the limit texture_bytes",
+                    subject->image.label);
+        return NULL;
+    }
+    const uint8_t header[TGA_HEADER_BYTES] = {[2] = channels == 1 ? 3 : 2,
+                                              [12] = image->width & 255,
+                                              image->width >> 8,
+                                              image->height & 255,
+                                              image->height >> 8,
+                                              8 * channels,
+                                              0x20};
+    uint8_t *file = arena_alloc(loader->arena, size, 1);
+    struct model_image *made = ARENA_NEW(loader->arena, struct model_image, 1);
+    *made = (struct model_image){.label = subject->image.label, .embedded = {file, size}};
+    *derived = made;
+    return mempcpy(file, header, sizeof header);
+}
+
+static struct coverage measure(const struct image *image, int channel)
+{
+    const uint8_t *samples = image->pixels;
+    size_t count = (size_t)image->width * image->height, clear = 0, partial = 0;
+    for (size_t i = channel; i < 4 * count; i += 4) {
+        clear += samples[i] <= 16;
+        partial += samples[i] > 16 && samples[i] < 240;
+    }
+    if (!count || (channel == ALPHA && clear == count))
+        return (struct coverage){0};
+    return (struct coverage){(double)clear / (double)count, (double)partial / (double)count};
+}
+
+struct coverage import_alpha_coverage(struct import *import, struct import_image *subject)
+{
+    if (!subject->alpha_is_measured) {
+        struct image image = decode(import, &subject->image, true);
+        subject->of_alpha = measure(&image, ALPHA);
+        subject->alpha_is_measured = true;
         image_release(&image);
     }
-    return subject->partial[channel];
+    return subject->of_alpha;
+}
+
+void import_opacity_map(struct import *import, struct import_image *subject)
+{
+    if (subject->opacities_are_made)
+        return;
+    subject->opacities_are_made = true;
+    subject->opacities = &subject->image;
+    struct image image = decode(import, &subject->image, false);
+    struct coverage alpha = measure(&image, ALPHA);
+    bool in_alpha = alpha.clear + alpha.partial > 0;
+    subject->of_opacities = in_alpha ? alpha : measure(&image, 0);
+    uint8_t *out = in_alpha ? derive_image(import, subject, &image, 1, &subject->opacities) : NULL;
+    for (size_t i = 0; out && i < (size_t)image.width * image.height; i++)
+        out[i] = ((const uint8_t *)image.pixels)[4 * i + ALPHA];
+    image_release(&image);
 }
 
 /* Normals point out of the surface, which makes their map mostly blue. */
@@ -113,18 +176,8 @@ static double height_at(const struct image *image, int x, int y)
            (BUMP_DEPTH_TEXELS / 255.0);
 }
 
-/* As a TGA file, the simplest that the renderer reads: blue first, top row first. */
-static struct bytes normals_from_heights(const struct image *image, size_t size,
-                                         struct arena *arena)
+static void normals_from_heights(const struct image *image, uint8_t *out)
 {
-    const uint8_t header[TGA_HEADER_BYTES] = {[2] = 2,
-                                              [12] = image->width & 255,
-                                              image->width >> 8,
-                                              image->height & 255,
-                                              image->height >> 8,
-                                              24,
-                                              0x20};
-    uint8_t *file = arena_alloc(arena, size, 1), *out = mempcpy(file, header, sizeof header);
     for (int y = 0; y < image->height; y++)
         for (int x = 0; x < image->width; x++) {
             struct vec3 normal =
@@ -134,23 +187,20 @@ static struct bytes normals_from_heights(const struct image *image, size_t size,
             *out++ = (uint8_t)(128 + 127.5 * normal.y);
             *out++ = (uint8_t)(128 + 127.5 * normal.x);
         }
-    return (struct bytes){file, size};
 }
 
 const struct model_image *import_normal_map(struct import *import, struct import_image *subject)
 {
-    if (subject->normals)
+    if (subject->normals_are_made)
         return subject->normals;
+    subject->normals_are_made = true;
     subject->normals = &subject->image;
-    struct image image = decode(import, &subject->image);
-    size_t size = TGA_HEADER_BYTES + 3 * (size_t)image.width * image.height;
-    if (image.pixels && !holds_normals(&image) &&
-        loader_charge_kept(import->loader, subject->image.label, (double)size)) {
-        struct model_image *made = ARENA_NEW(import->loader->arena, struct model_image, 1);
-        made->label = subject->image.label;
-        made->embedded = normals_from_heights(&image, size, import->loader->arena);
-        subject->normals = made;
-    }
+    struct image image = decode(import, &subject->image, false);
+    uint8_t *out = image.pixels && !holds_normals(&image)
+                       ? derive_image(import, subject, &image, 3, &subject->normals)
+                       : NULL;
+    if (out)
+        normals_from_heights(&image, out);
     image_release(&image);
     return subject->normals;
 }

@@ -167,8 +167,26 @@ static void read_relief(struct import *import, const struct aiMaterial *source,
     }
 }
 
+/* A cut-out, such as a leaf, is partly clear only at its rim. It is cheaper and keeps its depth. */
+static enum alpha_mode mode_for(struct coverage coverage)
+{
+    if (coverage.partial > 0.25 || (coverage.partial > 0.01 && coverage.partial > coverage.clear))
+        return ALPHA_BLEND;
+    return coverage.clear > 0 ? ALPHA_MASK : ALPHA_OPAQUE;
+}
+
+/* FBX and Collada have a way to say that a colour map's alpha is opacity. Where they do not say
+ * so, it may be a game's gloss, and counts only if it has the looks of a cut-out. */
+static enum alpha_mode color_alpha_mode(struct import *import, struct import_image *color,
+                                        bool named_as_opacity)
+{
+    enum alpha_mode mode = color ? mode_for(import_alpha_coverage(import, color)) : ALPHA_OPAQUE;
+    return mode == ALPHA_MASK || named_as_opacity || import->format == MODEL_OBJ ? mode
+                                                                                 : ALPHA_OPAQUE;
+}
+
 static void read_opacity(struct import *import, const struct aiMaterial *source,
-                         const struct import_image *color, struct material *material)
+                         struct import_image *color, struct material *material)
 {
     struct material_map *map = &material->maps[MAP_OPACITY];
     struct import_image *image = read_map(import, source, aiTextureType_OPACITY, map);
@@ -179,16 +197,19 @@ static void read_opacity(struct import *import, const struct aiMaterial *source,
     else if (opacity < 1 && import->inverts_opacity)
         opacity = 1 - opacity;
     material->color[3] = (float)clamp(opacity, 0, 1);
-    double partial = 0;
-    if (image) {
-        partial = import_partial_fraction(import, image, image == color ? 3 : 0);
-        if (image == color) /* its alpha is meant, which the colour map brings anyway */
-            map->image = NULL;
+    enum alpha_mode mode = ALPHA_OPAQUE;
+    if (image && image != color) {
+        import_opacity_map(import, image);
+        map->image = image->opacities;
+        mode = mode_for(image->of_opacities);
+    } else {
+        map->image = NULL; /* its alpha is meant, which the colour map brings anyway */
     }
-    /* A cut-out, such as a leaf, needs no sorting and keeps its depth. */
-    material->alpha_mode = opacity < 1 || partial > 0.25 ? ALPHA_BLEND
-                           : image                       ? ALPHA_MASK
-                                                         : ALPHA_OPAQUE;
+    if (mode == ALPHA_OPAQUE)
+        mode = color_alpha_mode(import, color, image == color);
+    if (mode == ALPHA_OPAQUE && map->image) /* so that the renderer reports one it cannot read */
+        mode = ALPHA_MASK;
+    material->alpha_mode = opacity < 1 ? ALPHA_BLEND : mode;
 }
 
 static void warn_of_other_maps(struct import *import, const struct aiMaterial *source)
@@ -239,9 +260,9 @@ void import_begin_materials(struct import *import)
     }
 }
 
-const struct material *import_material(struct import *import, const struct aiMesh *mesh)
+const struct material *import_material(struct import *import, const struct aiMesh *mesh,
+                                       bool coloured)
 {
-    bool coloured = mesh->mColors[0];
     const struct material **known = &import->materials[mesh->mMaterialIndex][coloured];
     if (*known)
         return *known;

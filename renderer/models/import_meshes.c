@@ -3,6 +3,8 @@
 
 #include "renderer/base/srgb.h"
 #include "renderer/models/geometry.h"
+#include "renderer/models/obj_colors.h"
+#include "renderer/models/origins.h"
 
 enum { MAX_BONES = UINT16_MAX };
 
@@ -16,20 +18,41 @@ static struct stream flip_uvs(const struct aiVector3D *source, size_t count, str
     return stream_of(uvs, 2);
 }
 
-static struct stream decode_colors(const struct aiColor4D *source, size_t count,
-                                   struct arena *arena)
+void import_begin_meshes(struct import *import)
 {
-    if (!source)
-        return (struct stream){0};
-    double scale = 1;
-    for (size_t i = 0; i < count; i++)
-        if (source[i].r >= 2 || source[i].g >= 2 || source[i].b >= 2) /* written as bytes */
-            scale = 1.0 / 255;
-    float *colors = ARENA_NEW(arena, float, 3 * count);
-    for (size_t i = 0; i < count; i++) {
-        const float encoded[] = {source[i].r, source[i].g, source[i].b};
+    const struct aiScene *scene = import->scene;
+    import->full_color = 1;
+    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
+        const struct aiColor4D *colors = scene->mMeshes[i]->mColors[0];
+        for (size_t k = 0; colors && k < scene->mMeshes[i]->mNumVertices; k++)
+            if (colors[k].r >= 2 || colors[k].g >= 2 || colors[k].b >= 2)
+                import->full_color = 255;
+    }
+}
+
+static bool has_colors(const struct aiMesh *source)
+{
+    for (size_t i = 0; source->mColors[0] && i < source->mNumVertices; i++)
+        if (source->mColors[0][i].r != OBJ_NO_COLOR)
+            return true;
+    return false;
+}
+
+/* A vertex without a colour looks as it would if its mesh had none. */
+static struct stream decode_colors(struct import *import, const struct aiMesh *source,
+                                   const struct material *material, struct arena *arena)
+{
+    float plain = import_material(import, source, false)->color[0];
+    float neutral = plain == material->color[0] ? 1 : plain;
+    float *colors = ARENA_NEW(arena, float, 3 * (size_t)source->mNumVertices);
+    for (size_t i = 0; i < source->mNumVertices; i++) {
+        struct aiColor4D color = source->mColors[0][i];
+        const float encoded[] = {color.r, color.g, color.b};
         for (int c = 0; c < 3; c++)
-            colors[3 * i + c] = (float)srgb_decode(clamp(encoded[c] * scale, 0, 1));
+            colors[3 * i + c] =
+                color.r == OBJ_NO_COLOR
+                    ? neutral
+                    : (float)srgb_decode(clamp(encoded[c] / import->full_color, 0, 1));
     }
     return stream_of(colors, 3);
 }
@@ -103,8 +126,8 @@ static bool read_vertices(struct import *import, const struct aiMesh *source,
                                         ? flip_uvs(source->mTextureCoords[1], count, arena)
                                         : attributes[ATTRIBUTE_UV0];
     /* Beside a texture they repeat it, in a scan, or are masks for a game's shader. */
-    if (!material->maps[MAP_COLOR].image)
-        attributes[ATTRIBUTE_COLOR] = decode_colors(source->mColors[0], count, arena);
+    if (!material->maps[MAP_COLOR].image && has_colors(source))
+        attributes[ATTRIBUTE_COLOR] = decode_colors(import, source, material, arena);
     size_t floats = 0;
     for (int a = 0; a < ATTRIBUTE_COUNT; a++)
         floats += attributes[a].data ? attribute_components(a) : 0;
@@ -147,9 +170,9 @@ size_t import_mesh(struct import *import, const struct aiMesh *source, struct me
                            "its material does not exist");
     if (source->mNumAnimMeshes)
         LOADER_WARN(import->loader, "blend shapes were left out");
-    const struct material *material = import_material(import, source);
+    const struct material *material = import_material(import, source, has_colors(source));
     struct geometry geometry = {
-        .place = source->mName.data,
+        .place = origin_skip_mark(source->mName.data),
         .vertex_count = source->mNumVertices,
         .weld = true,
         .reorder = material->alpha_mode != ALPHA_BLEND,

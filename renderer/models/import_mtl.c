@@ -124,3 +124,21 @@ void import_prepare_mtl(struct buffer *content, const char *name)
     buffer_release(content);
     *content = text;
 }
+
+void import_list_maps(struct bytes library, const struct string_set *used, struct string_set *names)
+{
+    static const char *const keywords[] = {"map_Kd", "map_d", "map_Ke", "map_bump", "bump", "norm"};
+    bool is_used = false;
+    for (size_t at = 0, length; at < library.size; at += length + 1) {
+        const char *start = (const char *)library.data + at;
+        length = (const char *)rawmemchr(start, '\n') - start;
+        char *line = memory_printf("%.*s", (int)length, start);
+        if (is_word(line, "newmtl"))
+            is_used = string_set_find(used, next_word(line), NULL);
+        for (size_t i = 0; is_used && i < COUNT_OF(keywords); i++)
+            if (is_word(line, keywords[i]) && *next_word(line))
+                string_set_add(names,
+                               import_map_options(next_word(line), &(struct map_options){0}));
+        free(line);
+    }
+}

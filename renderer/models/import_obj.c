@@ -1,6 +1,10 @@
 /* Rewrites an OBJ file into lines that assimp reads as they were meant. */
 #include "renderer/models/import.h"
 
+#include "renderer/models/obj_colors.h"
+#include "renderer/models/obj_normals.h"
+#include "renderer/models/origins.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +15,9 @@
 struct rewriting {
     struct buffer text;
     struct vec3 origin;
+    struct obj_colors colors;
+    struct obj_normals normals;
+    size_t vertex_count;
     const char *object, *group;
     bool group_has_elements;
 };
@@ -56,52 +63,23 @@ static bool check_lines(struct loader *loader, struct buffer *content, bool ends
     return loader_charge_scratch(loader, "", (double)(corners * IMPORT_BYTES_PER_CORNER));
 }
 
-/* Returns what follows the position in a "v" line, or NULL if it is not three plain numbers. */
-static const char *read_position(const char *line, struct vec3 *position)
+/* assimp divides by a fourth number, which only weights a curve, and skips a vertex that has five
+ * or seven. */
+static void write_vertex(struct rewriting *out, const char *line)
 {
-    double values[3];
-    const char *at = line + 1;
+    const char *rest = line + 1;
     for (int i = 0; i < 3; i++) {
-        char *end;
-        values[i] = strtod(at, &end);
-        if (end == at || (*end && !isspace((unsigned char)*end)) || !isfinite(values[i]))
-            return NULL;
-        at = end;
+        rest += strspn(rest, " \t");
+        rest += strcspn(rest, " \t");
     }
-    *position = VEC3_OF(values);
-    return at;
-}
-
-static bool is_zero(struct vec3 v)
-{
-    return v.x == 0 && v.y == 0 && v.z == 0;
-}
-
-/* Stops at the first vertex that shows the origin to be near, which is usually the very first. */
-static struct vec3 find_origin(const struct buffer *content)
-{
-    struct box bounds = box_empty();
-    struct vec3 origin = {0}, position;
-    char *end = (char *)content->data + content->size;
-    for (char *line = (char *)content->data; line < end; line = import_next_line(line)) {
-        if (line[0] != 'v' || line[1] != ' ')
-            continue;
-        if (!read_position(line, &position))
-            return (struct vec3){0};
-        bounds = box_include(bounds, position);
-        origin = mesh_origin_for(bounds);
-        if (is_zero(origin))
-            break;
-    }
-    return origin;
-}
-
-static void write_moved_vertex(struct rewriting *out, const char *line)
-{
-    struct vec3 position = {0};
-    const char *rest = read_position(line, &position);
-    position = vec3_sub(position, out->origin);
-    buffer_printf(&out->text, "v %.9g %.9g %.9g%s\n", position.x, position.y, position.z, rest);
+    struct vec3 at;
+    if (vec3_length(out->origin) > 0 && origin_read_position(line + 1, &at))
+        buffer_printf(&out->text, "v %.9g %.9g %.9g", at.x - out->origin.x, at.y - out->origin.y,
+                      at.z - out->origin.z);
+    else
+        buffer_append(&out->text, line, rest - line);
+    obj_colors_write(&out->colors, out->vertex_count++, rest, &out->text);
+    buffer_append(&out->text, "\n", 1);
 }
 
 /* assimp cuts an object's name at a space, loses it at the next group, and mixes up objects that
@@ -137,8 +115,11 @@ static void write_line(struct rewriting *out, const char *line, size_t length)
 {
     bool one_letter = length == 1 || (length > 1 && line[1] == ' ');
     out->group_has_elements |= one_letter && strchr("flp", line[0]);
-    if (one_letter && line[0] == 'v' && !is_zero(out->origin)) {
-        write_moved_vertex(out, line);
+    if (one_letter && line[0] == 'v') {
+        write_vertex(out, line);
+    } else if (one_letter && line[0] == 'f') {
+        obj_normals_write_face(&out->normals, line, &out->text);
+        buffer_append(&out->text, "\n", 1);
     } else if (one_letter && strchr("og", line[0])) {
         write_part(out, line);
     } else if (strncmp(line, "mtllib ", 7) == 0) {
@@ -155,10 +136,12 @@ bool import_prepare_obj(struct loader *loader, struct buffer *content, struct ve
     import_tidy_lines(content);
     if (!check_lines(loader, content, ends_its_line))
         return false;
-    *origin = find_origin(content);
-    struct rewriting out = {.origin = *origin, .object = "", .group = ""};
+    struct bytes text = buffer_view(content);
+    *origin = origin_of_lines(text, "v ");
+    struct rewriting out = {
+        .origin = *origin, .colors = obj_colors_survey(text), .object = "", .group = ""};
     char *end = (char *)content->data + content->size;
-    bool within_limit = true;
+    bool within_limit = obj_normals_make(&out.normals, (const char *)text.data, loader);
     for (char *line = (char *)content->data, *next; within_limit && line < end; line = next) {
         next = import_next_line(line);
         next[-1] = '\0';
@@ -167,6 +150,9 @@ bool import_prepare_obj(struct loader *loader, struct buffer *content, struct ve
         if (out.text.size > before)
             within_limit = loader_charge_scratch(loader, "", (double)(out.text.size - before));
     }
+    obj_normals_write(&out.normals, &out.text);
+    obj_normals_release(&out.normals);
+    buffer_release(&out.colors.painted);
     buffer_release(content);
     *content = out.text;
     return within_limit;

@@ -66,11 +66,12 @@ enum file_lookup loader_find(struct loader *loader, const char *reference, const
     return lookup;
 }
 
-void loader_want(struct loader *loader, const char *reference)
+bool loader_want(struct loader *loader, const char *reference)
 {
     const struct file *file;
     struct error ignored;
-    files_find_reference(loader->files, loader->file, reference, &file, &ignored);
+    return files_find_reference(loader->files, loader->file, reference, &file, &ignored) ==
+           FILE_WANTED;
 }
 
 bool loader_fail_missing(struct loader *loader)

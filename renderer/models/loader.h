@@ -41,8 +41,9 @@ bool loader_charge_draws(struct loader *loader, const char *place, double draws,
 enum file_lookup loader_find(struct loader *loader, const char *reference, const struct file **file,
                              struct error *err);
 
-/* Notes an image, so that the client sends it together with the other missing files. */
-void loader_want(struct loader *loader, const char *reference);
+/* Notes an image, so that the client sends it together with the other missing files. Returns
+ * whether it has yet to. */
+bool loader_want(struct loader *loader, const char *reference);
 
 /* Fails with ERROR_MISSING_FILES. */
 bool loader_fail_missing(struct loader *loader);

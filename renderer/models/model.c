@@ -48,6 +48,7 @@ struct model *model_load(const struct file *file, struct file_set *files,
         return NULL;
     }
     struct model_data *data = memory_zeroed(1, sizeof *data);
+    data->model.axes = mat4_identity();
     struct loader loader = {
         .data = data,
         .arena = &data->arena,

@@ -84,6 +84,7 @@ struct model_camera {
     bool orthographic;
     double fov_y; /* radians */
     double ortho_height;
+    double aspect;    /* width over height; 0 if it is the image's */
     double near, far; /* far is 0 if it is infinite */
 };
 
@@ -95,6 +96,7 @@ struct model {
     size_t node_count;
     const char *const *animation_names, *const *variant_names; /* "" if unnamed */
     size_t animation_count, variant_count;
+    struct mat4 axes;           /* the turn from the file's axes to Y up, which the nodes include */
     struct string_set warnings; /* what was left out or approximated; without the file's name */
     size_t bytes;               /* of memory */
 };
@@ -121,6 +123,7 @@ struct model_instance {
     const struct material *material; /* never NULL; lives as long as the model */
     struct mat4 matrix;              /* to the model's space */
     size_t node;
+    size_t mover; /* instances with the same one move as a rigid whole, or by their skins */
 };
 
 struct model_pose {

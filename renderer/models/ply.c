@@ -19,7 +19,8 @@ enum role {
     ROLE_COLOR = ROLE_NORMAL + 3,
     ROLE_UV = ROLE_COLOR + 3,
     ROLE_EDGE = ROLE_UV + 2,
-    ROLE_INDICES = ROLE_EDGE + 2,
+    ROLE_TEXTURE = ROLE_EDGE + 2,
+    ROLE_INDICES,
     ROLE_CORNER_UVS,
     ROLE_COUNT
 };
@@ -38,6 +39,7 @@ static const char *const role_names[ROLE_COUNT][3] = {
     {"t", "v", "texture_v"},
     [ROLE_EDGE] = {"vertex1"},
     {"vertex2"},
+    [ROLE_TEXTURE] = {"texnumber", "texture_number", "texture_index"},
     [ROLE_INDICES] = {"vertex_indices", "vertex_index"},
     [ROLE_CORNER_UVS] = {"texcoord"},
 };
@@ -53,12 +55,14 @@ struct reader {
 
     size_t vertex_count;
     struct vec3 origin;
+    bool has_origin;
     float *positions, *normals, *colors, *uvs;
 
     enum topology topology;
     struct buffer indices;                   /* of uint32_t */
     struct buffer corner_colors, corner_uvs; /* of floats, for each index, if faces have them */
-    struct buffer polygon, triangles;        /* of uint32_t: the face at hand */
+    struct buffer face_textures;      /* of uint32_t, for each triangle, if faces choose one */
+    struct buffer polygon, triangles; /* of uint32_t: the face at hand */
 };
 
 static void assign_roles(struct reader *reader, const struct ply_element *element)
@@ -85,6 +89,7 @@ static bool has(const struct reader *reader, enum role first, int count)
 static bool read_row(struct reader *reader)
 {
     struct ply_file *file = &reader->file;
+    const uint8_t *start = file->at;
     for (const struct ply_property *p = file->element->properties; p; p = p->next) {
         if (!p->length_type) {
             reader->values[p->role] = ply_number(file, p->type);
@@ -106,7 +111,7 @@ static bool read_row(struct reader *reader)
                 items[i] = item;
         }
     }
-    return !reader->loader->failed;
+    return !reader->loader->failed && ply_end_row(file, start);
 }
 
 /* Whole numbers span their type, except that wide ones hold bytes too. Floats run to 1. */
@@ -149,8 +154,10 @@ static bool add_vertex(struct reader *reader)
 {
     size_t i = reader->vertex_count++;
     struct vec3 position = VEC3_OF(reader->values + ROLE_POSITION);
-    if (i == 0 && isfinite(vec3_length(position)))
+    if (!reader->has_origin && isfinite(vec3_length(position))) {
         reader->origin = mesh_origin_for((struct box){position, position});
+        reader->has_origin = true;
+    }
     vec3_store(vec3_sub(position, reader->origin), reader->positions + 3 * i);
     if (reader->normals)
         vec3_store(VEC3_OF(reader->values + ROLE_NORMAL), reader->normals + 3 * i);
@@ -197,6 +204,22 @@ static void add_corner_data(struct reader *reader, const uint32_t *corners, size
     }
 }
 
+static size_t texture_count(const struct reader *reader)
+{
+    return reader->file.textures.size / sizeof(const char *);
+}
+
+/* A face without a texture, which MeshLab gives -1, gets the number after the last. */
+static void add_face_texture(struct reader *reader, size_t triangles)
+{
+    double given = reader->values[ROLE_TEXTURE], count = (double)texture_count(reader);
+    if (given >= count)
+        LOADER_WARN(reader->loader, "faces whose texnumber has no TextureFile are drawn without");
+    uint32_t number = (uint32_t)(given >= 0 && given < count ? given : count);
+    for (size_t i = 0; i < triangles; i++)
+        buffer_append(&reader->face_textures, &number, sizeof number);
+}
+
 static bool add_face(struct reader *reader)
 {
     size_t count = reader->lists[0].size / sizeof(double);
@@ -221,6 +244,8 @@ static bool add_face(struct reader *reader)
         list[i] = indices[corners[i]];
     if (own_corners)
         add_corner_data(reader, corners, length, count);
+    if (has(reader, ROLE_TEXTURE, 1) && texture_count(reader))
+        add_face_texture(reader, count - 2);
     return true;
 }
 
@@ -305,42 +330,58 @@ static void list_points(struct reader *reader)
             LOADER_WARN(reader->loader, "points that are not finite were left out");
 }
 
-/* Gives each corner a vertex of its own, to carry its face's colour and UVs. */
-static void separate_corners(struct reader *reader, struct geometry *geometry)
+/* The triangles that share a texture, or else everything. */
+struct part {
+    size_t texture, index_count;
+    uint32_t *triangles; /* NULL: all, in order */
+};
+
+/* Where the part's index `i` is among all of them. */
+static size_t corner_of(const struct part *part, size_t i)
 {
+    return part->triangles ? 3 * (size_t)part->triangles[i / 3] + i % 3 : i;
+}
+
+/* Gives each corner a vertex of its own, to carry its face's colour and UVs. */
+static void separate_corners(const struct reader *reader, const struct part *part,
+                             struct geometry *geometry, struct arena *temporary)
+{
+    struct stream of_corners[ATTRIBUTE_COUNT] = {
+        [ATTRIBUTE_UV0] = stream_of((float *)reader->corner_uvs.data, 2),
+        [ATTRIBUTE_COLOR] =
+            stream_of(reader->colors ? NULL : (float *)reader->corner_colors.data, 3),
+    };
     size_t count = geometry->index_count;
     for (int a = 0; a < ATTRIBUTE_COUNT; a++) {
-        struct stream *stream = &geometry->attributes[a];
-        if (!stream->data)
+        bool own = of_corners[a].data;
+        struct stream source = own ? of_corners[a] : geometry->attributes[a];
+        geometry->attributes[a] = source;
+        if (!source.data || (own && !part->triangles))
             continue;
-        uint8_t *copy = arena_alloc(&reader->loader->scratch, count, stream->stride);
+        uint8_t *copy = arena_alloc(temporary, count, source.stride);
         for (size_t i = 0; i < count; i++)
-            memcpy(copy + i * stream->stride, stream->data + geometry->indices[i] * stream->stride,
-                   stream->stride);
-        stream->data = copy;
+            memcpy(copy + i * source.stride,
+                   source.data + (own ? corner_of(part, i) : geometry->indices[i]) * source.stride,
+                   source.stride);
+        geometry->attributes[a].data = copy;
     }
-    if (reader->corner_colors.size && !reader->colors)
-        geometry->attributes[ATTRIBUTE_COLOR] = stream_of((float *)reader->corner_colors.data, 3);
-    if (reader->corner_uvs.size)
-        geometry->attributes[ATTRIBUTE_UV0] = stream_of((float *)reader->corner_uvs.data, 2);
     for (size_t i = 0; i < count; i++)
         geometry->indices[i] = i;
     geometry->vertex_count = count;
     geometry->weld = true;
 }
 
-static const struct material *make_material(struct reader *reader, struct geometry *geometry)
+static const struct material *make_material(struct reader *reader, size_t texture,
+                                            struct geometry *geometry)
 {
     struct arena *arena = reader->loader->arena;
-    bool textured = reader->file.texture && geometry->attributes[ATTRIBUTE_UV0].data;
+    bool textured = texture < texture_count(reader) && geometry->attributes[ATTRIBUTE_UV0].data;
     struct material *material = ARENA_NEW(arena, struct material, 1);
     *material = material_plain(textured || geometry->attributes[ATTRIBUTE_COLOR].data);
-    if (textured && reader->file.texture_count > 1) {
-        LOADER_WARN(reader->loader, "its %zu textures were left out: only one is supported",
-                    reader->file.texture_count);
-    } else if (textured) {
+    if (textured) {
+        const char *const *names = (const char *const *)reader->file.textures.data;
         struct model_image *image = ARENA_NEW(arena, struct model_image, 1);
-        image->label = image->reference = arena_strdup(arena, reader->file.texture);
+        image->label = image->reference = arena_strdup(arena, names[texture]);
         material->maps[MAP_COLOR].image = image;
         /* A scan's vertex colours repeat its texture. */
         geometry->attributes[ATTRIBUTE_COLOR] = (struct stream){0};
@@ -348,48 +389,88 @@ static const struct material *make_material(struct reader *reader, struct geomet
     return material;
 }
 
-static bool build_mesh(struct reader *reader, struct mesh *mesh, struct primitive *primitive)
+static bool build_mesh(struct reader *reader, const struct part *part, struct mesh *mesh,
+                       struct primitive *primitive)
 {
     struct geometry geometry = {
         .place = "",
         .topology = reader->topology,
         .vertex_count = reader->vertex_count,
-        .index_count = reader->indices.size / sizeof(uint32_t),
-        .indices = memcpy(arena_alloc(reader->loader->arena, reader->indices.size, 1),
-                          reader->indices.data, reader->indices.size),
+        .index_count = part->index_count,
+        .indices = ARENA_NEW(reader->loader->arena, uint32_t, part->index_count),
         .attributes = {[ATTRIBUTE_POSITION] = stream_of(reader->positions, 3),
                        [ATTRIBUTE_NORMAL] = stream_of(reader->normals, 3),
                        [ATTRIBUTE_UV0] = stream_of(reader->uvs, 2),
                        [ATTRIBUTE_COLOR] = stream_of(reader->colors, 3)},
         .reorder = true,
     };
+    for (size_t i = 0; i < part->index_count; i++)
+        geometry.indices[i] = ((const uint32_t *)reader->indices.data)[corner_of(part, i)];
+    struct arena temporary = {0};
     if (reader->corner_colors.size || reader->corner_uvs.size)
-        separate_corners(reader, &geometry);
-    primitive->material = make_material(reader, &geometry);
-    return geometry_build(reader->loader, &geometry, mesh, primitive);
+        separate_corners(reader, part, &geometry, &temporary);
+    primitive->material = make_material(reader, part->texture, &geometry);
+    bool ok = geometry_build(reader->loader, &geometry, mesh, primitive);
+    arena_release(&temporary);
+    return ok;
+}
+
+/* One for each texture and one for none; some may be empty. */
+static const struct part *sort_by_texture(struct reader *reader)
+{
+    struct arena *scratch = &reader->loader->scratch;
+    struct part *parts = ARENA_NEW(scratch, struct part, texture_count(reader) + 1);
+    const uint32_t *textures = (const uint32_t *)reader->face_textures.data;
+    size_t triangles = reader->face_textures.size / sizeof *textures;
+    if (!triangles) {
+        parts[0].index_count = reader->indices.size / sizeof(uint32_t);
+        return parts;
+    }
+    size_t *counts = ARENA_NEW(scratch, size_t, texture_count(reader) + 1);
+    for (size_t i = 0; i < triangles; i++)
+        counts[textures[i]]++;
+    for (size_t i = 0; i <= texture_count(reader); i++)
+        parts[i] = (struct part){i, 0, ARENA_NEW(scratch, uint32_t, counts[i])};
+    for (size_t i = 0; i < triangles; i++) {
+        struct part *part = &parts[textures[i]];
+        part->triangles[part->index_count / 3] = i;
+        part->index_count += 3;
+    }
+    return parts;
 }
 
 static bool build_model(struct reader *reader)
 {
     struct model_data *data = reader->loader->data;
-    if (!loader_charge_draws(reader->loader, "", 1, (double)reader->vertex_count))
+    if (!loader_charge_draws(reader->loader, "", 0, (double)reader->vertex_count))
         return false;
     if (!reader->indices.size)
         list_points(reader);
     if (!reader->indices.size)
         return true;
+    const struct part *parts = sort_by_texture(reader);
+    size_t most = texture_count(reader) + 1, count = 0;
+    struct mesh *meshes = ARENA_NEW(&data->arena, struct mesh, most);
+    struct primitive *primitives = ARENA_NEW(&data->arena, struct primitive, most);
+    for (const struct part *part = parts; part < parts + most; part++) {
+        if (!part->index_count)
+            continue;
+        if (!loader_charge_draws(reader->loader, "", 1, 0) ||
+            !build_mesh(reader, part, &meshes[count], &primitives[count]))
+            return false;
+        count++;
+    }
     static const struct model_node root = {.name = "", .parent = -1};
-    struct mesh *mesh = ARENA_NEW(&data->arena, struct mesh, 1);
-    struct primitive *primitive = ARENA_NEW(&data->arena, struct primitive, 1);
     struct node *node = ARENA_NEW(&data->arena, struct node, 1);
-    *node = (struct node){.transform = transform_identity, .mesh_count = 1};
+    *node = (struct node){.transform = transform_identity, .mesh_count = count};
     memcpy(node->transform.translation, &reader->origin, sizeof node->transform.translation);
-    data->model.meshes = mesh;
+    data->model.meshes = meshes;
+    data->model.mesh_count = count;
     data->model.nodes = &root;
-    data->primitives = primitive;
+    data->primitives = primitives;
     data->nodes = node;
-    data->model.mesh_count = data->model.node_count = data->all_node_count = 1;
-    return build_mesh(reader, mesh, primitive);
+    data->model.node_count = data->all_node_count = 1;
+    return true;
 }
 
 bool ply_read(struct loader *loader, struct bytes content)
@@ -398,8 +479,9 @@ bool ply_read(struct loader *loader, struct bytes content)
     bool ok =
         ply_open(&reader.file, loader, content) && read_elements(&reader) && build_model(&reader);
     struct buffer *const buffers[] = {
-        &reader.lists[0],   &reader.lists[1], &reader.indices,   &reader.corner_colors,
-        &reader.corner_uvs, &reader.polygon,  &reader.triangles,
+        &reader.lists[0],      &reader.lists[1],      &reader.indices,
+        &reader.corner_colors, &reader.corner_uvs,    &reader.polygon,
+        &reader.triangles,     &reader.face_textures, &reader.file.textures,
     };
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         buffer_release(buffers[i]);

@@ -41,8 +41,9 @@ struct ply_file {
     const uint8_t *at, *end;
     bool ascii, big_endian;
     struct ply_element *elements;
-    const char *texture; /* NULL if it names none */
-    size_t texture_count;
+    struct buffer textures;       /* of const char *; the caller releases it */
+    size_t row_count, line_count; /* of text; the second leaves out blank lines */
+    bool has_extra_values;
 
     const struct ply_element *element; /* where the caller is, for messages */
     size_t row;
@@ -53,6 +54,10 @@ bool ply_open(struct ply_file *ply, struct loader *loader, struct bytes content)
 
 /* The next number; 0 after a failure. */
 double ply_number(struct ply_file *ply, enum ply_type type);
+
+/* After a row that began at `start`. In text, the next starts on a new line if the file has one
+ * for each. */
+bool ply_end_row(struct ply_file *ply, const uint8_t *start);
 
 /* The length of a list, which the rest of the file has room for. */
 size_t ply_list_length(struct ply_file *ply, const struct ply_property *property);

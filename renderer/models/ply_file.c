@@ -61,15 +61,32 @@ static bool add_property(struct header *header, const char *const *words)
     return true;
 }
 
+/* What follows `word` and the blanks round it, or NULL if the text starts otherwise. */
+static char *after_word(char *text, const char *word)
+{
+    text += strspn(text, " \t");
+    if (strncasecmp(text, word, strlen(word)) != 0 || !isblank((unsigned char)text[strlen(word)]))
+        return NULL;
+    return text + strlen(word) + strspn(text + strlen(word), " \t");
+}
+
+static bool read_texture(struct ply_file *ply, char *line)
+{
+    char *comment = after_word(line, "comment");
+    char *name = comment ? after_word(comment, "TextureFile") : NULL;
+    if (!name)
+        return false;
+    if (*name == '"')
+        *strchrnul(++name, '"') = '\0';
+    buffer_append(&ply->textures, &name, sizeof name);
+    return true;
+}
+
 static bool read_line(struct header *header, char *line)
 {
-    static const char texture[] = "comment TextureFile ";
     struct ply_file *ply = header->ply;
-    if (strncasecmp(line, texture, strlen(texture)) == 0) {
-        if (!ply->texture_count++)
-            ply->texture = line + strlen(texture);
+    if (read_texture(ply, line))
         return true;
-    }
     const char *words[MAX_WORDS];
     char *rest = NULL;
     for (int i = 0; i < MAX_WORDS; i++) {
@@ -127,6 +144,15 @@ static bool check_counts(const struct ply_file *ply)
     return true;
 }
 
+static void count_lines(struct ply_file *ply)
+{
+    for (const struct ply_element *element = ply->elements; element; element = element->next)
+        ply->row_count += element->properties ? element->count : 0;
+    const char *at = (const char *)ply->at;
+    for (; *(at += strspn(at, " \t\r\n")); at += strcspn(at, "\r\n"))
+        ply->line_count++;
+}
+
 bool ply_open(struct ply_file *ply, struct loader *loader, struct bytes content)
 {
     *ply =
@@ -144,6 +170,8 @@ bool ply_open(struct ply_file *ply, struct loader *loader, struct bytes content)
     }
     if (!header.has_format)
         return LOADER_FAIL(loader, ERROR_BAD_ASSET, "", "the PLY header has no format line");
+    if (ply->ascii)
+        count_lines(ply);
     return check_counts(ply);
 }
 
@@ -193,6 +221,24 @@ double ply_number(struct ply_file *ply, enum ply_type type)
         return PLY_FAIL(ply, "\"%.*s\" is not a number", (int)strcspn(text, " \t\r\n") % 64, text);
     ply->at = (const uint8_t *)end;
     return value;
+}
+
+bool ply_end_row(struct ply_file *ply, const uint8_t *start)
+{
+    if (!ply->ascii || ply->line_count < ply->row_count)
+        return true;
+    const char *first = (const char *)start + strspn((const char *)start, " \t\r\n");
+    const char *at = (const char *)ply->at;
+    /* With lines to spare, long rows may have been wrapped. */
+    if (ply->line_count == ply->row_count && first + strcspn(first, "\r\n") < at)
+        return PLY_FAIL(ply, "%s", "its line has fewer values than the header declares");
+    at += strspn(at, " \t");
+    size_t extra = strcspn(at, "\r\n");
+    if (extra && !ply->has_extra_values)
+        LOADER_WARN(ply->loader, "values that its header does not declare were left out");
+    ply->has_extra_values |= extra > 0;
+    ply->at = (const uint8_t *)at + extra;
+    return true;
 }
 
 size_t ply_list_length(struct ply_file *ply, const struct ply_property *property)

@@ -7,6 +7,7 @@
 struct node_change {
     struct transform *transform;
     double *weights;
+    size_t mover; /* 1 more than the nearest node that it moves, from this one up; or 0 */
 };
 
 struct posing {
@@ -63,6 +64,14 @@ static void apply_track(struct posing *posing, const struct track *track, double
     track_sample(track, time, properties[track->path]);
 }
 
+static void find_movers(const struct model *model, struct node_change *changes)
+{
+    for (size_t i = 0; i < model->node_count; i++) {
+        int parent = model->nodes[i].parent;
+        changes[i].mover = changes[i].transform ? i + 1 : parent < 0 ? 0 : changes[parent].mover;
+    }
+}
+
 static const struct mat4 *place_nodes(const struct model_data *data,
                                       const struct node_change *changes, struct arena *arena)
 {
@@ -117,6 +126,7 @@ static struct model_instance place_mesh(struct posing *posing, size_t node_index
         .material = choose_material(primitive, posing->variant),
         .matrix = posing->matrices[node_index],
         .node = node_index,
+        .mover = node->skin ? 0 : posing->changes[node_index].mover,
     };
     const struct mat4 *joints = NULL;
     if (node->skin && primitive->influence_count) {
@@ -220,6 +230,7 @@ struct model_pose model_pose(const struct model *model, int animation, double ti
     if (animation != POSE_NONE)
         for (size_t i = 0; i < data->animations[animation].track_count; i++)
             apply_track(&posing, &data->animations[animation].tracks[i], time);
+    find_movers(model, posing.changes);
     posing.matrices = place_nodes(data, posing.changes, &posing.scratch);
     struct model_pose pose = flatten(&posing);
     arena_release(&posing.scratch);

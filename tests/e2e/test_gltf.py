@@ -256,3 +256,9 @@ def meshopt_square():
 
 def test_meshopt_gives_the_plain_shape(render):
     assert_covers(look(render, meshopt_square()), (0, 0, 2, 2))
+
+
+def test_a_name_ends_at_a_nul(render):
+    gltf = Gltf()
+    gltf.root(mesh=gltf.mesh(), name="tile\0\1Model")
+    assert at(look(render, gltf, parts={"tile": {"id": 9}})["id"], 0.5, 0.5) == 9
