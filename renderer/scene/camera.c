@@ -47,14 +47,17 @@ static void choose_lens(struct view *view, const struct job_camera *camera,
         view->cy = camera->intrinsics.cy.given ? camera->intrinsics.cy.value : view->cy;
         return;
     }
+    double widening = 1;
     if (camera->ortho_height.given) {
         view->ortho_height = camera->ortho_height.value;
     } else if (from_model && !camera->fov.given) {
-        view->ortho_height = from_model->orthographic ? from_model->ortho_height : 0;
+        /* A narrower image shows more above and below, so that nothing is lost at the sides. */
+        widening = clamp(from_model->aspect * view->height / view->width, 1, 1e6);
+        view->ortho_height = from_model->orthographic ? from_model->ortho_height * widening : 0;
         fov = from_model->fov_y;
     }
     view->fx = view->fy =
-        view->height / (view->ortho_height ? view->ortho_height : 2 * tan(fov / 2));
+        view->height / (view->ortho_height ? view->ortho_height : 2 * tan(fov / 2) * widening);
 }
 
 static struct mat4 without_scale(const struct mat4 *pose)

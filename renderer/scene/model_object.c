@@ -2,6 +2,7 @@
 #include "renderer/scene/scene.h"
 
 #include "protocol/memory.h"
+#include "renderer/scene/sides.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -147,13 +148,23 @@ static const struct mesh *instance_mesh(const struct model *model,
     return instance->deformed ? instance->deformed : &model->meshes[instance->mesh];
 }
 
+/* `up_axis` replaces what the file says, so the reader's own turn is undone first. */
+static struct mat4 turn_upright(const struct job_object *object, const struct model *model)
+{
+    bool z_up = object->up_axis.value == UP_AXIS_Z;
+    if (!object->up_axis.given || model->axes.m[1][z_up ? 2 : 1] == 1)
+        return mat4_identity();
+    struct mat4 undo = mat4_inverse(&model->axes);
+    struct mat4 stand =
+        mat4_from_columns(vec3(1, 0, 0), vec3(0, 0, -1), vec3(0, 1, 0), vec3(0, 0, 0));
+    return z_up ? mat4_multiply(&stand, &undo) : undo;
+}
+
 /* Turns the model upright and fits it in a unit cube, as far as the object asks for that. */
 static struct mat4 adjustment(const struct job_object *object, const struct model *model,
                               struct arena *scratch)
 {
-    struct mat4 upright = mat4_identity();
-    if (object->up_axis.value == UP_AXIS_Z)
-        upright = mat4_from_columns(vec3(1, 0, 0), vec3(0, 0, -1), vec3(0, 1, 0), vec3(0, 0, 0));
+    struct mat4 upright = turn_upright(object, model);
     if (!object->normalize.value)
         return upright;
     /* By the rest pose, so that the size stays the same through an animation. */
@@ -175,14 +186,8 @@ static struct mat4 adjustment(const struct job_object *object, const struct mode
 static struct geometry *instance_geometry(const struct placing *placing,
                                           const struct model_instance *instance)
 {
-    struct scene *scene = placing->scene;
-    if (!instance->deformed)
-        return &placing->loaded->geometries[instance->mesh];
-    struct geometry *geometry = ARENA_NEW(&scene->arena, struct geometry, 1);
-    *geometry = geometry_of(instance->deformed);
-    scene->deformed = memory_reserve(scene->deformed, &scene->deformed_capacity,
-                                     scene->deformed_count + 1, sizeof(struct geometry *));
-    return scene->deformed[scene->deformed_count++] = geometry;
+    return instance->deformed ? scene_add_geometry(placing->scene, instance->deformed)
+                              : &placing->loaded->geometries[instance->mesh];
 }
 
 static struct shared_pose share_pose(const struct placing *placing, int animation, int variant)
@@ -205,11 +210,29 @@ static struct shared_pose share_pose(const struct placing *placing, int animatio
     return scene->poses[place] = (struct shared_pose){pose, geometries};
 }
 
+/* Only a model that is drawn from behind is searched for twins. */
+static struct sides *const *find_sides(const struct placing *placing, const struct model_pose *pose)
+{
+    bool *shown = memory_resize(NULL, pose->instance_count, sizeof *shown), backs = false;
+    for (size_t i = 0; i < pose->instance_count; i++) {
+        const struct node_style *style = &placing->styles[pose->instances[i].node];
+        shown[i] = style->visible && placing->object->visible.value;
+        backs |= shown[i] && (style->material && style->material->double_sided.given
+                                  ? style->material->double_sided.value
+                                  : pose->instances[i].material->double_sided);
+    }
+    struct sides *const *sides =
+        backs ? sides_of_model(placing->library, placing->loaded, pose, shown) : NULL;
+    free(shown);
+    return sides;
+}
+
 static bool add_instances(const struct placing *placing, const struct shared_pose *shared,
                           struct error *err)
 {
     const struct job_object *object = placing->object;
     const struct model_pose *pose = &shared->pose;
+    struct sides *const *sides = find_sides(placing, pose);
     const struct job_material *lacking = NULL;
     bool any_mapped = false;
     struct surface_source last = {0};
@@ -220,11 +243,18 @@ static bool add_instances(const struct placing *placing, const struct shared_pos
         if (!style->visible)
             continue;
         struct geometry *geometry = shared->geometries[i];
-        struct surface_source source = {object, instance->material, style->material,
-                                        geometry->mesh->attributes[ATTRIBUTE_UV0],
-                                        placing->options.coverage_only};
+        const struct mesh *mesh = geometry->mesh;
+        struct surface_source source = {
+            .object = object,
+            .base = instance->material,
+            .changes = style->material,
+            .has_uvs = mesh->attributes[ATTRIBUTE_UV0],
+            .coverage_only = placing->options.coverage_only,
+            .takes_no_light =
+                mesh->topology != TOPOLOGY_TRIANGLES && !mesh->attributes[ATTRIBUTE_NORMAL],
+        };
         if (!surface || source.base != last.base || source.changes != last.changes ||
-            source.has_uvs != last.has_uvs) {
+            source.has_uvs != last.has_uvs || source.takes_no_light != last.takes_no_light) {
             surface = ARENA_NEW(&placing->scene->arena, struct surface, 1);
             if (!surface_init(surface, &source, placing->library, err))
                 return false;
@@ -240,8 +270,8 @@ static bool add_instances(const struct placing *placing, const struct shared_pos
                             .id = style->id,
                             .label = style->label,
                             .shadow_catcher = object->shadow_catcher.value};
-        if (object->visible.value &&
-            !scene_add_draw(placing->scene, draw, placing->library->limits, err))
+        if (object->visible.value && !scene_add_sides(placing->scene, draw, sides ? sides[i] : NULL,
+                                                      placing->library->limits, err))
             return false;
     }
     /* A mapping for a whole model applies to those of its materials that have the map. */

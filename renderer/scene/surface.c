@@ -131,6 +131,25 @@ static void choose_mapping(struct surface *surface, const struct job_material *c
     }
 }
 
+/* glTF shows points and lines without normals as the sum of base colour and emission, and they
+ * are drawn unlit, which shows only the first. */
+static void add_emission_to_color(struct surface *surface)
+{
+    struct material *material = &surface->material;
+    float *color = material->color;
+    const float *emission = material->emission;
+    if (material->unlit || emission[0] + emission[1] + emission[2] == 0)
+        return;
+    if (color[0] + color[1] + color[2] == 0 && material->alpha_mode == ALPHA_OPAQUE) {
+        surface->textures[MAP_COLOR] = surface->textures[MAP_EMISSION];
+        material->maps[MAP_COLOR] = material->maps[MAP_EMISSION];
+    } else if (surface->textures[MAP_EMISSION]) {
+        return;
+    }
+    for (int i = 0; i < 3; i++)
+        color[i] += emission[i];
+}
+
 bool surface_init(struct surface *surface, const struct surface_source *source,
                   struct library *library, struct error *err)
 {
@@ -140,6 +159,8 @@ bool surface_init(struct surface *surface, const struct surface_source *source,
                                 .white_is_deep = changes->depth_map};
     store_floats(surface->uv_scale, changes->uv_scale.value, 2);
     change_factors(&surface->material, changes, !source->base);
+    /* Whoever computes a mesh rarely minds its winding. */
+    surface->material.double_sided |= source->object->mesh != NULL;
     change_modes(&surface->material, changes);
     if (changes->color.value[3] < 1 && surface->material.alpha_mode == ALPHA_OPAQUE &&
         !changes->alpha_mode.given)
@@ -157,6 +178,8 @@ bool surface_init(struct surface *surface, const struct surface_source *source,
     if (!surface->textures[MAP_EMISSION] &&
         (changes->emission_map || surface->material.maps[MAP_EMISSION].image))
         store_floats(surface->material.emission, (const double[]){0, 0, 0}, 3);
+    if (source->takes_no_light)
+        add_emission_to_color(surface);
     if (!surface->textures[MAP_HEIGHT])
         surface->mapping = surface->textures[MAP_NORMAL] ? MAPPING_NORMAL : MAPPING_FLAT;
     return true;

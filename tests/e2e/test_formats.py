@@ -100,11 +100,47 @@ def test_obj_transparency_blends(render, line):
     assert at(color, 0.5, 0.5)[3] == pytest.approx(64, abs=1)
 
 
-@pytest.mark.parametrize("lines", ["map_d grey.png", "map_Kd alpha.png\nmap_d alpha.png"])
-def test_an_opacity_map_cuts_out(render, lines):
-    grey = np.repeat([[255, 0]], 8, axis=1)
-    files = {"grey.png": png(grey), "alpha.png": png(np.dstack([0 * grey] * 3 + [grey]))}
-    assert_covers(look_at_obj(render, lines, files), (0, 0, 0.5, 1))
+HALF = np.repeat([[255, 0]], 8, axis=1)
+SHAPES = {
+    "grey.png": png(HALF),
+    "leaf.png": png(np.dstack([0 * HALF, HALF, 0 * HALF, HALF])),
+    "white.png": png(np.dstack([255 + 0 * HALF] * 3 + [HALF])),
+    "black.png": png(np.dstack([0 * HALF, HALF])),
+    "full.png": png(np.dstack([HALF] * 3 + [255 + 0 * HALF])),
+    "unset.png": png(np.dstack([HALF] * 3 + [0 * HALF])),
+    "veil.png": png(np.full((2, 2, 4), 64)),
+    "broken.png": png(HALF)[:40],
+}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        *(f"map_d {name}.png" for name in ("grey", "white", "black", "full", "unset")),
+        "map_Kd leaf.png",
+        "map_Kd leaf.png\nmap_d leaf.png",
+        "map_Kd grey.png\nmap_d white.png",
+    ],
+)
+def test_the_shape_in_a_colour_or_opacity_map_cuts_out(render, lines):
+    assert_covers(look_at_obj(render, lines, SHAPES), (0, 0, 0.5, 1))
+
+
+def test_an_alpha_that_is_empty_throughout_is_no_opacity(render):
+    assert_covers(look_at_obj(render, "map_Kd unset.png", SHAPES), UNIT)
+
+
+@pytest.mark.parametrize("keyword", ["map_Kd", "map_d"])
+def test_a_partly_clear_map_blends(render, keyword):
+    color = look_at_obj(render, f"{keyword} veil.png", SHAPES, outputs=["color"])["color"]
+    assert at(color, 0.5, 0.5)[3] == pytest.approx(64, abs=1)
+
+
+@pytest.mark.parametrize("keyword", ["map_Kd", "map_d", "bump"])
+def test_a_map_that_cannot_be_read_costs_only_itself(render, keyword):
+    result = look_at_obj(render, f"{keyword} broken.png", SHAPES)
+    assert_covers(result, UNIT)
+    assert warned(result, "broken.png")
 
 
 @pytest.mark.parametrize(
@@ -209,6 +245,34 @@ def test_ply_textures_use_the_uvs_of_vertices_or_faces(render):
         assert_quadrants(look(render, content, "m.ply", TEXTURE))
 
 
+@pytest.mark.parametrize("comment", ["TextureFile   a b.png ", '\tTextureFile\t"a b.png"'])
+def test_a_ply_textures_name_may_be_padded(render, comment):
+    vertices = ([*XYZ, "float s", "float t"], [[*p, *p[:2]] for p in SQUARE])
+    content = ply(comment=comment, vertex=vertices, face=([INDICES], [[(0, 1, 2, 3)]]))
+    assert_quadrants(look(render, content, "m.ply", TEXTURE))
+
+
+@given(st.lists(st.integers(-1, 2), min_size=1, max_size=4), st.sampled_from(ENCODINGS))
+def test_each_ply_face_has_the_texture_that_it_numbers(render, numbers, encoding):
+    colors = [RED, GREEN, BLUE, (0.6, 0.6, 0.6)]
+    files = {f"{i}.png": png([[255 * np.array(colors[i])]]) for i in range(3)}
+    positions = [np.add(p, [x, 0, 0]) for x in range(len(numbers)) for p in SQUARE]
+    rows = [[range(4 * x, 4 * x + 4), 8 * [0.5], n] for x, n in enumerate(numbers)]
+    faces = ([INDICES, "list uchar float texcoord", "int texnumber"], rows)
+    comment = "\ncomment ".join(f"TextureFile {name}" for name in files)
+    content = ply(encoding, comment, vertex=(XYZ, positions), face=faces)
+    result = look(render, content, "m.ply", files)
+    for x, number in enumerate(numbers):
+        assert_color(result, x + 0.5, 0.5, colors[number])
+
+
+def test_each_row_of_a_text_ply_starts_on_a_new_line(render):
+    content = ply(vertex=(XYZ, SQUARE), face=([INDICES], [[(0, 1, 2)], [(0, 2, 3)]]))
+    header, rows = content.split(b"end_header\n")
+    for change in (b"\n", b" 3 1 0\n"), (b"\n", b" "), (b" ", b"\n"):
+        assert_covers(look(render, header + b"end_header\n" + rows.replace(*change), "m.ply"), UNIT)
+
+
 def test_ply_strips_are_split_at_minus_one(render):
     positions = SQUARE + [[x + 2, y, z] for x, y, z in SQUARE]
     strips = ([INDICES], [[(0, 1, 3, 2, -1, 4, 5, 7, 6)]])
@@ -252,9 +316,9 @@ def binary_stl(header=b"solid, as some binary files say", color=0):
     return header.ljust(80) + struct.pack("<I", len(facets)) + b"".join(facets)
 
 
-def text_stl():
+def text_stl(shift=0):
     lines = ["solid tile"]
-    for corners in TRIANGLES:
+    for corners in np.add(TRIANGLES, shift):
         vertices = [f"vertex {x} {y} {z}" for x, y, z in corners]
         lines += ["facet normal 0 0 0", "outer loop", *vertices, "endloop", "endfacet"]
     return "\n".join([*lines, "endsolid tile", ""])
@@ -289,8 +353,8 @@ def test_stl_colours_follow_either_convention(render, header, stored, color):
     assert_color(look(render, binary_stl(header, stored), "m.stl"), 0.5, 0.5, color)
 
 
-def fbx(unit=100, z_up=False):
-    """A textured square that stands one unit high, as a tree of (name, values, children)."""
+def fbx(unit=100, z_up=False, image=png(quadrants())):
+    """A textured square that stands one unit high, from a tree of (name, values, children)."""
 
     def p(name, kind, value):
         return ("P", [name, kind, "", "", value], [])
@@ -322,7 +386,7 @@ def fbx(unit=100, z_up=False):
         ("Model", [np.int64(2), "tile\0\1Model", "Mesh"], [version]),
         ("Material", [np.int64(3), "paint\0\1Material", ""], [version]),
         ("Texture", [np.int64(4), "wood\0\1Texture", ""], [name]),
-        ("Video", [np.int64(5), "wood\0\1Video", ""], [name, ("Content", [png(quadrants())], [])]),
+        ("Video", [np.int64(5), "wood\0\1Video", ""], [name, ("Content", [image], [])]),
     ]
     links = [("OO", 2, 0), ("OO", 1, 2), ("OO", 3, 2), ("OP", 4, 3, "DiffuseColor"), ("OO", 5, 4)]
     links = [("C", [k, np.int64(a), np.int64(b), *rest], []) for k, a, b, *rest in links]
@@ -365,6 +429,41 @@ def test_fbx_has_its_unit_its_up_axis_and_its_names(render, z_up):
 
 def test_fbx_shows_its_embedded_texture(render):
     assert_quadrants(look(render, fbx(), "m.fbx"))
+
+
+def test_in_fbx_a_colour_maps_alpha_counts_only_as_a_cut_out(render):
+    assert_covers(look(render, fbx(image=SHAPES["leaf.png"]), "m.fbx"), (0, 0, 0.5, 1))
+    assert_covers(look(render, fbx(image=SHAPES["veil.png"]), "m.fbx"), UNIT)
+
+
+def text_fbx(corners, offset):
+    """In centimetres, with a pivot, for which assimp makes nodes of its own."""
+    return f"""; FBX 7.4.0 project file
+    FBXHeaderExtension:  {{
+        FBXVersion: 7400
+    }}
+    Objects:  {{
+        Geometry: 1, "Geometry::", "Mesh" {{
+            Vertices: *12 {{
+                a: {",".join(map(str, 100 * np.ravel(corners)))}
+            }}
+            PolygonVertexIndex: *4 {{
+                a: 0,1,2,-4
+            }}
+        }}
+        Model: 2, "Model::tile", "Mesh" {{
+            Version: 232
+            Properties70:  {{
+                P: "RotationPivot", "Vector3D", "Vector", "",1,2,3
+                P: "Lcl Translation", "Lcl Translation", "", "A",{",".join(map(str, 100 * offset))}
+            }}
+        }}
+    }}
+    Connections:  {{
+        C: "OO",2,0
+        C: "OO",1,2
+    }}
+    """
 
 
 def collada_source(name, values, parameters, kind="float"):
@@ -418,6 +517,57 @@ def test_collada_has_its_unit_its_up_axis_and_its_names(render):
     assert at(result["id"], 0.5, 0.5) == 9
 
 
+@pytest.mark.parametrize("name", ["m.dae", "m.fbx"])
+def test_up_axis_replaces_what_the_file_says(render, name):
+    content = collada() if name == "m.dae" else fbx(z_up=True)
+    for up_axis, far_corner in ("z", [1, 1, 0]), ("y", [1, 0, 1]):
+        result = look(render, content, name, up_axis=up_axis)
+        np.testing.assert_allclose(bounds(result), [[0, 0, 0], far_corner], atol=1e-6)
+
+
+def plain_collada(corners, transform="", unit=1):
+    return f"""<COLLADA version="1.4.1"><asset><unit meter="{unit}"/></asset>
+    <library_geometries><geometry id="g"><mesh>
+      {collada_source("xyz", np.ravel(corners) / unit, "XYZ")}
+      <vertices id="v"><input semantic="POSITION" source="#xyz"/></vertices>
+      <polylist count="1"><input semantic="VERTEX" source="#v" offset="0"/>
+        <vcount>4</vcount><p>0 1 2 3</p></polylist></mesh></geometry></library_geometries>
+    <library_visual_scenes><visual_scene id="scene">
+      <node name="tile">{transform}<instance_geometry url="#g"/></node>
+    </visual_scene></library_visual_scenes>
+    <scene><instance_visual_scene url="#scene"/></scene></COLLADA>"""
+
+
+MAP_POINT = np.array([512345.67, 5412345.13, 310])
+MAP_FILES = {
+    "text.stl": text_stl(MAP_POINT),
+    "text.ply": ply(vertex=(XYZ, MAP_POINT + SQUARE), face=([INDICES], [[(0, 1, 2, 3)]])),
+    "hole.ply": ply(
+        vertex=(XYZ, [[np.nan] * 3, *(MAP_POINT + SQUARE)]), face=([INDICES], [[(1, 2, 3, 4)]])
+    ),
+    "vertices.dae": plain_collada(MAP_POINT + SQUARE),
+    "inches.dae": plain_collada(MAP_POINT + SQUARE, unit=0.0254),
+    "translate.dae": plain_collada(SQUARE, "<translate>%f %f %f</translate>" % tuple(MAP_POINT)),
+    "matrix.dae": plain_collada(
+        [[y, -x, z] for x, y, z in SQUARE],
+        "<matrix>0 -1 0 %f 1 0 0 %f 0 0 1 %f 0 0 0 1</matrix>" % tuple(MAP_POINT),
+    ),
+    "turned.dae": plain_collada(
+        [[x, z, -y] for x, y, z in MAP_POINT + SQUARE], "<rotate>1 0 0 90</rotate>"
+    ),
+    "vertices.fbx": text_fbx(MAP_POINT + SQUARE, np.zeros(3)),
+    "node.fbx": text_fbx(SQUARE, MAP_POINT),
+}
+
+
+@pytest.mark.parametrize("name", MAP_FILES)
+def test_map_coordinates_keep_their_millimetres(render, name):
+    parts = {"parts": {"tile": {"id": 9}}} if name[-3:] in ("dae", "fbx") else {}
+    result = look(render, MAP_FILES[name], name, position=list(-MAP_POINT), **parts)
+    np.testing.assert_allclose(bounds(result), [[0, 0, 0], [1, 1, 0]], atol=1e-4)
+    assert_covers(result, UNIT)
+
+
 def test_a_collada_skin_follows_its_animated_bone(render):
     content = collada('<instance_controller url="#skin"/>')
     result = look(render, content, "m.dae", scene={"time": 0.5})
@@ -465,6 +615,7 @@ BROKEN_FILES = {
     "wide.obj": (OBJ.encode("utf-16"), "UTF-16"),
     "index.ply": (ply_square(face=(0, 1, 4)), "face 0: index 4"),
     "comma.ply": (ply_square().replace(b"1 1 0", b"1,5 1 0"), "1,5"),
+    "short.ply": (ply_square().replace(b"1 1 0", b"1.0 1"), "vertex 2: its line has fewer"),
     "claim.ply": (ply_square().replace(b"vertex 4", b"vertex 4000000000"), "4000000000"),
     "claim.stl": (binary_stl()[:80] + HUGE + binary_stl()[84:], "1000000000"),
     "claim.fbx": (fbx().replace(b"d\x0c\0\0\0", b"d" + HUGE), "damaged"),

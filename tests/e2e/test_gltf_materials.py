@@ -187,3 +187,28 @@ def test_an_unknown_extension_is_named_even_if_the_file_does_not_list_it(render)
     result = look(render, gltf)
     assert_covers(result, (0, 0, 1, 1))
     assert warned(result, "ACME_listed") and warned(result, "ACME_unlisted")
+
+
+@pytest.mark.parametrize("mode", [0, 2])
+@pytest.mark.parametrize("mapped", [False, True])
+def test_points_and_lines_without_normals_keep_their_emission(render, mode, mapped):
+    gltf = Gltf()
+    emission = {"emissiveFactor": [1, 0, 0]}
+    if mapped:
+        emission = {"emissiveFactor": [1, 1, 1], "emissiveTexture": gltf.texture([[[255, 0, 0]]])}
+    material = gltf.material((0, 0, 0), **emission)
+    gltf.root(mesh=gltf.mesh(indices=None, mode=mode, material=material, TEXCOORD_0=SQUARE_UVS))
+    result = look(render, gltf, outputs=["id", "radiance"])
+    shown = result["radiance"][result["id"] > 0][:, :3]
+    assert len(shown) and np.allclose(shown, [1, 0, 0], atol=0.01)
+
+
+@pytest.mark.parametrize("image", [{}, {"uri": "data:image/png;base64,$$"}, {"uri": "data:,x"}])
+def test_a_damaged_image_costs_only_its_texture(render, image):
+    gltf = Gltf()
+    texture = {"index": gltf.add("textures", source=gltf.add("images", **image))}
+    fields = {"texture": texture, "emissiveTexture": texture, "emissiveFactor": [1, 1, 1]}
+    gltf.root(mesh=gltf.mesh(material=gltf.material(RED, **fields), TEXCOORD_0=SQUARE_UVS))
+    result = look(render, gltf, outputs=["albedo", "emission"])
+    assert_color(result, 0.5, 0.5, RED)
+    assert not result["emission"].any() and warned(result, "images[0]")

@@ -144,3 +144,24 @@ def test_nothing_glows_for_want_of_an_emission_map(render, uvs):
     result = look(render, gltf, files=files, outputs=["id", "emission"])
     assert result["id"].any() and not result["emission"].any()
     assert warned(result, "glow.png" if uvs else "no texture coordinates")
+
+
+@pytest.mark.parametrize(
+    "kind, lens",
+    [
+        ("perspective", {"yfov": 2 * np.arctan(0.1), "aspectRatio": 2}),
+        ("orthographic", {"xmag": 2, "ymag": 1, "zfar": 20}),
+    ],
+)
+@pytest.mark.parametrize(
+    "width, height, covered", [(128, 64, (32, 32)), (64, 64, (16, 16)), (256, 64, (32, 32))]
+)
+def test_a_models_camera_is_never_cropped(render, kind, lens, width, height, covered):
+    """It sees 4 m by 2 m, with the unit square in its top right corner."""
+    gltf = Gltf()
+    gltf.root(mesh=gltf.mesh(), translation=[1, 0, 0])
+    camera = gltf.add("cameras", type=kind, **{kind: {**lens, "znear": 0.1}})
+    gltf.root(camera=camera, translation=[0, 0, 10])
+    job = {**front_job("m.glb"), "camera": {"from_model": 0}, "width": width, "height": height}
+    ids = render(job, {"m.glb": gltf.glb()})["id"]
+    assert (ids.any(axis=0).sum(), ids.any(axis=1).sum()) == covered

@@ -91,3 +91,11 @@ def test_renders_are_as_close_to_the_sample_viewer_as_three_js(data, tmp_path):
     assert np.median([score["to_viewer"] for score in judged]) <= -26.6
     assert [score for score in judged if score["to_nearest"] > -22 or score["overlap"] < 0.97] == []
     assert all(score["name"] in (tmp_path / "index.html").read_text() for score in scores)
+
+
+def test_up_axis_does_not_turn_a_z_up_collada_file_twice(render, data):
+    link = str(next(data.glob("robots/**/visual/link0.dae")).relative_to(data))
+    objects = [{"model": link}, {"model": link, "up_axis": "z"}]
+    job = {"width": 16, "height": 16, "scene": {"objects": objects}, "outputs": ["id"]}
+    first, second = render(job).done["objects"]
+    assert first["bounds"] == second["bounds"]
