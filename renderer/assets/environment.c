@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 enum {
-    LARGEST_LEVEL = 1024,
+    LARGEST_SIDE = 448,
     MOST_DEPTH = 8,
     TILE = 8, /* texels a side that share one choice of patches */
 };
@@ -21,43 +21,26 @@ static const float patch_distance = 4;
 /* Far above any sun, and low enough that no sum overflows. */
 static const float brightest = 1e12F;
 
-/* The octahedral mapping of environment.h */
+/* A sky whose brightest side gets this many times the light of its darkest has a sun. */
+static const float sunny_contrast = 5;
 
-static void fold(double *x, double *z)
+/* The cube of environment.h */
+
+static struct vec3 direction_of_texel(int face, double column, double row, int side)
 {
-    double folded_x = copysign(1 - fabs(*z), *x);
-    *z = copysign(1 - fabs(*x), *z);
-    *x = folded_x;
+    double u = 2 * column / (side - 1) - 1, v = 2 * row / (side - 1) - 1, w = face % 2 ? -1 : 1;
+    return vec3_normalize(face < 2 ? vec3(w, u, v) : face < 4 ? vec3(v, w, u) : vec3(u, v, w));
 }
 
-static struct vec3 direction_of_texel(double column, double row, int size)
+static float *texel_of(const struct image *level, int face, int column, int row)
 {
-    double x = 2 * column / (size - 1) - 1, z = 2 * row / (size - 1) - 1, y = 1 - fabs(x) - fabs(z);
-    if (y < 0)
-        fold(&x, &z);
-    return vec3_normalize(vec3(x, y, z));
+    return (float *)level->pixels + 3 * ((size_t)row * level->width + face * level->height + column);
 }
 
-static size_t cell_of_direction(struct vec3 direction, int side)
+static struct image cube_level(int side)
 {
-    double scale = 1 / (fabs(direction.x) + fabs(direction.y) + fabs(direction.z));
-    double x = direction.x * scale, z = direction.z * scale;
-    if (direction.y < 0)
-        fold(&x, &z);
-    double half = side * 0.4999999;
-    return (size_t)(int)((z + 1) * half) * side + (int)((x + 1) * half);
-}
-
-/* Texels along each edge meet their mirror images, and the four corners are all straight down. */
-static void close_seams(const struct image *level)
-{
-    size_t size = level->width, last = size - 1;
-    float(*texels)[3] = level->pixels;
-    for (size_t i = 0; i < size / 2; i++)
-        for (size_t edge = 0; edge < size; edge += last) {
-            memcpy(texels[edge * size + last - i], texels[edge * size + i], sizeof *texels);
-            memcpy(texels[(last - i) * size + edge], texels[i * size + edge], sizeof *texels);
-        }
+    return (struct image){6 * side, side, IMAGE_RGB_FLOAT,
+                          memory_resize(NULL, (size_t)6 * side * side, 3 * sizeof(float))};
 }
 
 /* The equirectangular map */
@@ -88,39 +71,52 @@ struct mirror_job {
     const struct image *map, *level;
 };
 
-/* One row of level 0 and its mirror image in z. All four quarters share their angles. */
-static void sample_mirror_rows(void *context, size_t row)
+/* One row of a face of level 0, and of the face opposite, which shares its angles. */
+static void sample_mirror_rows(void *context, size_t index)
 {
     const struct mirror_job *job = context;
-    int size = job->level->width;
-    float(*texels)[3] = job->level->pixels;
-    for (int column = 0; column < size / 2; column++) {
-        struct vec3 direction = direction_of_texel(column, (double)row, size);
-        double u = atan2f((float)fabs(direction.z), (float)direction.x) / (2 * M_PI);
+    int side = job->level->height, face = (int)index / side * 2, row = (int)index % side;
+    for (int column = 0; column < side; column++) {
+        struct vec3 direction = direction_of_texel(face, column, row, side);
+        double u = 0.5 + atan2f((float)direction.z, (float)direction.x) / (2 * M_PI);
         double v = acosf((float)direction.y) / M_PI;
-        for (int quarter = 0; quarter < 4; quarter++) {
-            size_t x = quarter & 1 ? size - 1 - column : column;
-            size_t z = quarter & 2 ? size - 1 - row : row;
-            double turn = quarter & 1 ? 0.5 - u : u;
-            f32x4 color = map_sample(job->map, quarter & 2 ? 0.5 + turn : 0.5 - turn, v);
-            memcpy(texels[z * size + x], &color, sizeof *texels);
-        }
+        f32x4 colors[] = {
+            map_sample(job->map, clamp(u, 0, 1), v),
+            map_sample(job->map, clamp(u < 0.5 ? u + 0.5 : u - 0.5, 0, 1), 1 - v),
+        };
+        memcpy(texel_of(job->level, face, column, row), &colors[0], 3 * sizeof(float));
+        memcpy(texel_of(job->level, face + 1, side - 1 - column, side - 1 - row), &colors[1],
+               3 * sizeof(float));
     }
 }
 
 static void fill_mirror_level(const struct image *level, const struct image *map,
                               struct task_pool *pool)
 {
-    if (map->width >= 3 * level->width) { /* or samples would step over small lights */
+    if (map->width >= 7 * level->height) { /* or samples would step over small lights */
         struct image half = image_halve(map);
         fill_mirror_level(level, &half, pool);
         image_release(&half);
     } else {
-        tasks_run(pool, sample_mirror_rows, &(struct mirror_job){map, level}, level->width / 2);
+        tasks_run(pool, sample_mirror_rows, &(struct mirror_job){map, level},
+                  3 * (size_t)level->height);
     }
 }
 
 /* The quadtree, over the octahedral square */
+
+static size_t cell_of_direction(struct vec3 direction, int side)
+{
+    double scale = 1 / (fabs(direction.x) + fabs(direction.y) + fabs(direction.z));
+    double x = direction.x * scale, z = direction.z * scale;
+    if (direction.y < 0) {
+        double folded_x = copysign(1 - fabs(z), x);
+        z = copysign(1 - fabs(x), z);
+        x = folded_x;
+    }
+    double half = side * 0.4999999;
+    return (size_t)(int)((z + 1) * half) * side + (int)((x + 1) * half);
+}
 
 struct patch {
     f32x4 flux;   /* radiance times solid angle; and last, the solid angle */
@@ -186,19 +182,26 @@ struct tile {
     const struct tree *tree;
     float axis[3], radius; /* around the directions; distances are chords */
     float alpha;           /* of GGX: roughness squared */
+    float dusk;            /* the cosine's corner at 0 is rounded off this far to each side */
 };
+
+#define POSITIVE_PART(v) ((f32x8)((i32x8)(v) & ~((i32x8)(v) >> 31)))
 
 /* With the normal along the view, a light at angle t weighs D(t / 2) cos t (Karis 2013). */
 VECTORIZED static void add_patch(struct tile *tile, const struct patch *patch)
 {
     float alpha2 = tile->alpha * tile->alpha, slope = (1 - alpha2) / (2 * alpha2);
+    float dusk = tile->dusk, bend = 0.25F / dusk;
     struct patch light = *patch;
     for (int row = 0; row < TILE; row++) {
         const f32x8 *direction = tile->directions[row];
         f32x8 cosine = direction[0] * light.centre[0] + direction[1] * light.centre[1] +
                        direction[2] * light.centre[2];
         f32x8 spread = 1 + (1 - cosine) * slope;
-        f32x8 weight = (f32x8)((i32x8)cosine & ~((i32x8)cosine >> 31)) / (spread * spread);
+        f32x8 near_horizon = dusk - (f32x8)((i32x8)cosine & INT32_MAX);
+        near_horizon = POSITIVE_PART(near_horizon);
+        f32x8 weight =
+            (POSITIVE_PART(cosine) + near_horizon * near_horizon * bend) / (spread * spread);
 #pragma GCC unroll 4
         for (int c = 0; c < 4; c++)
             tile->sums[row][c] += weight * light.flux[c];
@@ -217,7 +220,7 @@ static void add_quarters(struct tile *tile, int layer, int column, int row)
                        patch->centre[2] * tile->axis[2];
         if (finer && 2 - 2 * cosine < near * near)
             add_quarters(tile, layer + 1, x, y);
-        else if (cosine > -tile->radius) /* above some texel's horizon */
+        else if (cosine > -tile->radius - tile->dusk) /* above some texel's horizon */
             add_patch(tile, patch);
     }
 }
@@ -231,54 +234,67 @@ struct convolution {
 static void convolve_tile(void *context, size_t index)
 {
     const struct convolution *job = context;
-    int size = job->level->width;
-    int left = (int)index % (size / TILE) * TILE, top = (int)index / (size / TILE) * TILE;
-    struct tile tile = {.tree = job->tree, .alpha = job->alpha};
-    struct vec3 axis = direction_of_texel(left + (TILE - 1) / 2.0, top + (TILE - 1) / 2.0, size);
+    int side = job->level->height, across = side / TILE, face = (int)index / (across * across);
+    int left = (int)index % across * TILE, top = (int)index / across % across * TILE;
+    /* A sun's terminator must span a few texels, or interpolation leaves it saw-toothed. */
+    struct tile tile = {.tree = job->tree, .alpha = job->alpha, .dusk = 2.5F / (float)side};
+    struct vec3 axis =
+        direction_of_texel(face, left + (TILE - 1) / 2.0, top + (TILE - 1) / 2.0, side);
     vec3_store(axis, tile.axis);
     for (int y = 0; y < TILE; y++)
         for (int x = 0; x < TILE; x++) {
-            struct vec3 direction = direction_of_texel(left + x, top + y, size);
+            struct vec3 direction = direction_of_texel(face, left + x, top + y, side);
             tile.directions[y][0][x] = (float)direction.x;
             tile.directions[y][1][x] = (float)direction.y;
             tile.directions[y][2][x] = (float)direction.z;
             tile.radius = fmaxf(tile.radius, (float)vec3_length(vec3_sub(direction, axis)));
         }
     add_quarters(&tile, 1, 0, 0);
-    float(*texels)[3] = job->level->pixels;
     for (int y = 0; y < TILE; y++)
         for (int x = 0; x < TILE; x++)
             for (int c = 0; c < 3; c++)
-                texels[(top + y) * size + left + x][c] = tile.sums[y][c][x] / tile.sums[y][3][x];
+                texel_of(job->level, face, left + x, top + y)[c] =
+                    tile.sums[y][c][x] / tile.sums[y][3][x];
 }
 
-static struct image square_level(int size)
+static struct image convolve(const struct tree *tree, int level, int side, struct task_pool *pool)
 {
-    return (struct image){size, size, IMAGE_RGB_FLOAT,
-                          memory_resize(NULL, (size_t)size * size, 3 * sizeof(float))};
+    float roughness = (float)level / (ENVIRONMENT_LEVELS - 1);
+    struct image cube = cube_level(side);
+    struct convolution job = {tree, &cube, roughness * roughness};
+    tasks_run(pool, convolve_tile, &job, (size_t)6 * (side / TILE) * (side / TILE));
+    return cube;
+}
+
+static bool is_sunny(const struct tree *tree, struct task_pool *pool)
+{
+    struct image irradiance = convolve(tree, ENVIRONMENT_LEVELS - 1, TILE, pool);
+    float least = INFINITY, most = 0;
+    const float *texel = irradiance.pixels;
+    for (int i = 0; i < irradiance.width * irradiance.height; i++, texel += 3) {
+        least = fminf(least, texel[0] + texel[1] + texel[2]);
+        most = fmaxf(most, texel[0] + texel[1] + texel[2]);
+    }
+    image_release(&irradiance);
+    return most > sunny_contrast * least;
 }
 
 void environment_prefilter(struct environment *environment, const struct image *map,
                            struct task_pool *pool)
 {
-    /* The equator crosses twice as many texels as a side has. */
-    int mirror_size = 2 * (int)clamp(map->width / 4.0, 128, LARGEST_LEVEL / 2.0);
-    environment->levels[0] = square_level(mirror_size);
+    environment->levels[0] = cube_level((int)clamp(map->width * 7 / 32.0, 112, LARGEST_SIDE));
     fill_mirror_level(&environment->levels[0], map, pool);
 
+    bool detailed = map->width > 512;
+    struct tree tree = tree_of(map, detailed ? MOST_DEPTH : MOST_DEPTH - 1);
+    environment->sunny = is_sunny(&tree, pool);
     /* A few texels across each lobe, where the map has that much detail. */
-    int depth = mirror_size > 256 ? MOST_DEPTH : MOST_DEPTH - 1;
-    const int sizes[ENVIRONMENT_LEVELS] = {0, 1 << depth, 1 << (depth - 1), 64, 48, 32, 32, 32, 32};
-    struct tree tree = tree_of(map, depth);
-    for (int i = 1; i < ENVIRONMENT_LEVELS; i++) {
-        float roughness = (float)i / (ENVIRONMENT_LEVELS - 1);
-        environment->levels[i] = square_level(sizes[i]);
-        struct convolution job = {&tree, &environment->levels[i], roughness * roughness};
-        tasks_run(pool, convolve_tile, &job, (size_t)(sizes[i] / TILE) * (sizes[i] / TILE));
-    }
-    for (int i = 0; i < ENVIRONMENT_LEVELS; i++)
-        close_seams(&environment->levels[i]);
-    for (int layer = 0; layer <= depth; layer++)
+    const int sides[] = {0, detailed ? 112 : 56, detailed ? 56 : 32, 32, 24, 16, 16, 16, 16};
+    const int sunny_sides[] = {0, sides[1], 56, 48, 48, 48, 48, 64, 128};
+    for (int i = 1; i < ENVIRONMENT_LEVELS; i++)
+        environment->levels[i] =
+            convolve(&tree, i, environment->sunny ? sunny_sides[i] : sides[i], pool);
+    for (int layer = 0; layer <= tree.depth; layer++)
         free(tree.layers[layer]);
 }
 

@@ -10,12 +10,13 @@ enum { ENVIRONMENT_LEVELS = 9 };
  * reflection as in Karis's split sum. At roughness 1 that lobe is the cosine, so the last level is
  * also the irradiance divided by pi.
  *
- * Each level is a square octahedral map in IMAGE_RGB_FLOAT, of any size from 2 up. For a direction
- * d, p = d.xz / (|d.x| + |d.y| + |d.z|), and where d.y < 0, p = (1 - |p.yx|) * sign(p). It lies at
- * column and row (p + 1) / 2 * (size - 1): the outermost texel centres are on the square's edge,
- * so bilinear filtering needs no border. */
+ * Each level is a cube in IMAGE_RGB_FLOAT, with its faces side by side in the order +X, -X, +Y, -Y,
+ * +Z, -Z. For a direction whose longest axis is X, Y or Z, p is its yz, zx or xy divided by that
+ * length. It lies at the face's column and row (p + 1) / 2 * (side - 1): the outermost texel
+ * centres are on the cube's edges, so bilinear filtering needs no border and crosses no crease. */
 struct environment {
     struct image levels[ENVIRONMENT_LEVELS];
+    bool sunny; /* so the light on a matte surface changes quickly with its normal */
 };
 
 /* `map` is equirectangular IMAGE_RGB_FLOAT: u = 0.5 + atan2(z, x) / 2 pi, v = acos(y) / pi. */

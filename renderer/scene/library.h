@@ -77,6 +77,7 @@ struct sky {
     int width, height;
     int level_top[ENVIRONMENT_LEVELS], level_side[ENVIRONMENT_LEVELS];
     GLuint panorama; /* the map itself, if it is visible */
+    bool sunny;      /* see struct environment */
 };
 
 /* Sets *sky to NULL for "none". */

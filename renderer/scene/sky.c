@@ -35,12 +35,13 @@ static struct sky *create_sky(const struct image *map, bool visible, struct task
     struct environment environment = {0};
     environment_prefilter(&environment, map, pool);
     for (int i = 0; i < ENVIRONMENT_LEVELS; i++) {
-        int side = environment.levels[i].width;
+        int side = environment.levels[i].height;
         sky->level_side[i] = side;
         sky->level_top[i] = sky->height;
         sky->height += side;
-        sky->width = side > sky->width ? side : sky->width;
+        sky->width = 6 * side > sky->width ? 6 * side : sky->width;
     }
+    sky->sunny = environment.sunny;
     sky->levels = create_radiance_texture(sky->width, sky->height);
     /* Filtering may give the texel beyond a level's edge a tiny weight, so it must be defined. */
     void *black = memory_zeroed((size_t)sky->width * sky->height, sizeof(uint32_t));

@@ -1,6 +1,7 @@
 // Light from every direction: the ambient colours and the environment, by Karis's split sum with
 // Fdez-Aguera's multiple scattering, so that a white surface under uniform light loses nothing.
 #include "brdf.glsl"
+#include "cube.glsl"
 
 uniform sampler2D u_environment;
 
@@ -23,16 +24,19 @@ vec2 ggx_albedo(float roughness, float n_dot_v)
     return vec2(total - bias, bias);
 }
 
-// `p` is octahedral, and `level` is a level's top row and side.
-vec3 environment_level(vec2 p, vec2 level)
+// A place on a face from 0 to 1, and the face.
+vec3 environment_point(vec3 direction)
 {
-    vec2 texel = (p * 0.5 + 0.5) * (level.y - 1.0) + vec2(0.5, 0.5 + level.x);
-    return textureLod(u_environment, texel * environment_scale().xy, 0.0).rgb;
+    vec3 p = to_environment() * direction;
+    float face = cube_face(p);
+    return vec3(p.xy * (0.5 / max(p.z, 1e-20)) + 0.5, face);
 }
 
-vec2 environment_point(vec3 direction)
+// `level` is a level's top row and side.
+vec3 environment_level(vec3 point, vec2 level)
 {
-    return octahedral_encode((to_environment() * direction).xzy);
+    vec2 texel = point.xy * (level.y - 1.0) + vec2(point.z * level.y, level.x) + 0.5;
+    return textureLod(u_environment, texel * environment_scale().xy, 0.0).rgb;
 }
 
 vec3 hemisphere(vec3 direction, float softness)
@@ -62,7 +66,7 @@ vec3 ambient_specular(vec3 mirrored, float roughness)
 #ifdef ENVIRONMENT
     float level = min(roughness * 8.0, 7.9999);
     vec4 pair = lights.environment_levels[int(level)];
-    vec2 p = environment_point(mirrored);
+    vec3 p = environment_point(mirrored);
     light += mix(environment_level(p, pair.xy), environment_level(p, pair.zw), fract(level)) *
              environment_scale().z;
 #endif

@@ -1,21 +1,11 @@
 // Looks a point up in a light's shadow map. passes/shadows.c draws the maps.
 #include "brdf.glsl"
+#include "cube.glsl"
 
 uniform sampler2DArrayShadow u_shadow_maps;
 
 // enum shadow_kind
 const float SHADOW_NONE = 0.0, SHADOW_PARALLEL = 1.0, SHADOW_CONE = 2.0, SHADOW_CUBE = 3.0;
-
-// Turns p so that z is its longest axis, and returns that face of the cube.
-float cube_face(inout vec3 p)
-{
-    vec3 size = abs(p);
-    float axis = size.x >= size.y && size.x >= size.z ? 0.0 : size.y >= size.z ? 1.0 : 2.0;
-    p = axis == 0.0 ? p.yzx : axis == 1.0 ? p.zxy : p;
-    float face = 2.0 * axis + (p.z < 0.0 ? 1.0 : 0.0);
-    p = vec3(p.xy * lights.cube_scale, abs(p.z));
-    return face;
-}
 
 float shadow_visibility(KeyLight key, int traits, Shading s)
 {
@@ -33,8 +23,10 @@ float shadow_visibility(KeyLight key, int traits, Shading s)
             layer++;
         }
     }
-    if ((traits & CUBE_SHADOW) != 0 && kind == SHADOW_CUBE)
+    if ((traits & CUBE_SHADOW) != 0 && kind == SHADOW_CUBE) {
         layer += cube_face(p);
+        p.xy *= lights.cube_scale;
+    }
     bool outside = !parallel && p.z <= 0.0;
     if (!parallel)
         p = vec3(p.xy, key.shadow.z) / p.z;

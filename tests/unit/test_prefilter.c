@@ -31,9 +31,13 @@ static struct vec3 pixel_direction(int x, int y)
 /* As a shader reads it: the red component, filtered bilinearly. */
 static double look_up(const struct image *level, struct vec3 d)
 {
-    double sum = fabs(d.x) + fabs(d.y) + fabs(d.z), x = d.x / sum, z = d.z / sum;
-    double column = ((d.y < 0 ? copysign(1 - fabs(z), x) : x) + 1) / 2 * (level->width - 1);
-    double row = ((d.y < 0 ? copysign(1 - fabs(x), z) : z) + 1) / 2 * (level->width - 1);
+    const double axes[] = {d.x, d.y, d.z};
+    int axis = 0, side = level->height;
+    for (int i = 1; i < 3; i++)
+        axis = fabs(axes[i]) > fabs(axes[axis]) ? i : axis;
+    double column = (axes[(axis + 1) % 3] / fabs(axes[axis]) + 1) / 2 * (side - 1) +
+                    side * (2 * axis + (axes[axis] < 0));
+    double row = (axes[(axis + 2) % 3] / fabs(axes[axis]) + 1) / 2 * (side - 1);
     double value = 0;
     for (int j = (int)row; j <= (int)ceil(row); j++)
         for (int i = (int)column; i <= (int)ceil(column); i++)
