@@ -224,7 +224,7 @@ struct job_ssao {
 };
 
 struct job_settings {
-    enum gbuffer_layout gbuffer;
+    struct optional_int gbuffer; /* enum gbuffer_layout */
     enum reconstruction reconstruct;
     enum lighting_method lighting;
     int samples;

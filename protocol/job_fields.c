@@ -150,7 +150,7 @@ static const struct field object_fields[] = {
     {"shadow_catcher", "Show nothing but the shadows on it, as alpha", FIELD_BOOL,
      OPTIONAL(shadow_catcher)},
     {"segments", "Round shapes: faces around the axis", FIELD_INT, OPTIONAL(segments),
-     RANGE(3, 1024), .initial = {32}},
+     RANGE(3, 1024), .initial = {32}, .absent = "32, or as many as make it look round"},
     {"up_axis", "Models: the axis that is up in the file, in place of what the file says",
      FIELD_ENUM, OPTIONAL(up_axis), NAMES("y", "z"),
      .absent = "as FBX and Collada declare; otherwise \"y\""},
@@ -371,7 +371,8 @@ static const struct record ssao_record = {"ssao", "SSAO", FIELDS(ssao_fields)};
 
 #define HOLDER struct job_settings
 static const struct field settings_fields[] = {
-    {"gbuffer", "The G-buffer's layout", FIELD_ENUM, AT(gbuffer), .names = layout_names},
+    {"gbuffer", "The G-buffer's layout", FIELD_ENUM, OPTIONAL(gbuffer), .names = layout_names,
+     .absent = "\"precise96\" for mirrors and sunny maps, else \"octahedral64\""},
     {"reconstruct", "How position is rebuilt from depth", FIELD_ENUM, AT(reconstruct),
      NAMES("inverse-projection", "frustum")},
     {"lighting", "How lights find their pixels", FIELD_ENUM, AT(lighting),

@@ -13,8 +13,23 @@ struct render_job {
     struct string_set warnings;
     struct library library;
     struct sequence_state sequence;
+    double subject_size;      /* of what the first frame shows, for SSAO */
     double load_milliseconds; /* until a frame has reported it */
 };
+
+static bool measure_subject(struct render_job *open, struct error *err)
+{
+    if (!open->needs.ssao || open->job->settings.ssao.radius.given)
+        return true;
+    const struct shot *first = sequence_shot(&open->sequence, 0, 0, err);
+    if (!first)
+        return false;
+    struct box subject = scene_extent_in_view(&first->scene, &first->view).subject;
+    if (box_is_empty(subject))
+        subject = scene_extent(&first->scene, NULL).subject;
+    open->subject_size = box_is_empty(subject) ? 1 : vec3_length(box_size(subject));
+    return true;
+}
 
 struct render_job *render_job_open(struct renderer *renderer, const struct job *job,
                                    struct string_set *missing_files, struct error *err)
@@ -36,7 +51,8 @@ struct render_job *render_job_open(struct renderer *renderer, const struct job *
     for (size_t i = 0; i < job->warnings.count; i++)
         warnings_add(&open->warnings, "%s", job->warnings.items[i]);
 
-    if (!sequence_open(&open->sequence, err) || !gl_check(&renderer->gl, err)) {
+    if (!sequence_open(&open->sequence, err) || !measure_subject(open, err) ||
+        !gl_check(&renderer->gl, err)) {
         if (err->code == ERROR_MISSING_FILES)
             files_check_complete(open->library.files, missing_files, err);
         render_job_close(open);
@@ -130,7 +146,7 @@ static bool set_up_frame(struct render_job *open, struct frame *frame, size_t in
     frame->setting = &shot->setting;
     frame->scene = &shot->scene;
     frame->view = &shot->view;
-    frame->subject_size = open->sequence.subject_size;
+    frame->subject_size = open->subject_size;
     /* A turntable is a loop, so its first frame follows its last. */
     size_t count = open->sequence.frame_count;
     if (open->needs.motion && (index > 0 || open->job->frames.sequence == SEQUENCE_TURNTABLE)) {
@@ -143,7 +159,9 @@ static bool set_up_frame(struct render_job *open, struct frame *frame, size_t in
     }
     if (open->needs.motion && count == 1)
         warnings_add(&open->warnings, "motion_blur has no effect on a job of one frame");
-    if (open->needs.shading &&
+    /* A sunny map also makes the normals finer, whichever channel shows them. */
+    bool from_file = shot->setting.environment.kind == ENVIRONMENT_FILE;
+    if ((open->needs.shading || (open->needs.materials && from_file)) &&
         !library_sky(&open->library, &shot->setting.environment, &frame->sky, err))
         return false;
     frame->light_volume = library_shape(&open->library, SHAPE_SPHERE, LIGHT_VOLUME_SEGMENTS, err);
@@ -156,12 +174,12 @@ static cJSON *describe_frame(struct render_job *open, const struct frame *frame)
     cJSON_AddNumberToObject(stage_ms, "load", open->load_milliseconds);
     open->load_milliseconds = 0;
     stopwatch_report(frame->stopwatch, frame->gl, stage_ms);
-    cJSON_AddNumberToObject(stats, "bits_per_pixel",
-                            gbuffer_bits_per_pixel(open->job->settings.gbuffer));
+    cJSON_AddStringToObject(stats, "gbuffer", layout_names[frame->survey.layout]);
+    cJSON_AddNumberToObject(stats, "bits_per_pixel", gbuffer_bits_per_pixel(frame->survey.layout));
     cJSON_AddNumberToObject(stats, "gbuffer_bytes", (double)frame->gbuffer_bytes);
     cJSON_AddStringToObject(stats, "lighting", frame->used_volumes ? "volumes" : "tiled");
-    cJSON_AddNumberToObject(stats, "draws", (double)frame->draw_count);
-    cJSON_AddNumberToObject(stats, "vertices", (double)frame->vertices_drawn);
+    cJSON_AddNumberToObject(stats, "draws", (double)frame->survey.draw_count);
+    cJSON_AddNumberToObject(stats, "vertices", (double)frame->survey.vertex_count);
     cJSON_AddNumberToObject(stats, "shadow_maps_drawn", frame->shadow_maps_drawn);
     return stats;
 }
@@ -182,7 +200,7 @@ struct rendered_frame *render_job_render(struct render_job *render_job, size_t i
                           .rasters = memory_zeroed(job->output_count, sizeof(struct raster))};
     frame_stage(&frame, "scene");
     bool ok = set_up_frame(render_job, &frame, index, err) && frame_render(&frame, err);
-    if (ok && frame.scene->draw_count && !frame.draw_count)
+    if (ok && frame.scene->draw_count && !frame.survey.draw_count)
         warnings_add(&render_job->warnings, "no object is in the camera's view%s",
                      render_job->sequence.frame_count > 1 ? " in some frames" : "");
     cJSON *stats = describe_frame(render_job, &frame);

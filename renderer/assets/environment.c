@@ -21,8 +21,9 @@ static const float patch_distance = 4;
 /* Far above any sun, and low enough that no sum overflows. */
 static const float brightest = 1e12F;
 
-/* A sky whose brightest side gets this many times the light of its darkest has a sun. */
-static const float sunny_contrast = 5;
+/* Of the light on a matte ball's brightest side to that on its darkest. From the first up, the rough
+ * levels need more texels. At the second, a step of an 8-bit normal changes the light by 3%. */
+static const float harsh_contrast = 4, sunny_contrast = 7;
 
 /* The cube of environment.h */
 
@@ -34,7 +35,8 @@ static struct vec3 direction_of_texel(int face, double column, double row, int s
 
 static float *texel_of(const struct image *level, int face, int column, int row)
 {
-    return (float *)level->pixels + 3 * ((size_t)row * level->width + face * level->height + column);
+    return (float *)level->pixels +
+           3 * ((size_t)row * level->width + face * level->height + column);
 }
 
 static struct image cube_level(int side)
@@ -266,7 +268,7 @@ static struct image convolve(const struct tree *tree, int level, int side, struc
     return cube;
 }
 
-static bool is_sunny(const struct tree *tree, struct task_pool *pool)
+static float contrast_of(const struct tree *tree, struct task_pool *pool)
 {
     struct image irradiance = convolve(tree, ENVIRONMENT_LEVELS - 1, TILE, pool);
     float least = INFINITY, most = 0;
@@ -276,7 +278,7 @@ static bool is_sunny(const struct tree *tree, struct task_pool *pool)
         most = fmaxf(most, texel[0] + texel[1] + texel[2]);
     }
     image_release(&irradiance);
-    return most > sunny_contrast * least;
+    return most / fmaxf(least, 1e-30F);
 }
 
 void environment_prefilter(struct environment *environment, const struct image *map,
@@ -287,13 +289,14 @@ void environment_prefilter(struct environment *environment, const struct image *
 
     bool detailed = map->width > 512;
     struct tree tree = tree_of(map, detailed ? MOST_DEPTH : MOST_DEPTH - 1);
-    environment->sunny = is_sunny(&tree, pool);
+    float contrast = contrast_of(&tree, pool);
+    environment->sunny = contrast > sunny_contrast;
     /* A few texels across each lobe, where the map has that much detail. */
-    const int sides[] = {0, detailed ? 112 : 56, detailed ? 56 : 32, 32, 24, 16, 16, 16, 16};
-    const int sunny_sides[] = {0, sides[1], 56, 48, 48, 48, 48, 64, 128};
+    const int sides[] = {0, detailed ? 112 : 56, detailed ? 56 : 32, 32, 24, 16, 16, 16, 32};
+    const int harsh_sides[] = {0, sides[1], 56, 48, 48, 48, 48, 64, 128};
     for (int i = 1; i < ENVIRONMENT_LEVELS; i++)
         environment->levels[i] =
-            convolve(&tree, i, environment->sunny ? sunny_sides[i] : sides[i], pool);
+            convolve(&tree, i, contrast > harsh_contrast ? harsh_sides[i] : sides[i], pool);
     for (int layer = 0; layer <= tree.depth; layer++)
         free(tree.layers[layer]);
 }

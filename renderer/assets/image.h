@@ -34,5 +34,11 @@ bool image_decode(struct image *image, struct bytes file, enum image_format form
 /* The next mipmap: each side halved and rounded down, but at least 1. */
 struct image image_halve(const struct image *image);
 
+/* Multiplies the colours of an IMAGE_SRGB_ALPHA8 by their alpha, in linear light. */
+void image_premultiply(const struct image *image);
+
+/* The value, from 0 to 1, that about `share` of a four-byte image's pixels stay within. */
+float image_quantile(const struct image *image, int component, double share);
+
 /* Accepts a zeroed image. */
 void image_release(struct image *image);

@@ -1,5 +1,5 @@
 /* Halving images with a box filter. Alpha is averaged like any component and weighs nothing: glTF
- * wants the colour under alpha 0 shown where a material is opaque. */
+ * wants the colour under alpha 0 shown where a material is opaque, and the others premultiply. */
 #include "renderer/assets/image_codecs.h"
 
 #include "renderer/base/simd.h"

@@ -133,6 +133,15 @@ static inline bool box_is_empty(struct box box)
     return !(box.min.x <= box.max.x && box.min.y <= box.max.y && box.min.z <= box.max.z);
 }
 
+/* From the point to the nearest one of the box. */
+static inline double box_distance(struct box box, struct vec3 point)
+{
+    struct vec3 nearest =
+        vec3(clamp(point.x, box.min.x, box.max.x), clamp(point.y, box.min.y, box.max.y),
+             clamp(point.z, box.min.z, box.max.z));
+    return vec3_length(vec3_sub(nearest, point));
+}
+
 static inline struct box box_union(struct box a, struct box b)
 {
     return (struct box){

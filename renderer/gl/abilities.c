@@ -22,6 +22,12 @@ bool device_probe(struct device *device, struct error *err)
     const char *name = (const char *)glGetString(GL_RENDERER);
     if (!has_extension(extensions, "GL_EXT_color_buffer_float"))
         return FAIL(err, ERROR_UNSUPPORTED, "%s lacks GL_EXT_color_buffer_float", name);
+    GLint storage_blocks = 0;
+    glGetIntegerv(GL_MAX_FRAGMENT_SHADER_STORAGE_BLOCKS, &storage_blocks);
+    if (storage_blocks < 2)
+        return FAIL(err, ERROR_UNSUPPORTED,
+                    "%s has no storage blocks in fragment shaders, which blended surfaces need",
+                    name);
     device->software = strstr(name, "llvmpipe") || strstr(name, "softpipe");
     /* The variable lets a machine without a GPU test the ways that are meant for one. */
     device->tuned_for_cpu = device->software && !getenv("DEFERD_TUNE_FOR_GPU");
@@ -33,12 +39,15 @@ bool device_probe(struct device *device, struct error *err)
     device->depth_reading = has_extension(extensions, "GL_NV_read_depth");
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &device->max_side);
     glGetIntegerv(GL_MAX_DRAW_BUFFERS, &device->max_targets);
+    if (getenv("DEFERD_FOUR_TARGETS")) /* for tests: the fewest that GLES allows */
+        device->max_targets = 4;
     glGetIntegerv(GL_MAX_ARRAY_TEXTURE_LAYERS, &device->max_layers);
     GLint colors = 0, depths = 0;
     glGetIntegerv(GL_MAX_COLOR_TEXTURE_SAMPLES, &colors);
     glGetIntegerv(GL_MAX_DEPTH_TEXTURE_SAMPLES, &depths);
-    device->multisampling =
-        colors >= 4 && depths >= 4 && has_extension(extensions, "GL_OES_sample_shading");
+    /* A depth that the shader writes would be the same for all four samples. */
+    device->multisampling = device->clip_control && colors >= 4 && depths >= 4 &&
+                            has_extension(extensions, "GL_OES_sample_shading");
     if (device->multisampling)
         ((PFNGLMINSAMPLESHADINGOESPROC)eglGetProcAddress("glMinSampleShadingOES"))(1);
     if (device->clip_control)

@@ -14,7 +14,7 @@ struct device {
     bool software;
     bool tuned_for_cpu; /* where two ways give the same picture, which one is taken */
 
-    bool clip_control; /* without it, depth has the precision of a 24-bit buffer */
+    bool clip_control; /* without it, shaders write depth: see shaders/fragment_depth.glsl */
     bool float_blend, float_filter, timer_queries, depth_reading, buffer_storage;
     bool multisampling; /* four samples of every G-buffer format, shaded one by one if asked */
     int max_side, max_targets, max_layers;

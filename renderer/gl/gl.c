@@ -3,6 +3,8 @@
 #include "renderer/gl/program.h"
 #include "renderer/gl/readback.h"
 
+#include <string.h>
+
 bool gl_open(struct gl *gl, int device, unsigned threads, struct error *err)
 {
     if (!device_open(&gl->device, device, threads, err))
@@ -13,6 +15,8 @@ bool gl_open(struct gl *gl, int device, unsigned threads, struct error *err)
     glBindFramebuffer(GL_READ_FRAMEBUFFER, gl->read_framebuffer);
     glGenVertexArrays(1, &gl->no_vertices);
     glGenBuffers(UNIFORM_BLOCK_COUNT, gl->uniform_blocks);
+    glGenBuffers(STORAGE_COUNT, gl->storage);
+    glBlendFunc(GL_ONE, GL_ONE);
     glDisable(GL_DITHER); /* it may disturb the low bits of packed channels */
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glPixelStorei(GL_UNPACK_ALIGNMENT, 1);
@@ -57,7 +61,6 @@ void gl_set_state(struct gl_state state)
         glDepthFunc(state.depth_test);
     glDepthMask(state.depth_write);
     enable_if(GL_BLEND, state.blend != BLEND_OFF);
-    glBlendFunc(GL_ONE, state.blend == BLEND_OVER ? GL_ONE_MINUS_SRC_ALPHA : GL_ONE);
     const struct rect *area = state.scissor;
     enable_if(GL_SCISSOR_TEST, area);
     if (area)
@@ -65,7 +68,7 @@ void gl_set_state(struct gl_state state)
     glDisable(GL_CULL_FACE);
     glDisable(GL_STENCIL_TEST);
     glDisable(GL_POLYGON_OFFSET_FILL);
-    glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
+    glColorMask(!state.no_color, !state.no_color, !state.no_color, !state.no_color);
 }
 
 void gl_draw_fullscreen(const struct gl *gl)
@@ -78,6 +81,27 @@ void gl_set_uniform_block(const struct gl *gl, int block, const void *data, size
 {
     glBindBufferBase(GL_UNIFORM_BUFFER, block, gl->uniform_blocks[block]);
     glBufferData(GL_UNIFORM_BUFFER, (GLsizeiptr)size, data, GL_STREAM_DRAW);
+}
+
+void gl_set_storage(struct gl *gl, enum storage block, const void *data, size_t size)
+{
+    glBindBufferBase(GL_SHADER_STORAGE_BUFFER, block, gl->storage[block]);
+    glBufferData(GL_SHADER_STORAGE_BUFFER, (GLsizeiptr)size, data, GL_DYNAMIC_COPY);
+    gl->storage_bytes[block] = size;
+}
+
+void gl_read_storage(const struct gl *gl, enum storage block, void *data, size_t size)
+{
+    glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+    glBindBuffer(GL_SHADER_STORAGE_BUFFER, gl->storage[block]);
+    const void *mapped =
+        glMapBufferRange(GL_SHADER_STORAGE_BUFFER, 0, (GLsizeiptr)size, GL_MAP_READ_BIT);
+    if (!mapped) { /* gl_check reports why */
+        memset(data, 0, size);
+        return;
+    }
+    memcpy(data, mapped, size);
+    glUnmapBuffer(GL_SHADER_STORAGE_BUFFER);
 }
 
 GLuint gl_sampler(struct gl *gl, struct sampler sampler)

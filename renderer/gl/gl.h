@@ -9,12 +9,15 @@
 #include <GLES3/gl31.h>
 
 enum { UNIFORM_BLOCK_VIEW, UNIFORM_BLOCK_LIGHTS, UNIFORM_BLOCK_COUNT };
+enum storage { STORAGE_LISTS, STORAGE_FRAGMENTS, STORAGE_COUNT };
 enum { SAMPLER_KINDS = 3 * 3 * 2 * 2 * 3 };
 
 struct gl {
     struct device device;
     GLuint draw_framebuffer, read_framebuffer, no_vertices;
     GLuint uniform_blocks[UNIFORM_BLOCK_COUNT];
+    GLuint storage[STORAGE_COUNT];
+    size_t storage_bytes[STORAGE_COUNT];
     GLuint samplers[SAMPLER_KINDS];
 
     struct string_set program_keys;
@@ -66,23 +69,28 @@ static inline double rect_area(struct rect rect)
     return rect_is_empty(rect) ? 0 : (double)(rect.right - rect.left) * (rect.bottom - rect.top);
 }
 
-enum blend { BLEND_OFF, BLEND_ADD, BLEND_OVER /* premultiplied */ };
+enum blend { BLEND_OFF, BLEND_ADD };
 
 /* Zero means off. */
 struct gl_state {
     GLenum depth_test;
-    bool depth_write;
+    bool depth_write, no_color;
     enum blend blend;
     const struct rect *scissor;
 };
 
-/* Also turns off culling, the stencil test and the polygon offset, and turns on colour writes. */
+/* Also turns off culling, the stencil test and the polygon offset. */
 void gl_set_state(struct gl_state state);
 
 /* Draws the whole viewport at depth 0, with a program that uses fullscreen.vert. */
 void gl_draw_fullscreen(const struct gl *gl);
 
 void gl_set_uniform_block(const struct gl *gl, int block, const void *data, size_t size);
+
+/* Replaces a shader storage block's buffer. `data` may be NULL. */
+void gl_set_storage(struct gl *gl, enum storage block, const void *data, size_t size);
+/* Waits for what was drawn, and copies the start of the block. */
+void gl_read_storage(const struct gl *gl, enum storage block, void *data, size_t size);
 
 GLuint gl_sampler(struct gl *gl, struct sampler sampler);
 

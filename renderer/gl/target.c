@@ -25,11 +25,6 @@ size_t target_bytes(const struct target *target)
     return texel_bytes(target->format) * target->width * target->height * target->samples;
 }
 
-GLenum target_sum_format(const struct gl *gl)
-{
-    return gl->device.float_blend ? GL_RGBA32F : GL_RGBA16F;
-}
-
 static void delete_target(struct target **link)
 {
     struct target *target = *link;

@@ -31,9 +31,6 @@ void targets_release(struct gl *gl);
 
 size_t target_bytes(const struct target *target);
 
-/* The most precise RGBA format that the device can blend. */
-GLenum target_sum_format(const struct gl *gl);
-
 /* Directs drawing to the colour targets and `depth`, of which there must be at least one, and
  * sets the viewport to all of them. */
 void targets_attach(struct target *const *colors, int count, const struct target *depth);

@@ -25,6 +25,7 @@ static const char *const supported_extensions[] = {
     "KHR_materials_unlit",
     "KHR_materials_variants",
     "KHR_mesh_quantization",
+    "KHR_texture_basisu", /* its images cannot be read, which costs only them */
     "KHR_texture_transform",
 };
 

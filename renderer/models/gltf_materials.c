@@ -100,7 +100,10 @@ static void read_texture(struct gltf *gltf, int index, struct material_map *map)
 {
     struct item texture = gltf_list_item(&gltf->textures, index);
     struct item webp = gltf_extension(gltf, &texture, "EXT_texture_webp");
-    const struct item *holder = gltf_field(&webp, "source") ? &webp : &texture;
+    struct item basis = gltf_extension(gltf, &texture, "KHR_texture_basisu");
+    const struct item *holder = gltf_field(&webp, "source")      ? &webp
+                                : gltf_field(&texture, "source") ? &texture
+                                                                 : &basis;
     int source = gltf_index(gltf, holder, "source", &gltf->images);
     if (source == GLTF_NONE)
         LOADER_WARN(gltf->loader, "%s has no image in a supported format and was left out",

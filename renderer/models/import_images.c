@@ -160,6 +160,38 @@ void import_opacity_map(struct import *import, struct import_image *subject)
     image_release(&image);
 }
 
+static const uint8_t *nearest_pixel(const struct image *image, const struct image *larger, int x,
+                                    int y)
+{
+    size_t column = (size_t)x * image->width / larger->width;
+    size_t row = (size_t)y * image->height / larger->height;
+    return (const uint8_t *)image->pixels + 4 * (row * image->width + column);
+}
+
+const struct model_image *import_cut_out(struct import *import, struct import_image *color,
+                                         const struct import_image *opacity)
+{
+    if (color->cut_by == opacity || !opacity->opacities)
+        return opacity->opacities ? color->cut_out : NULL;
+    color->cut_by = opacity;
+    color->cut_out = NULL;
+    struct image colors = decode(import, &color->image, false);
+    struct image opacities = decode(import, opacity->opacities, false);
+    const struct image *larger = opacities.width > colors.width ? &opacities : &colors;
+    uint8_t *out = colors.pixels && opacities.pixels
+                       ? derive_image(import, color, larger, 4, &color->cut_out)
+                       : NULL;
+    for (int y = 0; out && y < larger->height; y++)
+        for (int x = 0; x < larger->width; x++, out += 4) {
+            const uint8_t *rgb = nearest_pixel(&colors, larger, x, y);
+            uint8_t alpha = *nearest_pixel(&opacities, larger, x, y);
+            memcpy(out, (const uint8_t[]){rgb[2], rgb[1], rgb[0], alpha}, 4);
+        }
+    image_release(&colors);
+    image_release(&opacities);
+    return color->cut_out;
+}
+
 /* Normals point out of the surface, which makes their map mostly blue. */
 static bool holds_normals(const struct image *image)
 {

@@ -205,6 +205,12 @@ static void read_opacity(struct import *import, const struct aiMaterial *source,
     } else {
         map->image = NULL; /* its alpha is meant, which the colour map brings anyway */
     }
+    struct material_map *color_map = &material->maps[MAP_COLOR];
+    if (mode != ALPHA_OPAQUE && color && material_maps_coincide(map, color_map) &&
+        import_cut_out(import, color, image)) {
+        color_map->image = color->cut_out;
+        map->image = NULL;
+    }
     if (mode == ALPHA_OPAQUE)
         mode = color_alpha_mode(import, color, image == color);
     if (mode == ALPHA_OPAQUE && map->image) /* so that the renderer reports one it cannot read */

@@ -24,16 +24,13 @@ static void collect_band(struct frame *whole, struct frame *band, int top)
     free(band->rasters);
     whole->gbuffer_bytes =
         band->gbuffer_bytes > whole->gbuffer_bytes ? band->gbuffer_bytes : whole->gbuffer_bytes;
-    whole->draw_count += band->draw_count;
-    whole->vertices_drawn += band->vertices_drawn;
     whole->shadow_maps_drawn += band->shadow_maps_drawn;
     whole->used_volumes |= band->used_volumes;
 }
 
-bool frame_render(struct frame *frame, struct error *err)
+static bool render_bands(struct frame *frame, struct error *err)
 {
     const struct job *job = frame->job;
-    frame->whole_view = frame->view;
     /* SSAO and post effects reach across any distance, so they need the frame in one piece. */
     if ((size_t)job->width * job->height <= MOST_WHOLE_PIXELS || frame->needs.ssao ||
         job->post_count)
@@ -51,5 +48,19 @@ bool frame_render(struct frame *frame, struct error *err)
         ok = frame_render_view(&band, err);
         collect_band(frame, &band, top);
     }
+    return ok;
+}
+
+bool frame_render(struct frame *frame, struct error *err)
+{
+    int max_side = frame->gl->device.max_side;
+    if (frame->view->width > max_side || frame->view->height > max_side)
+        return FAIL(err, ERROR_LIMIT, "the device draws images of at most %d pixels a side",
+                    max_side);
+    struct arena arena = {0};
+    frame->whole_view = frame->view;
+    frame_survey(frame, &arena);
+    bool ok = render_bands(frame, err);
+    arena_release(&arena);
     return ok;
 }

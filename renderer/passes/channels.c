@@ -107,7 +107,8 @@ void pass_read_picture(struct frame *frame)
     for (size_t i = 0; i < frame->job->output_count; i++) {
         enum channel channel = frame->job->outputs[i].channel;
         if (channel == CHANNEL_COLOR || channel == CHANNEL_RADIANCE)
-            frame->rasters[i] = readback_take(
-                frame->gl, channel == CHANNEL_COLOR ? frame->picture : frame->sum.radiance);
+            frame->rasters[i] =
+                readback_take(frame->gl, channel == CHANNEL_COLOR ? frame->picture
+                                                                  : frame->sum.of[LAYER_RADIANCE]);
     }
 }

@@ -26,48 +26,38 @@ static const struct draw *same_draw_before(const struct frame *frame, const stru
 /* A GPU draws a whole mesh faster than we could choose its parts. */
 static bool is_drawn_in_parts(const struct frame *frame, const struct draw *draw)
 {
-    return frame->gl->device.tuned_for_cpu && !draw_is_blended(draw) &&
-           mesh_cluster_count(draw->geometry->mesh);
+    return frame->gl->device.tuned_for_cpu && mesh_cluster_count(draw->shown->mesh);
 }
 
 void draw_lists_build(struct frame *frame)
 {
     const struct scene *scene = frame->scene;
     const struct view *view = frame->view;
-    size_t blended_count = 0;
-    for (size_t i = 0; i < scene->draw_count; i++)
-        blended_count += draw_is_blended(&scene->draws[i]);
-    size_t opaque_count = scene->draw_count - blended_count;
-    frame->blended.items = ARENA_NEW(&frame->arena, struct visible_draw, blended_count);
-    frame->opaque.items = ARENA_NEW(&frame->arena, struct visible_draw, opaque_count);
-
+    frame->blended.items = ARENA_NEW(&frame->arena, struct visible_draw, frame->survey.draw_count);
+    frame->opaque.items = ARENA_NEW(&frame->arena, struct visible_draw, frame->survey.draw_count);
     for (size_t i = 0; i < scene->draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
-        const struct mesh *mesh = draw->geometry->mesh;
-        struct mat4 model_view = mat4_multiply(&view->from_world, &draw->matrix);
-        struct rect rect = view_box_rect(view, mesh->bounds, &model_view);
+        struct rect rect = frame->survey.rects[i];
+        if (view != frame->whole_view && !rect_is_empty(rect))
+            rect = draw_rect(draw, view);
         if (rect_is_empty(rect))
             continue;
-        if (mesh->topology == TOPOLOGY_POINTS) /* they are wider than their bounds */
-            rect = (struct rect){0, 0, view->width, view->height};
-        frame->draw_count++;
-        frame->vertices_drawn += mesh->vertex_count;
-
-        /* By its far end, a floor comes after what stands on it, and is shaded only where seen.
-         * Of two blended shells around one centre, the inner comes first. */
-        struct box seen = box_transform(mesh->bounds, &model_view);
-        struct draw_list *list = draw_is_blended(draw) ? &frame->blended : &frame->opaque;
-        struct visible_draw visible = {.draw = draw,
-                                       .before = same_draw_before(frame, draw),
-                                       .model_view = model_view,
-                                       .order = draw_is_blended(draw)
-                                                    ? box_center(seen).z + 1e-3 * box_size(seen).z
-                                                    : -seen.min.z};
-        if (is_drawn_in_parts(frame, draw))
-            rect = visible_parts_choose(frame, &visible);
-        if (!rect_is_empty(rect))
-            list->items[list->count++] = visible;
-        frame->covered = rect_union(frame->covered, rect);
+        /* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
+        struct mat4 model_view = mat4_multiply(&view->from_world, &draw->matrix);
+        struct visible_draw visible = {
+            .draw = draw,
+            .before = same_draw_before(frame, draw),
+            .model_view = model_view,
+            .order = -box_transform(draw->geometry->mesh->bounds, &model_view).min.z};
+        visible.rect =
+            is_drawn_in_parts(frame, draw) ? visible_parts_choose(frame, &visible) : rect;
+        if (rect_is_empty(visible.rect))
+            continue;
+        if (draw_has_solid_parts(draw))
+            frame->opaque.items[frame->opaque.count++] = visible;
+        if (draw_has_blended_parts(draw))
+            frame->blended.items[frame->blended.count++] = visible;
+        frame->covered = rect_union(frame->covered, visible.rect);
     }
     qsort(frame->opaque.items, frame->opaque.count, sizeof(struct visible_draw), compare_order);
     qsort(frame->blended.items, frame->blended.count, sizeof(struct visible_draw), compare_order);

@@ -45,9 +45,20 @@ struct defines frame_defines(const struct frame *frame)
     return defines;
 }
 
+struct defines frame_shading_defines(const struct frame *frame, struct defines defines,
+                                     enum local_lighting local)
+{
+    enum tone_map tone_map = frame->job->settings.tone_map;
+    lights_define(frame, local, &defines);
+    define_if(&defines, tone_map == TONE_MAP_NEUTRAL, "TONE_MAP_NEUTRAL");
+    define_if(&defines, tone_map == TONE_MAP_ACES, "TONE_MAP_ACES");
+    return defines;
+}
+
 void frame_bind(struct frame *frame)
 {
     gbuffer_bind(&frame->gbuffer, frame->gl);
+    program_set(frame->gl, "u_region", frame->list_region);
     lights_bind(frame);
     if (frame->ssao)
         program_bind(frame->gl, "u_ssao", frame->ssao->texture, 0);
@@ -112,19 +123,18 @@ static void render_centres(struct frame *frame)
 }
 
 /* Four samples can share one pass, which shades more than one of them only on edges. Otherwise the
- * frame is drawn once for each sample. The choice goes by the job alone, so that neither a moving
- * camera nor another device changes it. */
+ * frame is drawn once for each sample. The choice goes by the job's settings and lights, so that
+ * neither a moving camera nor an object changes it. */
 static int count_passes(const struct frame *frame)
 {
     enum { MOST_MULTISAMPLED_PIXELS = 3840 * 2160 };
     const struct job *job = frame->job;
-    /* It cannot serve a forward pass or volumes, and `tiled` must match those. */
+    /* It cannot serve volumes, and `tiled` must match those. */
     bool possible = job->settings.samples == 4 && frame->gl->device.multisampling &&
-                    !frame->scene->any_blended && job->settings.lighting == LIGHTING_AUTO;
-    /* It would leave a shadow's edge stepped, llvmpipe would shade hidden fragments too, and it
-     * takes four times the memory. */
-    bool worse = frame->lights.shadowed_count || frame_overlaps_much(frame) ||
-                 (size_t)job->width * job->height > MOST_MULTISAMPLED_PIXELS;
+                    job->settings.lighting == LIGHTING_AUTO;
+    /* It would leave a shadow's edge stepped, and it takes four times the memory. */
+    bool worse =
+        frame->lights.shadowed_count || (size_t)job->width * job->height > MOST_MULTISAMPLED_PIXELS;
     return possible && !worse ? 1 : job->settings.samples;
 }
 
@@ -143,7 +153,7 @@ bool frame_render_view(struct frame *frame, struct error *err)
 {
     const struct needs *needs = &frame->needs;
     draw_lists_build(frame);
-    bool ok = lights_prepare(frame, err) && gbuffer_check(frame, err);
+    bool ok = lights_prepare(frame, err);
     if (ok) {
         frame->pass_count = count_passes(frame);
         aim(frame, 0, 1);

@@ -6,10 +6,10 @@
 #include "renderer/gl/readback.h"
 #include "renderer/gl/stopwatch.h"
 #include "renderer/passes/gbuffer.h"
+#include "renderer/passes/layers.h"
 #include "renderer/passes/lights.h"
 #include "renderer/passes/shadows.h"
-#include "renderer/scene/scene.h"
-#include "renderer/scene/view.h"
+#include "renderer/scene/extent.h"
 
 /* What a job's outputs and effects call for. Whatever they do not is never computed. */
 struct needs {
@@ -19,7 +19,7 @@ struct needs {
     bool data;      /* a channel taken at the pixel's centre */
     bool ids, uvs, errors, light_count, emission, raw_targets;
     bool ssao;
-    bool guide, motion; /* for post effects */
+    bool guide, motion, glow; /* for post effects */
 };
 
 struct needs needs_of(const struct job *job);
@@ -29,6 +29,7 @@ struct visible_draw {
     const struct draw *draw;
     const struct draw *before; /* the same in the previous frame, if that is known */
     struct mat4 model_view;
+    struct rect rect; /* the pixels that it may cover */
     double order;
     struct index_run *runs; /* the parts of its mesh to draw; NULL for all of it */
     size_t run_count;
@@ -39,9 +40,12 @@ struct draw_list {
     size_t count;
 };
 
-/* Premultiplied sums; `radiance` only if it is needed. */
-struct layers {
-    struct target *color, *radiance;
+struct survey {
+    struct rect *rects; /* for each of the scene's draws, the pixels that it may cover */
+    bool *objects_seen;
+    struct extent extent; /* of those */
+    size_t draw_count, vertex_count;
+    enum gbuffer_layout layout;
 };
 
 struct frame {
@@ -61,6 +65,7 @@ struct frame {
     struct stopwatch *stopwatch;
 
     /* Made by the passes */
+    struct survey survey;
     struct arena arena;
     struct draw_list opaque, blended;
     struct rect covered;           /* nothing is drawn outside it */
@@ -70,13 +75,15 @@ struct frame {
     struct lights lights;
     struct gbuffer gbuffer;
     struct target *ssao, *guide;
-    struct layers sum;
-    int pass_count;         /* of the shading, which add up in `sum` */
-    struct target *picture; /* sRGB bytes */
+    struct layers sum, veil; /* of the opaque surfaces where they show, and of the blended ones */
+    struct target *hiding;   /* for each sample, how much of the opaque surface the veil hides */
+    float list_region[4];    /* u_region of shaders/fragment_lists.glsl */
+    int pass_count;          /* of the shading, which add up in `sum` */
+    struct target *picture;  /* sRGB bytes */
 
     /* Results: for each output, pixels of its raster type that the caller releases */
     struct raster *rasters;
-    size_t gbuffer_bytes, draw_count, vertices_drawn;
+    size_t gbuffer_bytes;
     bool used_volumes;
     int shadow_maps_drawn;
 };
@@ -100,17 +107,24 @@ static inline bool frame_shows_sky(const struct frame *frame)
 /* The defines that every shader of the frame shares, and those of the G-buffer as it now is. */
 struct defines frame_defines(const struct frame *frame);
 
+/* `defines` with those of the lights and the tone map. */
+struct defines frame_shading_defines(const struct frame *frame, struct defines defines,
+                                     enum local_lighting local);
+
 /* Binds what the program in use reads of the G-buffer, the lights and SSAO. */
 void frame_bind(struct frame *frame);
 
 /* Charges the time from here on to `stage`. */
 void frame_stage(struct frame *frame, const char *stage);
 
+/* survey.c: scene, whole view -> frame->survey, which lives in `arena` */
+void frame_survey(struct frame *frame, struct arena *arena);
+
 /* visible_parts.c: sets the runs of a draw that has clusters. Returns the pixels that they may
  * cover. */
 struct rect visible_parts_choose(struct frame *frame, struct visible_draw *visible);
 
-/* draw_list.c: scene, view -> the opaque draws front to back, the blended ones back to front */
+/* draw_list.c: scene, view -> the opaque and the blended draws, front to back */
 void draw_lists_build(struct frame *frame);
 
 /* geometry_pass.c: opaque draws -> G-buffer */
@@ -125,13 +139,15 @@ void pass_ssao(struct frame *frame);
 void pass_local_lights(struct frame *frame);
 /* lighting.c: whether one compute shader both finds the tiles' lights and shades */
 bool frame_lights_by_compute(const struct frame *frame);
-/* lighting.c: G-buffer, blended draws -> frame->sum, or straight to frame->picture */
+/* blended.c: blended draws, depth -> frame->veil, frame->hiding */
+void pass_blended(struct frame *frame);
+/* lighting.c: G-buffer, frame->hiding -> frame->sum, or straight to frame->picture */
 void pass_shade(struct frame *frame);
 
-/* resolve.c: frame->sum, background, post effects -> frame->picture, frame->sum.radiance */
+/* resolve.c: frame->sum and veil, background, post effects -> frame->picture, the radiance */
 void pass_resolve(struct frame *frame);
-/* resolve.c: the job's background, premultiplied */
-void frame_background(const struct frame *frame, float color[4]);
+/* resolve.c: gives the program in use the job's background */
+void frame_set_background(const struct frame *frame);
 
 /* post.c: G-buffer -> frame->guide */
 void pass_guide(struct frame *frame);

@@ -7,8 +7,8 @@ static const struct {
     const char *define, *sampler;
     GLenum format;
 } targets[GBUFFER_TARGET_COUNT] = {
-    [GBUFFER_PAINT] = {NULL, "u_target0", GL_RGBA8},
-    [GBUFFER_SURFACE] = {NULL, "u_target1", GL_RGBA8},
+    [GBUFFER_PAINT] = {"PAINT_TARGET", "u_target0", GL_RGBA8},
+    [GBUFFER_SURFACE] = {"SURFACE_TARGET", "u_target1", GL_RGBA8},
     [GBUFFER_NORMAL] = {"NORMAL_TARGET", "u_target2", GL_RGBA8},
     [GBUFFER_EMISSION] = {"EMISSION_TARGET", "u_emission_target", GL_RGBA8},
     [GBUFFER_RELIEF] = {"RELIEF_TARGET", "u_relief_target", GL_RGBA8},
@@ -85,7 +85,7 @@ static void choose_targets(const struct frame *frame, enum gbuffer_use use,
     bool with_data = use == GBUFFER_FOR_CENTRES;
     wanted[GBUFFER_SIGNATURE] = use == GBUFFER_FOR_FOUR_SAMPLES;
     wanted[GBUFFER_PAINT] = wanted[GBUFFER_SURFACE] = true;
-    wanted[GBUFFER_NORMAL] = layouts[frame->job->settings.gbuffer].target_count > 2;
+    wanted[GBUFFER_NORMAL] = layouts[frame->survey.layout].target_count > 2;
     wanted[GBUFFER_EMISSION] = needs->emission && (any_emits(&frame->opaque) ||
                                                    (needs->data && any_emits(&frame->blended)));
     wanted[GBUFFER_RELIEF] = frame->lights.relief_count > 0;
@@ -94,32 +94,21 @@ static void choose_targets(const struct frame *frame, enum gbuffer_use use,
     wanted[GBUFFER_TRUTH] = with_data && needs->errors;
 }
 
-bool gbuffer_check(const struct frame *frame, struct error *err)
+bool gbuffer_attach_next(const struct frame *frame, enum gbuffer_target *next,
+                         struct defines *defines)
 {
-    bool wanted[GBUFFER_TARGET_COUNT];
-    choose_targets(frame, GBUFFER_FOR_CENTRES, wanted);
-    int count = 0;
-    for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
-        count += wanted[i];
-    const struct device *device = &frame->gl->device;
-    if (count > device->max_targets)
-        return FAIL(err, ERROR_UNSUPPORTED,
-                    "these outputs need %d G-buffer targets and the device has %d; ask for fewer",
-                    count, device->max_targets);
-    if (frame->view->width > device->max_side || frame->view->height > device->max_side)
-        return FAIL(err, ERROR_LIMIT, "the device draws images of at most %d pixels a side",
-                    device->max_side);
-    return true;
-}
-
-void gbuffer_attach(const struct gbuffer *gbuffer)
-{
+    const struct gbuffer *gbuffer = &frame->gbuffer;
     struct target *attached[GBUFFER_TARGET_COUNT];
     int count = 0;
-    for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
-        if (gbuffer->targets[i])
-            attached[count++] = gbuffer->targets[i];
-    targets_attach(attached, count, gbuffer->depth);
+    define_if(defines, true, layouts[gbuffer->layout].define);
+    for (; *next < GBUFFER_TARGET_COUNT && count < frame->gl->device.max_targets; ++*next)
+        if (gbuffer->targets[*next]) {
+            define_number(defines, targets[*next].define, count);
+            attached[count++] = gbuffer->targets[*next];
+        }
+    if (count)
+        targets_attach(attached, count, gbuffer->depth);
+    return count;
 }
 
 void gbuffer_end(struct gbuffer *gbuffer)
@@ -137,7 +126,7 @@ void gbuffer_begin(struct frame *frame, enum gbuffer_use use)
     bool wanted[GBUFFER_TARGET_COUNT];
     choose_targets(frame, use, wanted);
     int samples = use == GBUFFER_FOR_FOUR_SAMPLES ? 4 : 1;
-    gbuffer->layout = frame->job->settings.gbuffer;
+    gbuffer->layout = frame->survey.layout;
     gbuffer_end(gbuffer);
 
     /* With a stencil, depth takes twice the memory. */
@@ -155,12 +144,12 @@ void gbuffer_begin(struct frame *frame, enum gbuffer_use use)
     /* Shaders go by depth alone, so only the targets that are read back as they are need zeros. */
     gl_set_state((struct gl_state){.depth_write = true});
     enum gbuffer_target zeroed = samples > 1 ? GBUFFER_SIGNATURE : GBUFFER_IDS;
-    if (use == GBUFFER_FOR_CENTRES && frame->needs.raw_targets)
-        gbuffer_attach(gbuffer);
-    else
-        targets_attach(&gbuffer->targets[zeroed], wanted[zeroed], gbuffer->depth);
+    targets_attach(&gbuffer->targets[zeroed], wanted[zeroed], gbuffer->depth);
     targets_clear();
-    gbuffer_attach(gbuffer);
+    if (use == GBUFFER_FOR_CENTRES && frame->needs.raw_targets) {
+        targets_attach(gbuffer->targets, 2 + wanted[GBUFFER_NORMAL], gbuffer->depth);
+        targets_clear();
+    }
     for (int i = 0; i < samples && samples > 1; i++) {
         glGetMultisamplefv(GL_SAMPLE_POSITION, i, gbuffer->sample_offsets[i]);
         gbuffer->sample_offsets[i][0] -= 0.5F;
@@ -195,11 +184,8 @@ struct target *gbuffer_depth_copy(struct frame *frame)
 void gbuffer_define(const struct gbuffer *gbuffer, struct defines *defines)
 {
     define_if(defines, true, layouts[gbuffer->layout].define);
-    for (int i = 0, location = 0; i < GBUFFER_TARGET_COUNT; i++) {
-        if (gbuffer->targets[i] && targets[i].define)
-            define_number(defines, targets[i].define, location);
-        location += gbuffer->targets[i] != NULL;
-    }
+    for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
+        define_if(defines, gbuffer->targets[i], targets[i].define);
 }
 
 void gbuffer_bind(const struct gbuffer *gbuffer, const struct gl *gl)

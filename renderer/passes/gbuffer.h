@@ -38,13 +38,14 @@ struct gbuffer {
 
 int gbuffer_bits_per_pixel(enum gbuffer_layout layout);
 
-/* Fails if the frame needs more targets at once than the device has. */
-bool gbuffer_check(const struct frame *frame, struct error *err);
-
-/* Gives the frame a cleared G-buffer in place of the one it has, and attaches it. */
+/* Gives the frame a cleared G-buffer in place of the one it has. */
 void gbuffer_begin(struct frame *frame, enum gbuffer_use use);
 void gbuffer_end(struct gbuffer *gbuffer);
-void gbuffer_attach(const struct gbuffer *gbuffer);
+
+/* Attaches as many targets from *next on as the device draws to at once, and adds the defines that
+ * gbuffer.frag needs for them. Returns false if none was left. */
+bool gbuffer_attach_next(const struct frame *frame, enum gbuffer_target *next,
+                         struct defines *defines);
 
 /* Made when it is first asked for, which changes what is attached. That of a multisampled G-buffer
  * has one sample, and holds the classes of shaders/edges.frag in place of depth. */

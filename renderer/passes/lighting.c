@@ -32,17 +32,6 @@ void pass_local_lights(struct frame *frame)
     }
 }
 
-static struct defines shading_defines(const struct frame *frame, struct defines defines,
-                                      enum local_lighting local)
-{
-    enum tone_map tone_map = frame->job->settings.tone_map;
-    lights_define(frame, local, &defines);
-    define_if(&defines, tone_map == TONE_MAP_NEUTRAL, "TONE_MAP_NEUTRAL");
-    define_if(&defines, tone_map == TONE_MAP_ACES, "TONE_MAP_ACES");
-    define_if(&defines, frame->needs.radiance, "RADIANCE");
-    return defines;
-}
-
 static bool any_flagged(const struct draw_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
@@ -53,7 +42,9 @@ static bool any_flagged(const struct draw_list *list)
 
 static void use_lighting(struct frame *frame, enum local_lighting local, bool finish_picture)
 {
-    struct defines defines = shading_defines(frame, frame_defines(frame), local);
+    struct defines defines = frame_shading_defines(frame, frame_defines(frame), local);
+    layers_define(frame, &defines);
+    define_if(&defines, frame->hiding, "VEILED");
     define_if(&defines, frame->ssao, "SSAO");
     define_if(&defines, any_flagged(&frame->opaque), "FLAGGED");
     define_if(&defines, finish_picture, "FINISH_PICTURE");
@@ -68,9 +59,9 @@ static void use_lighting(struct frame *frame, enum local_lighting local, bool fi
         program_use_fullscreen(frame->gl, "lighting.frag", &defines);
     }
     frame_bind(frame);
-    float background[4];
-    frame_background(frame, background);
-    program_set(frame->gl, "u_background", background);
+    frame_set_background(frame);
+    if (frame->hiding)
+        program_bind(frame->gl, "u_hiding", frame->hiding->texture, 0);
 }
 
 static void light_area(struct frame *frame, struct rect area, enum blend blend)
@@ -143,76 +134,17 @@ static void shade_to_picture(struct frame *frame)
     target_compute(frame->picture, (frame->view->width + 15) / 16, (frame->view->height + 7) / 8);
 }
 
-static void attach_layers(struct layers layers, const struct target *depth)
-{
-    targets_attach((struct target *[]){layers.color, layers.radiance}, layers.radiance ? 2 : 1,
-                   depth);
-}
-
-static struct layers take_cleared_layers(struct frame *frame)
-{
-    struct gl *gl = frame->gl;
-    int width = frame->view->width, height = frame->view->height;
-    struct layers layers = {.color = target_take(gl, target_sum_format(gl), width, height)};
-    if (frame->needs.radiance)
-        layers.radiance = target_take(gl, target_sum_format(gl), width, height);
-    attach_layers(layers, NULL);
-    gl_set_state((struct gl_state){0});
-    targets_clear();
-    return layers;
-}
-
-static void draw_blended(struct frame *frame, struct layers layers)
-{
-    frame_stage(frame, "forward");
-    /* The G-buffer's own lists stay, for the light_count channel. */
-    struct lights deferred = frame->lights;
-    frame->lights.tile_lists = NULL;
-    if (frame->lights.local_count)
-        pass_tiles(frame, true);
-    attach_layers(layers, frame->gbuffer.depth);
-    struct defines defines = shading_defines(frame, (struct defines){0}, LOCAL_TILES);
-    gl_set_state(
-        (struct gl_state){.depth_test = GL_GEQUAL, .depth_write = true, .blend = BLEND_OVER});
-    meshes_draw(frame, &frame->blended, MESHES_FORWARD_SOLID, &defines);
-    /* The depths just written keep the solid parts from being drawn twice. */
-    gl_set_state((struct gl_state){.depth_test = GL_GREATER, .blend = BLEND_OVER});
-    meshes_draw(frame, &frame->blended, MESHES_FORWARD, &defines);
-    target_give_back(&frame->lights.tile_lists);
-    frame->lights = deferred;
-}
-
-static void add_to_sum(struct frame *frame, struct target *sum, struct target **sample)
-{
-    if (!*sample)
-        return;
-    targets_attach(&sum, 1, NULL);
-    gl_set_state((struct gl_state){.blend = BLEND_ADD, .scissor = &frame->covered});
-    program_use_fullscreen(frame->gl, "resolve.frag", NULL);
-    program_bind(frame->gl, "u_source", (*sample)->texture, 0);
-    gl_draw_fullscreen(frame->gl);
-    target_give_back(sample);
-}
-
 void pass_shade(struct frame *frame)
 {
+    if (frame->blended.count)
+        pass_blended(frame);
     frame_stage(frame, "lighting");
-    bool several = frame->pass_count > 1;
     if (is_plain(frame)) {
         shade_to_picture(frame);
         return;
     }
-    if (!frame->sum.color)
-        frame->sum = take_cleared_layers(frame);
-    /* Blended surfaces must cover their own sample only, not the sum of those before. */
-    bool apart = several && frame->blended.count;
-    struct layers layers = apart ? take_cleared_layers(frame) : frame->sum;
-    attach_layers(layers, gbuffer_depth_copy(frame));
-    light_gbuffer(frame, several && !apart ? BLEND_ADD : BLEND_OFF, false);
-    if (frame->blended.count)
-        draw_blended(frame, layers);
-    if (apart) {
-        add_to_sum(frame, frame->sum.color, &layers.color);
-        add_to_sum(frame, frame->sum.radiance, &layers.radiance);
-    }
+    struct addition addition = addition_begin(frame, &frame->sum);
+    addition_attach(&addition, NULL, gbuffer_depth_copy(frame));
+    light_gbuffer(frame, addition.blend, false);
+    addition_end(frame, &addition);
 }

@@ -85,10 +85,7 @@ static double strength_on(const struct job_light *light, struct box box)
     double strength = light->intensity * (light->color[0] + light->color[1] + light->color[2]);
     if (light->type == LIGHT_DIRECTIONAL)
         return strength;
-    struct vec3 at = VEC3_OF(light->position);
-    struct vec3 nearest = vec3(clamp(at.x, box.min.x, box.max.x), clamp(at.y, box.min.y, box.max.y),
-                               clamp(at.z, box.min.z, box.max.z));
-    double gap = vec3_length(vec3_sub(nearest, at));
+    double gap = box_distance(box, VEC3_OF(light->position));
     if (has_range(light) && gap >= light->range)
         return 0;
     return strength / (gap * gap + pow(0.1 * vec3_length(box_size(box)), 2));
@@ -176,6 +173,13 @@ static bool prefers_volumes(const struct frame *frame)
 {
     enum { MOST_CHEAP_VOLUMES = 6 };
     const struct job_settings *settings = &frame->job->settings;
+    if (!frame->gl->device.float_blend) {
+        if (settings->lighting == LIGHTING_VOLUMES)
+            warnings_add(frame->warnings,
+                         "settings.lighting: volumes need GL_EXT_float_blend, which "
+                         "the device lacks; tiles give the same picture");
+        return false;
+    }
     if (settings->lighting != LIGHTING_AUTO)
         return settings->lighting == LIGHTING_VOLUMES;
     return !frame->gl->device.tuned_for_cpu && frame->lights.local_count <= MOST_CHEAP_VOLUMES &&

@@ -24,6 +24,10 @@
     X(GLASS)                      \
     X(ALPHA_TEST)                 \
     X(ALPHA_BLEND)                \
+    X(SOLID_PARTS)                \
+    X(FINE_CUTS)                  \
+    X(PREMULTIPLIED)              \
+    X(SHARP_COLOR_MAP)            \
     X(DOUBLE_SIDED)               \
     X(VERTEX_NORMALS)             \
     X(VERTEX_TANGENTS)            \
@@ -64,41 +68,35 @@ static bool same_sampler(struct sampler a, struct sampler b)
            a.magnify_nearest == b.magnify_nearest && a.minify_nearest == b.minify_nearest;
 }
 
-/* Exporters often mark a material as blended that is opaque, or opaque but for its fringes. */
-static const float solid_alpha = 0.995F;
-
-static bool is_forward(const struct drawing *drawing)
+static bool fills_gbuffer(const struct drawing *drawing)
 {
-    return drawing->purpose == MESHES_FORWARD || drawing->purpose == MESHES_FORWARD_SOLID;
+    return drawing->purpose == MESHES_GBUFFER || drawing->purpose == MESHES_BLENDED_DATA;
 }
 
-static bool may_be_solid(const struct material *material)
+static bool draws_solid_parts(const struct drawing *drawing, const struct draw *draw)
 {
-    return !material->glass && material->color[3] >= solid_alpha;
-}
-
-static bool takes_part(const struct drawing *drawing, const struct draw *draw)
-{
-    const struct surface *surface = draw->surface;
-    if (drawing->purpose == MESHES_FORWARD_SOLID)
-        return may_be_solid(&surface->material);
-    return drawing->purpose != MESHES_FORWARD || !may_be_solid(&surface->material) ||
-           surface->textures[MAP_COLOR] || surface->textures[MAP_OPACITY] ||
-           draw->geometry->mesh->attributes[ATTRIBUTE_COLOR];
+    return drawing->purpose == MESHES_GBUFFER && draw_has_blended_parts(draw);
 }
 
 /* 0 if nothing is cut out. */
-static float alpha_cutoff(const struct drawing *drawing, const struct material *material)
+static float alpha_cutoff(const struct drawing *drawing, const struct draw *draw)
 {
+    const struct material *material = &draw->surface->material;
     if (material->alpha_mode == ALPHA_MASK)
         return material->alpha_cutoff;
     if (material->alpha_mode == ALPHA_OPAQUE || material->glass ||
         drawing->purpose == MESHES_FORWARD)
         return 0;
-    if (drawing->purpose == MESHES_FORWARD_SOLID)
-        return solid_alpha;
-    return drawing->purpose == MESHES_SHADOW ? 0.5F
-                                             : (float)drawing->frame->job->settings.alpha_threshold;
+    if (draws_solid_parts(drawing, draw))
+        return SOLID_ALPHA;
+    return drawing->purpose == MESHES_SHADOW
+               ? 0.5F
+               : fminf((float)drawing->frame->job->settings.alpha_threshold, SOLID_ALPHA);
+}
+
+static bool has_mipmaps(const struct surface *surface, enum map_slot slot)
+{
+    return surface->textures[slot] && surface->material.maps[slot].sampler.mip != MIP_NONE;
 }
 
 static unsigned map_features(const struct surface *surface)
@@ -124,18 +122,27 @@ static unsigned features_of(const struct drawing *drawing, const struct draw *dr
     const struct material *material = &surface->material;
     const struct mesh *mesh = draw->geometry->mesh;
     unsigned maps = map_features(surface);
-    unsigned features = maps | HAS(MIP_BIAS, maps && drawing->frame->one_of_several) |
-                        HAS(ALPHA_TEST, alpha_cutoff(drawing, material) > 0) |
-                        HAS(VERTEX_COLORS, mesh->attributes[ATTRIBUTE_COLOR]);
+    bool cuts = alpha_cutoff(drawing, draw) > 0;
+    unsigned features =
+        maps | HAS(MIP_BIAS, maps && drawing->frame->one_of_several) | HAS(ALPHA_TEST, cuts) |
+        HAS(FINE_CUTS, cuts && !draws_solid_parts(drawing, draw) &&
+                           (has_mipmaps(surface, MAP_COLOR) || has_mipmaps(surface, MAP_OPACITY))) |
+        HAS(VERTEX_COLORS, mesh->attributes[ATTRIBUTE_COLOR]);
     if (drawing->purpose == MESHES_SHADOW || drawing->purpose == MESHES_DEPTH) {
         unsigned cutting = HAS(ALPHA_TEST, true) | HAS(VERTEX_COLORS, true) | HAS(COLOR_MAP, true) |
-                           HAS(OPACITY_MAP, true) | HAS(MAP_TRANSFORMS, true) | HAS(MIP_BIAS, true);
+                           HAS(OPACITY_MAP, true) | HAS(MAP_TRANSFORMS, true) |
+                           HAS(MIP_BIAS, true) | HAS(FINE_CUTS, true);
         return features & HAS(ALPHA_TEST, true) ? features & cutting : 0;
     }
     bool normals = mesh->attributes[ATTRIBUTE_NORMAL];
     bool one_color = !surface->textures[MAP_COLOR] && !mesh->attributes[ATTRIBUTE_COLOR] &&
                      !material->specular_glossiness;
-    return features | HAS(PAINT_IS_ENCODED, one_color && drawing->purpose == MESHES_GBUFFER) |
+    return features | HAS(PAINT_IS_ENCODED, one_color && fills_gbuffer(drawing)) |
+           HAS(SOLID_PARTS, drawing->purpose == MESHES_FORWARD && draw_has_solid_parts(draw)) |
+           HAS(PREMULTIPLIED,
+               surface->textures[MAP_COLOR] && surface->textures[MAP_COLOR]->premultiplied) |
+           HAS(SHARP_COLOR_MAP, has_mipmaps(surface, MAP_COLOR) &&
+                                    !material->maps[MAP_COLOR].sampler.minify_nearest) |
            HAS(RELIEF_MARCH, surface->mapping >= MAPPING_POM) |
            HAS(RELIEF_SHADOWS,
                surface->mapping == MAPPING_POM_SHADOW && drawing->frame->lights.relief_count) |
@@ -154,7 +161,7 @@ static const struct program *find_program(struct drawing *drawing, unsigned feat
     static const char *const names[] = {FEATURES(X)};
 #undef X
     static const char *const shaders[] = {[MESHES_GBUFFER] = "gbuffer.frag",
-                                          [MESHES_FORWARD_SOLID] = "forward.frag",
+                                          [MESHES_BLENDED_DATA] = "gbuffer.frag",
                                           [MESHES_FORWARD] = "forward.frag",
                                           [MESHES_DEPTH] = "caster.frag",
                                           [MESHES_SHADOW] = "caster.frag"};
@@ -224,7 +231,7 @@ static void set_material(const struct drawing *drawing, const struct draw *draw,
                 material->occlusion_strength);
     PROGRAM_SET(gl, "u_specular_glossiness", material->specular[0], material->specular[1],
                 material->specular[2], material->glossiness);
-    PROGRAM_SET(gl, "u_alpha_cutoff", alpha_cutoff(drawing, material));
+    PROGRAM_SET(gl, "u_alpha_cutoff", alpha_cutoff(drawing, draw));
     PROGRAM_SET(gl, "u_transmission", material->transmission);
     PROGRAM_SET(gl, "u_relief", surface->height_scale, surface->white_is_deep ? 0 : 1,
                 surface->white_is_deep ? 1 : -1);
@@ -253,12 +260,12 @@ static void set_placement(const struct drawing *drawing, const struct visible_dr
     double ordinal = (double)(draw - frame->scene->draws);
     PROGRAM_SET(gl, "u_signature", (float)fmod(ordinal * 0.381966, 1),
                 (float)(frame->view->ortho_height ? -frame->view->fy : frame->view->fy));
-    const float *emission = draw->surface->material.emission;
-    if (draw_is_lit(draw))
-        PROGRAM_SET(gl, "u_emission_and_flag", emission[0], emission[1], emission[2], 0);
-    else
-        PROGRAM_SET(gl, "u_emission_and_flag", 0, 0, 0,
-                    draw->shadow_catcher ? MATERIAL_CATCHER : MATERIAL_UNLIT);
+    PROGRAM_SET(gl, "u_order", (float)ordinal);
+    static const float black[3];
+    bool emits = !draw->shadow_catcher && !draw->surface->material.unlit;
+    const float *emission = emits ? draw->surface->material.emission : black;
+    float flag = draw->shadow_catcher ? MATERIAL_CATCHER : draw_is_lit(draw) ? 0 : MATERIAL_UNLIT;
+    PROGRAM_SET(gl, "u_emission_and_flag", emission[0], emission[1], emission[2], flag);
     PROGRAM_SET(gl, "u_ids", (float)(draw->id & 255) / 255, (float)(draw->id >> 8) / 255,
                 (float)(draw->label & 255) / 255, (float)(draw->label >> 8) / 255);
 }
@@ -268,21 +275,20 @@ static struct geometry *set_motion(const struct drawing *drawing,
                                    const struct visible_draw *visible)
 {
     const struct frame *frame = drawing->frame;
-    if (drawing->purpose != MESHES_GBUFFER || !visible->before ||
-        !frame->gbuffer.targets[GBUFFER_PROBE])
+    if (!fills_gbuffer(drawing) || !visible->before || !frame->gbuffer.targets[GBUFFER_PROBE])
         return NULL;
     struct mat4 projection = view_projection(frame->previous_view);
     struct mat4 model_view =
         mat4_multiply(&frame->previous_view->from_world, &visible->before->matrix);
     program_set_matrix(frame->gl, "u_previous_model_clip", mat4_multiply(&projection, &model_view));
-    struct geometry *now = visible->draw->geometry, *then = visible->before->geometry;
+    struct geometry *now = visible->draw->shown, *then = visible->before->shown;
     return then->mesh->vertex_count == now->mesh->vertex_count ? then : now;
 }
 
 static void draw_runs(struct drawing *drawing, const struct visible_draw *visible,
                       struct geometry *previous)
 {
-    struct geometry *geometry = visible->draw->geometry;
+    struct geometry *geometry = visible->draw->shown;
     for (size_t i = 0; i < (visible->runs ? visible->run_count : 1); i++) {
         struct index_run run = visible->runs ? visible->runs[i] : geometry_whole(geometry);
         geometry_draw(geometry, previous, run);
@@ -300,31 +306,24 @@ static void draw_one(struct drawing *drawing, const struct visible_draw *visible
     const struct draw *draw = visible->draw;
     unsigned features = features_of(drawing, draw);
     const struct program *program = find_program(drawing, features);
-    if (program != frame->gl->program || !drawing->surface) {
+    bool switches = program != frame->gl->program || !drawing->surface;
+    if (switches) {
         program_use(frame->gl, program);
-        if (is_forward(drawing))
-            lights_bind(frame);
-        drawing->surface = NULL;
+        if (drawing->purpose == MESHES_FORWARD)
+            frame_bind(frame);
     }
-    if (draw->surface != drawing->surface)
+    if (switches || draw->surface != drawing->surface)
         set_material(drawing, draw, features);
     drawing->surface = draw->surface;
     set_placement(drawing, visible);
     struct geometry *previous = set_motion(drawing, visible);
 
     /* The edges of a cut-out lie within its triangles. */
-    bool each_sample = (features & HAS(ALPHA_TEST, true)) && drawing->purpose == MESHES_GBUFFER &&
+    bool each_sample = drawing->purpose == MESHES_GBUFFER &&
+                       draw->surface->material.alpha_mode == ALPHA_MASK &&
                        frame->gbuffer.depth->samples > 1;
     if (each_sample)
         glEnable(GL_SAMPLE_SHADING_OES);
-    /* Without sorting its triangles, a blended shell looks right if its inside is drawn first. */
-    if (drawing->purpose == MESHES_FORWARD && draw->surface->material.double_sided &&
-        draw->geometry->mesh->topology == TOPOLOGY_TRIANGLES) {
-        glEnable(GL_CULL_FACE);
-        glCullFace(GL_FRONT);
-        draw_runs(drawing, visible, NULL);
-        glCullFace(GL_BACK);
-    }
     draw_runs(drawing, visible, previous);
     if (each_sample)
         glDisable(GL_SAMPLE_SHADING_OES);
@@ -335,6 +334,5 @@ void meshes_draw(struct frame *frame, const struct draw_list *list, enum mesh_pu
 {
     struct drawing drawing = {.frame = frame, .purpose = purpose, .defines = defines};
     for (size_t i = 0; i < list->count; i++)
-        if (takes_part(&drawing, list->items[i].draw))
-            draw_one(&drawing, &list->items[i]);
+        draw_one(&drawing, &list->items[i]);
 }

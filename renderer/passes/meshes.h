@@ -4,9 +4,9 @@
 #include "renderer/passes/frame.h"
 
 enum mesh_purpose {
-    MESHES_GBUFFER,       /* a blended surface counts from alpha_threshold up */
-    MESHES_FORWARD_SOLID, /* the parts of blended surfaces that hide what is behind them */
-    MESHES_FORWARD,       /* the rest */
+    MESHES_GBUFFER,      /* of a blended surface, only the solid parts */
+    MESHES_BLENDED_DATA, /* to the G-buffer too, from alpha_threshold up */
+    MESHES_FORWARD,      /* the parts that are not solid */
     MESHES_DEPTH,
     MESHES_SHADOW, /* `model_view` goes all the way to the map's clip space */
 };

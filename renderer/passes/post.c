@@ -13,7 +13,7 @@ struct effect_kind {
     const char *name, *shader;
     struct target *(*run)(const struct effect_run *run);
     int last_step; /* for run_spreading */
-    bool needs_guide, needs_motion, needs_radiance;
+    bool needs_guide, needs_motion, needs_glow;
 };
 
 GLenum post_format(const struct gl *gl)
@@ -28,17 +28,15 @@ static void set_parameters(const struct effect_run *run, int bloom_levels)
     const struct job_effect *effect = run->effect;
     const struct view *view = frame->view;
     if (effect->effect == EFFECT_DOF) {
-        double middle = -box_center(box_transform(frame->scene->subject, &view->from_world)).z;
+        double middle =
+            -box_center(box_transform(frame->survey.extent.subject, &view->from_world)).z;
         PROGRAM_SET(frame->gl, "u_parameters", effect->focus.given ? (float)effect->focus.value : 0,
                     (float)(middle > 0 ? middle : view->far),
                     effect->aperture.given ? (float)effect->aperture.value : -1,
                     (float)(view->ortho_height ? -view->fy : view->fy));
     } else if (effect->effect == EFFECT_BLOOM) {
         PROGRAM_SET(frame->gl, "u_parameters", (float)effect->threshold,
-                    (float)effect->strength / (float)bloom_levels,
-                    (float)frame->job->settings.exposure /
-                        (frame_shows_sky(frame) ? 1 : (float)frame->pass_count),
-                    0);
+                    (float)effect->strength / (float)bloom_levels, 0, 0);
     } else {
         PROGRAM_SET(frame->gl, "u_parameters",
                     (float)(effect->effect == EFFECT_BLUR ? effect->radius : effect->shutter), 0, 0,
@@ -127,12 +125,12 @@ static struct target *run_spreading(const struct effect_run *run)
     return result;
 }
 
-/* From the radiance down a pyramid of half sizes, up again, and onto the picture. */
+/* From the glow layer down a pyramid of half sizes, up again, and onto the picture. */
 static struct target *run_pyramid(const struct effect_run *run)
 {
     enum { MOST_LEVELS = 12, SMALLEST_SIDE = 12 };
     struct target *levels[MOST_LEVELS];
-    const struct target *finer = run->frame->sum.radiance;
+    const struct target *finer = run->frame->sum.of[LAYER_GLOW];
     int count = 0;
     do {
         finer = levels[count] =
@@ -156,7 +154,7 @@ static struct target *run_pyramid(const struct effect_run *run)
 
 static const struct effect_kind effects[EFFECT_COUNT] = {
     [EFFECT_BLUR] = {"blur", "blur.comp", run_lines},
-    [EFFECT_BLOOM] = {"bloom", "bloom.frag", run_pyramid, .needs_radiance = true},
+    [EFFECT_BLOOM] = {"bloom", "bloom.frag", run_pyramid, .needs_glow = true},
     [EFFECT_DOF] = {"dof", "dof.frag", run_spreading, .last_step = 3, .needs_guide = true},
     [EFFECT_MOTION_BLUR] = {"motion_blur", "motion_blur.frag", run_spreading, .last_step = 2,
                             .needs_guide = true, .needs_motion = true},
@@ -169,7 +167,7 @@ void post_add_needs(const struct job *job, struct needs *needs)
         const struct effect_kind *kind = &effects[job->post[i].effect];
         needs->guide |= kind->needs_guide;
         needs->motion |= kind->needs_motion;
-        needs->radiance |= kind->needs_radiance;
+        needs->glow |= kind->needs_glow;
     }
 }
 

@@ -1,60 +1,65 @@
 #include "renderer/passes/frame.h"
 
-void frame_background(const struct frame *frame, float color[4])
+#include "renderer/base/srgb.h"
+
+void frame_set_background(const struct frame *frame)
 {
     const double *background = frame->setting->background.value;
-    vec3_store(vec3_scale(VEC3_OF(background), background[3]), color);
-    color[3] = (float)background[3];
+    float linear[4] = {[3] = (float)background[3]}, encoded[4] = {[3] = linear[3]};
+    for (int i = 0; i < 3; i++) {
+        linear[i] = (float)(background[i] * background[3]);
+        encoded[i] = (float)(srgb_encode(background[i]) * background[3]);
+    }
+    program_set(frame->gl, "u_background", linear);
+    program_set(frame->gl, "u_encoded_background", encoded);
 }
 
-enum resolve_step { RESOLVE_BACKGROUND = 1, RESOLVE_TONE_MAPPED = 2, RESOLVE_PICTURE = 4 };
-
-/* Takes over `source`. With the background, it is a sum of samples. */
-static struct target *resolve(struct frame *frame, struct target *source, GLenum format, int steps)
+/* Replaces the layer's sum by its mean, with the blended surfaces, over the background. */
+static void resolve_layer(struct frame *frame, enum layer layer, GLenum format)
 {
     struct gl *gl = frame->gl;
+    struct target *sum = frame->sum.of[layer], *veil = frame->veil.of[layer];
     enum tone_map tone_map = frame->job->settings.tone_map;
-    bool panorama = (steps & RESOLVE_BACKGROUND) && frame_shows_sky(frame);
+    bool panorama = frame_shows_sky(frame);
     struct defines defines = {0};
-    if (steps & RESOLVE_BACKGROUND)
-        define_number(&defines, "BACKGROUND", frame->pass_count);
-    define_if(&defines, steps & RESOLVE_PICTURE, "FINISH_PICTURE");
+    define_number(&defines, "BACKGROUND", frame->pass_count);
+    define_if(&defines, veil, "ADDEND");
+    define_if(&defines, format == GL_RGBA8, "FINISH_PICTURE");
+    define_if(&defines, layer == LAYER_COLOR, "TONE_MAPPED");
     define_if(&defines, panorama, "PANORAMA");
-    define_if(&defines, panorama && (steps & RESOLVE_TONE_MAPPED), "TONE_MAPPED");
+    define_if(&defines, panorama && layer != LAYER_RADIANCE, "EXPOSED");
     define_if(&defines, panorama && tone_map == TONE_MAP_NEUTRAL, "TONE_MAP_NEUTRAL");
     define_if(&defines, panorama && tone_map == TONE_MAP_ACES, "TONE_MAP_ACES");
 
-    struct target *result = target_take(gl, format, source->width, source->height);
-    target_draw_to(result);
+    frame->sum.of[layer] = target_take(gl, format, sum->width, sum->height);
+    target_draw_to(frame->sum.of[layer]);
     program_use_fullscreen(gl, "resolve.frag", &defines);
-    program_bind(gl, "u_source", source->texture, 0);
+    program_bind(gl, "u_source", sum->texture, 0);
+    if (veil)
+        program_bind(gl, "u_addend", veil->texture, 0);
     if (panorama)
         program_bind(gl, "u_panorama", frame->sky->panorama,
                      gl_sampler(gl, (struct sampler){.wrap_v = WRAP_CLAMP, .mip = MIP_NONE}));
-    float background[4];
-    frame_background(frame, background);
-    program_set(gl, "u_background", background);
+    frame_set_background(frame);
+    if (layer == LAYER_GLOW) /* a sky is light and may glow; a background colour is not */
+        PROGRAM_SET(gl, "u_background", 0, 0, 0, 0);
     gl_draw_fullscreen(gl);
-    target_give_back(&source);
-    return result;
+    target_give_back(&sum);
+    target_give_back(&veil);
 }
 
-static void resolve_radiance(struct frame *frame)
+static struct target *finish_picture(struct frame *frame, struct target *color)
 {
-    if (frame->sum.radiance)
-        frame->sum.radiance = resolve(frame, frame->sum.radiance, GL_RGBA32F, RESOLVE_BACKGROUND);
-}
-
-static void resolve_picture(struct frame *frame)
-{
-    int steps = RESOLVE_BACKGROUND | RESOLVE_TONE_MAPPED;
-    struct target *color = frame->sum.color;
-    if (frame->job->post_count) {
-        color = pass_post(frame, resolve(frame, color, post_format(frame->gl), steps));
-        frame_stage(frame, "resolve");
-        steps = 0;
-    }
-    frame->picture = resolve(frame, color, GL_RGBA8, steps | RESOLVE_PICTURE);
+    frame_stage(frame, "resolve");
+    struct target *picture = target_take(frame->gl, GL_RGBA8, color->width, color->height);
+    target_draw_to(picture);
+    struct defines defines = {0};
+    define_if(&defines, true, "FINISH_PICTURE");
+    program_use_fullscreen(frame->gl, "resolve.frag", &defines);
+    program_bind(frame->gl, "u_source", color->texture, 0);
+    gl_draw_fullscreen(frame->gl);
+    target_give_back(&color);
+    return picture;
 }
 
 void pass_resolve(struct frame *frame)
@@ -64,11 +69,15 @@ void pass_resolve(struct frame *frame)
     frame_stage(frame, "resolve");
     gbuffer_end(&frame->gbuffer);
     target_give_back(&frame->lights.volume_light);
-    /* Bloom reads the radiance. A sky is light and may glow; a background colour is not. */
-    if (frame_shows_sky(frame))
-        resolve_radiance(frame);
-    if (frame->needs.picture)
-        resolve_picture(frame);
-    if (!frame_shows_sky(frame))
-        resolve_radiance(frame);
+    target_give_back(&frame->hiding);
+    if (frame->needs.radiance)
+        resolve_layer(frame, LAYER_RADIANCE, GL_RGBA32F);
+    if (frame->needs.glow)
+        resolve_layer(frame, LAYER_GLOW, GL_RGBA32F);
+    if (!frame->needs.picture)
+        return;
+    bool effects = frame->job->post_count;
+    resolve_layer(frame, LAYER_COLOR, effects ? post_format(frame->gl) : GL_RGBA8);
+    struct target *color = frame->sum.of[LAYER_COLOR];
+    frame->picture = effects ? finish_picture(frame, pass_post(frame, color)) : color;
 }

@@ -1,14 +1,19 @@
 #include "renderer/passes/shadow_fit.h"
 
+#include "protocol/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
 /* Room at the border for the filter. */
 static const double padding = 1.02;
 static const double widest_cone = M_PI / 3;
 
 /* Around all that the camera can see of the scene, under `matrix`. */
-static struct box seen_region(const struct scene *scene, const struct view *view,
+static struct box seen_region(const struct extent *extent, const struct view *view,
                               const struct mat4 *matrix)
 {
-    struct box in_view = box_transform(scene->bounds, &view->from_world);
+    struct box in_view = box_transform(extent->bounds, &view->from_world);
     const double depths[] = {fmax(view->near, -in_view.max.z), fmin(view->far, -in_view.min.z)};
     struct mat4 from_view = mat4_multiply(matrix, &view->pose);
     struct box region = box_empty();
@@ -78,13 +83,13 @@ static void fit_detail(struct shadow_fit *fit, const struct scene *scene, const 
 }
 
 static struct shadow_fit fit_parallel(const struct job_light *light, const struct scene *scene,
-                                      const struct view *view)
+                                      const struct extent *extent, const struct view *view)
 {
     struct mat4 frame =
-        mat4_facing(box_center(scene->subject), VEC3_OF(light->direction), vec3(0, 1, 0));
+        mat4_facing(box_center(extent->subject), VEC3_OF(light->direction), vec3(0, 1, 0));
     struct mat4 to_light = mat4_inverse(&frame);
-    struct box box = box_transform(scene->subject, &to_light);
-    struct box seen = seen_region(scene, view, &to_light);
+    struct box box = box_transform(extent->subject, &to_light);
+    struct box seen = seen_region(extent, view, &to_light);
     seen.min.z = -INFINITY;
     seen.max.z = INFINITY;
     seen = box_intersection(seen, box);
@@ -100,7 +105,7 @@ static struct shadow_fit fit_parallel(const struct job_light *light, const struc
     /* Depth 0, where floats are finest, is just behind the subject. What lies beyond it is compared
      * as if it were there, and a backdrop in front still casts. */
     double back = box.min.z - 0.01 * width;
-    double depth = box_transform(scene->bounds, &to_light).max.z + 0.01 * width - back;
+    double depth = box_transform(extent->bounds, &to_light).max.z + 0.01 * width - back;
     struct mat4 to_map = {{{2 / width, 0, 0, -2 * center.x / width},
                            {0, 2 / width, 0, -2 * center.y / width},
                            {0, 0, 1 / depth, -back / depth},
@@ -120,16 +125,16 @@ static double angle_around(struct box box, struct vec3 eye, struct vec3 axis)
     return acos(clamp(cosine, -1, 1));
 }
 
-static struct shadow_fit fit_positional(const struct job_light *light, const struct scene *scene)
+static struct shadow_fit fit_positional(const struct job_light *light, const struct extent *extent)
 {
     struct vec3 eye = VEC3_OF(light->position);
-    struct vec3 axis = vec3_normalize(vec3_sub(box_center(scene->subject), eye));
-    double angle = angle_around(scene->subject, eye, axis);
+    struct vec3 axis = vec3_normalize(vec3_sub(box_center(extent->subject), eye));
+    double angle = angle_around(extent->subject, eye, axis);
     if (light->type == LIGHT_SPOT && radians(light->outer_angle) < angle) {
         axis = VEC3_OF(light->direction);
         angle = radians(light->outer_angle);
     }
-    double reach = vec3_length(box_size(box_include(scene->subject, eye)));
+    double reach = vec3_length(box_size(box_include(extent->subject, eye)));
     struct shadow_fit fit = {.near = 1e-4 * (light->range > 0 ? fmin(light->range, reach) : reach)};
     if (!(angle > 0 && fit.near > 0))
         return fit;
@@ -148,13 +153,59 @@ static struct shadow_fit fit_positional(const struct job_light *light, const str
     return fit;
 }
 
-struct shadow_fit shadow_fit(const struct job_light *light, const struct scene *scene,
-                             const struct view *view)
+/* Around the box and as much of its shadow as can lie within `seen`. */
+static struct box shadow_reach(const struct job_light *light, struct box box, struct box seen)
 {
-    if (!light->shadows || box_is_empty(scene->subject))
+    if (light->type != LIGHT_DIRECTIONAL) {
+        struct vec3 eye = VEC3_OF(light->position);
+        double gap = box_distance(box, eye);
+        if (light->range > 0 && gap >= light->range)
+            return box_empty();
+        double growth = fmax(vec3_length(box_size(box_include(seen, eye))) / fmax(gap, 1e-30), 1);
+        box = box_include(box, vec3_add(eye, vec3_scale(vec3_sub(box.min, eye), growth)));
+        return box_include(box, vec3_add(eye, vec3_scale(vec3_sub(box.max, eye), growth)));
+    }
+    const double *way = light->direction;
+    const double ahead[] = {seen.max.x - box.min.x, seen.max.y - box.min.y, seen.max.z - box.min.z};
+    const double back[] = {seen.min.x - box.max.x, seen.min.y - box.max.y, seen.min.z - box.max.z};
+    double length = INFINITY;
+    for (int axis = 0; axis < 3; axis++)
+        if (way[axis] != 0)
+            length = fmin(length, (way[axis] > 0 ? ahead : back)[axis] / way[axis]);
+    struct vec3 shift = vec3_scale(VEC3_OF(way), fmax(length, 0));
+    return box_union(box, (struct box){vec3_add(box.min, shift), vec3_add(box.max, shift)});
+}
+
+/* Of the objects in view, and those whose shadow may be. */
+static struct extent extent_for(const struct job_light *light, const struct scene *scene,
+                                const struct view *view, const bool *objects_seen)
+{
+    struct box seen = scene_extent(scene, objects_seen).bounds;
+    bool *counted = memory_zeroed(scene->object_count, sizeof *counted);
+    memcpy(counted, objects_seen, scene->object_count * sizeof *counted);
+    for (size_t i = 0; i < scene->draw_count && !box_is_empty(seen); i++) {
+        const struct draw *draw = &scene->draws[i];
+        if (counted[draw->object])
+            continue;
+        struct box reach = box_intersection(shadow_reach(light, draw->bounds, seen), seen);
+        counted[draw->object] =
+            !box_is_empty(reach) && !rect_is_empty(view_box_rect(view, reach, &view->from_world));
+    }
+    struct extent extent = scene_extent(scene, counted);
+    free(counted);
+    return extent;
+}
+
+struct shadow_fit shadow_fit(const struct job_light *light, const struct scene *scene,
+                             const struct view *view, const bool *objects_seen)
+{
+    if (!light->shadows)
         return (struct shadow_fit){0};
-    return light->type == LIGHT_DIRECTIONAL ? fit_parallel(light, scene, view)
-                                            : fit_positional(light, scene);
+    struct extent extent = extent_for(light, scene, view, objects_seen);
+    if (box_is_empty(extent.subject))
+        return (struct shadow_fit){0};
+    return light->type == LIGHT_DIRECTIONAL ? fit_parallel(light, scene, &extent, view)
+                                            : fit_positional(light, &extent);
 }
 
 struct mat4 shadow_layer_clip(const struct shadow_fit *fit, int layer)

@@ -1,8 +1,7 @@
 /* Where a light's shadow map looks, so that its texels go to what can cast and show a shadow. */
 #pragma once
 
-#include "renderer/scene/scene.h"
-#include "renderer/scene/view.h"
+#include "renderer/scene/extent.h"
 
 /* As in shaders/shadow.glsl. */
 enum shadow_kind { SHADOW_NONE, SHADOW_PARALLEL, SHADOW_CONE, SHADOW_CUBE };
@@ -24,8 +23,9 @@ struct shadow_fit {
 /* A cube's faces overlap a little, so that the filter never has to cross an edge. */
 #define SHADOW_CUBE_SCALE 0.99
 
+/* `objects_seen` has a flag for each object. */
 struct shadow_fit shadow_fit(const struct job_light *light, const struct scene *scene,
-                             const struct view *view);
+                             const struct view *view, const bool *objects_seen);
 
 static inline int shadow_layer_count(const struct shadow_fit *fit)
 {

@@ -44,7 +44,7 @@ static struct content_key casters_key(const struct scene *scene)
         const struct {
             uint64_t serial;
             struct mat4 matrix;
-        } placed = {draw->geometry->serial, draw->matrix};
+        } placed = {draw->shown->serial, draw->matrix};
         key = content_key_derive(key, &placed, sizeof placed);
         if (draw->surface->material.alpha_mode != ALPHA_OPAQUE)
             key = with_holes(key, draw->surface);
@@ -137,7 +137,8 @@ void pass_shadows(struct frame *frame)
     struct shadow_fit fits[MOST_KEY_LIGHTS];
     int key_count = lights->key_count, layer_count = 0;
     for (int i = 0; i < key_count; i++) {
-        fits[i] = shadow_fit(lights->key_sources[i], frame->scene, frame->whole_view);
+        fits[i] = shadow_fit(lights->key_sources[i], frame->scene, frame->whole_view,
+                             frame->survey.objects_seen);
         layer_count += shadow_layer_count(&fits[i]);
     }
     if (layer_count == 0)

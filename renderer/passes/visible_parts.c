@@ -15,8 +15,8 @@ static void add_run(struct visible_draw *part, struct index_run run)
 
 struct rect visible_parts_choose(struct frame *frame, struct visible_draw *visible)
 {
-    const struct cluster *clusters = geometry_clusters(visible->draw->geometry);
-    size_t count = mesh_cluster_count(visible->draw->geometry->mesh);
+    const struct cluster *clusters = geometry_clusters(visible->draw->shown);
+    size_t count = mesh_cluster_count(visible->draw->shown->mesh);
     visible->runs = ARENA_NEW(&frame->arena, struct index_run, count);
     struct rect covered = {0};
     for (size_t i = 0; i < count; i++) {

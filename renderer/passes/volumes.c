@@ -14,8 +14,8 @@ static void draw_sphere(struct frame *frame, const struct local_light *light)
 static void mark(struct frame *frame, const struct program *program,
                  const struct local_light *light)
 {
-    gl_set_state((struct gl_state){.depth_test = GL_GEQUAL, .scissor = &frame->covered});
-    glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
+    gl_set_state(
+        (struct gl_state){.depth_test = GL_GEQUAL, .no_color = true, .scissor = &frame->covered});
     glEnable(GL_STENCIL_TEST);
     glStencilFunc(GL_ALWAYS, 0, 0xff);
     glStencilOpSeparate(GL_BACK, GL_KEEP, GL_INCR_WRAP, GL_KEEP);
@@ -44,8 +44,7 @@ void pass_volumes(struct frame *frame)
     struct lights *lights = &frame->lights;
     frame->used_volumes = true;
     if (!lights->volume_light)
-        lights->volume_light =
-            target_take(gl, target_sum_format(gl), frame->view->width, frame->view->height);
+        lights->volume_light = target_take(gl, GL_RGBA32F, frame->view->width, frame->view->height);
     struct target *depth = gbuffer_depth_copy(frame);
     target_draw_to(lights->volume_light);
     targets_clear();

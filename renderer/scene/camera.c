@@ -1,5 +1,7 @@
 #include "renderer/scene/camera.h"
 
+#include "renderer/scene/extent.h"
+
 #include <string.h>
 
 /* A three-quarter view, for a job that does not place its camera. */
@@ -141,18 +143,9 @@ static void choose_clip_planes(struct view *view, const struct camera_request *r
                                const struct model_camera *from_model)
 {
     const struct job_camera *camera = request->camera;
-    struct box seen = box_transform(request->scene->bounds, &view->from_world);
-    double farthest = -seen.min.z > 0 ? -seen.min.z : 1;
-    /* Reversed float depth loses nothing to a close near plane. */
-    double closest = view->ortho_height ? 0 : 1e-6 * farthest;
-    struct box subject = request->scene->subject;
-    double subject_size = box_is_empty(subject) ? 0 : vec3_length(box_size(subject));
-    if (subject_size > 0) /* it may be a small thing on a vast floor */
-        closest = clamp(0.1 * subject_size, 1e-6 * closest, closest);
-    view->near = -seen.min.z > 0 ? fmax(0.9 * -seen.max.z, closest) : closest;
-    view->far = 1.1 * farthest;
-
     bool near_fixed = camera->near.given, far_fixed = camera->far.given;
+    if (!near_fixed || !far_fixed)
+        view_fit_clip_planes(view, request->scene);
     if (from_model && from_model->orthographic == (view->ortho_height != 0)) {
         view->near = from_model->near;
         view->far = from_model->far ? from_model->far : fmax(view->far, 2 * view->near);

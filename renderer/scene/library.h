@@ -50,6 +50,10 @@ struct texture {
     int width, height;
     struct content_key key;
     char *fault; /* why it cannot be decoded; library_texture hands out no such texture */
+    bool premultiplied;
+    /* A tenth of the texels lie below this green, and above this alpha: how smooth it gets as a
+     * roughness or a glossiness map. */
+    float low_green, high_alpha;
 };
 
 /* An image of a model, or with no `model_name` the file that the job calls `name`. */
@@ -58,6 +62,7 @@ struct texture_source {
     const char *model_name;
     const struct model_image *image;
     const char *path, *field; /* in the job, for errors */
+    bool premultiplied;       /* so that filtering takes no colour from clear texels */
 };
 
 /* Asks for a texture. If its file does not exist or is known to be unreadable, warns and sets

@@ -250,11 +250,9 @@ static bool add_instances(const struct placing *placing, const struct shared_pos
             .changes = style->material,
             .has_uvs = mesh->attributes[ATTRIBUTE_UV0],
             .coverage_only = placing->options.coverage_only,
-            .takes_no_light =
-                mesh->topology != TOPOLOGY_TRIANGLES && !mesh->attributes[ATTRIBUTE_NORMAL],
         };
         if (!surface || source.base != last.base || source.changes != last.changes ||
-            source.has_uvs != last.has_uvs || source.takes_no_light != last.takes_no_light) {
+            source.has_uvs != last.has_uvs) {
             surface = ARENA_NEW(&placing->scene->arena, struct surface, 1);
             if (!surface_init(surface, &source, placing->library, err))
                 return false;

@@ -1,6 +1,7 @@
 #include "renderer/scene/scene.h"
 
 #include "protocol/memory.h"
+#include "renderer/scene/extent.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -114,7 +115,49 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
                         .shadow_catcher = object->shadow_catcher.value,
                         .convex = !object->mesh && object->shape.value != SHAPE_TORUS &&
                                   !surface->material.double_sided};
+    enum shape shape = object->shape.value;
+    if (!object->mesh && !object->segments.given && shape != SHAPE_BOX && shape != SHAPE_PLANE) {
+        draw.round.shape = shape;
+        draw.round.least_segments = object->segments.value;
+    }
     return !object->visible.value || scene_add_draw(scene, draw, library->limits, err);
+}
+
+static bool has_area(const struct mesh *mesh, const struct mat4 *matrix)
+{
+    const float *positions = mesh->attributes[ATTRIBUTE_POSITION];
+    for (size_t i = 0; i + 2 < mesh->index_count; i += 3) {
+        struct vec3 corners[3];
+        for (int k = 0; k < 3; k++)
+            corners[k] = VEC3_OF(positions + (size_t)3 * mesh->indices[i + k]);
+        struct vec3 a = mat4_direction(matrix, vec3_sub(corners[1], corners[0]));
+        struct vec3 b = mat4_direction(matrix, vec3_sub(corners[2], corners[0]));
+        if (vec3_length(vec3_cross(a, b)) > 1e-12 * vec3_length(a) * vec3_length(b))
+            return true;
+    }
+    return false;
+}
+
+static void warn_if_without_area(const struct scene *scene, const struct job_object *object,
+                                 struct string_set *warnings)
+{
+    const struct scene_object *placed = &scene->objects[scene->object_count - 1];
+    bool collapsed = false;
+    for (size_t i = 0; i < placed->draw_count; i++) {
+        const struct draw *draw = &scene->draws[placed->first_draw + i];
+        const struct mesh *mesh = draw->geometry->mesh;
+        if (mesh->topology == TOPOLOGY_POINTS ||
+            (mesh->topology == TOPOLOGY_LINES ? vec3_length(box_size(draw->bounds)) > 0
+                                              : has_area(mesh, &draw->matrix)))
+            return;
+        collapsed |= fabs(mat4_determinant(&draw->matrix)) <=
+                     1e-12 * vec3_length(mat4_column(&draw->matrix, 0)) *
+                         vec3_length(mat4_column(&draw->matrix, 1)) *
+                         vec3_length(mat4_column(&draw->matrix, 2));
+    }
+    if (placed->draw_count)
+        warnings_add(warnings, "%s: it shows nothing, since %s", object->path,
+                     collapsed ? "a scale of zero leaves it no area" : "its faces have no area");
 }
 
 static double surface_area(struct box box)
@@ -129,30 +172,10 @@ static void measure_layers(struct scene *scene)
     double whole = surface_area(scene->bounds);
     for (size_t i = 0; i < scene->draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
-        scene->any_blended |= draw_is_blended(draw);
         if (whole > 0 &&
             (draw->surface->textures[MAP_COLOR] || draw->surface->mapping != MAPPING_FLAT))
             scene->mapped_layers += surface_area(draw->bounds) / whole;
     }
-}
-
-static void measure_scene(struct scene *scene)
-{
-    const struct draw *backdrop = NULL;
-    double backdrop_size = 0;
-    for (size_t i = 0; i < scene->draw_count; i++) {
-        const struct draw *draw = &scene->draws[i];
-        double size = vec3_length(box_size(draw->bounds));
-        if (draw->convex && size > backdrop_size && scene->draw_count > 1) {
-            backdrop = draw;
-            backdrop_size = size;
-        }
-    }
-    scene->subject = box_empty();
-    for (size_t i = 0; i < scene->draw_count; i++)
-        if (&scene->draws[i] != backdrop)
-            scene->subject = box_union(scene->subject, scene->draws[i].bounds);
-    scene->bounds = backdrop ? box_union(scene->subject, backdrop->bounds) : scene->subject;
 }
 
 bool scene_build(struct scene *scene, const struct job_object *objects, size_t count,
@@ -172,8 +195,9 @@ bool scene_build(struct scene *scene, const struct job_object *objects, size_t c
                 error_set_path(err, "%s", object->path);
             return false;
         }
+        warn_if_without_area(scene, object, library->warnings);
     }
-    measure_scene(scene);
+    scene->bounds = scene_extent(scene, NULL).bounds;
     measure_layers(scene);
     return files_check_complete(library->files, NULL, err);
 }

@@ -2,9 +2,15 @@
 #pragma once
 
 #include "renderer/scene/surface.h"
+#include "renderer/scene/view.h"
 
 struct draw {
     struct geometry *geometry;
+    struct geometry *shown; /* the same, or a finer one: see scene_round_shapes */
+    struct {
+        enum shape shape;
+        int least_segments; /* 0 unless it is a round shape whose segments are ours to choose */
+    } round;
     const struct surface *surface;
     struct mat4 matrix;
     struct box bounds; /* in the world; may be loose */
@@ -22,11 +28,33 @@ static inline bool draw_is_lit(const struct draw *draw)
            (mesh->topology == TOPOLOGY_TRIANGLES || mesh->attributes[ATTRIBUTE_NORMAL]);
 }
 
-static inline bool draw_is_blended(const struct draw *draw)
+/* From this alpha up, a blended surface is as good as opaque: filtering may round 1 down. */
+#define SOLID_ALPHA 0.9999F
+
+/* Exporters often mark a material as blended that is opaque, or opaque but for its fringes. Such
+ * parts go to the G-buffer. */
+static inline bool draw_has_solid_parts(const struct draw *draw)
 {
     const struct material *material = &draw->surface->material;
-    return (material->alpha_mode == ALPHA_BLEND || material->glass) && !draw->shadow_catcher;
+    return draw->shadow_catcher || (!material->glass && (material->alpha_mode != ALPHA_BLEND ||
+                                                         material->color[3] >= SOLID_ALPHA));
 }
+
+static inline bool draw_has_blended_parts(const struct draw *draw)
+{
+    const struct surface *surface = draw->surface;
+    bool alpha_varies = surface->textures[MAP_COLOR] || surface->textures[MAP_OPACITY] ||
+                        draw->geometry->mesh->attributes[ATTRIBUTE_COLOR];
+    return !draw_has_solid_parts(draw) ||
+           (!draw->shadow_catcher && surface->material.alpha_mode == ALPHA_BLEND && alpha_varies);
+}
+
+struct extent {
+    struct box bounds;
+    /* The same without a floor or backdrop, which may be any size: this is the scale of what
+     * there is to see, and all that can take part in a shadow has a part of itself in it. */
+    struct box subject;
+};
 
 struct scene_object {
     size_t first_draw, draw_count;
@@ -49,13 +77,10 @@ struct scene {
     size_t camera_count, camera_capacity;
 
     struct box bounds;
-    /* The same without a floor or backdrop, which may be any size: this is the scale of what
-     * there is to see, and all that can take part in a shadow has a part of itself in it. */
-    struct box subject;
     /* How many meshes with maps a line through the scene meets, on average, going by their boxes.
      */
     double mapped_layers;
-    bool any_blended, any_animated;
+    bool any_animated;
     size_t vertex_count;
     double animation_end; /* of the longest that is playing */
 
@@ -79,6 +104,10 @@ struct scene_options {
 bool scene_build(struct scene *scene, const struct job_object *objects, size_t count,
                  struct scene_options options, struct library *library, struct error *err);
 void scene_release(struct scene *scene);
+
+/* roundness.c: sets what each draw shows in this view. */
+bool scene_round_shapes(struct scene *scene, const struct view *view, struct library *library,
+                        struct error *err);
 
 /* The tight box around a mesh's vertices under `matrix`. */
 struct box mesh_bounds_under(const struct mesh *mesh, const struct mat4 *matrix);

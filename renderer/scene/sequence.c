@@ -187,8 +187,6 @@ static bool prepare_framing(struct sequence_state *sequence, struct error *err)
 {
     const struct job *job = sequence->job;
     const struct scene *first = &sequence->shots[0].scene;
-    sequence->subject_size =
-        box_is_empty(first->subject) ? 1 : vec3_length(box_size(first->subject));
     sequence->object_bounds = memory_zeroed(first->object_count, sizeof(struct box));
     object_bounds_measure(&sequence->latest_bounds, first);
     sequence->object_ids = memory_zeroed(first->object_count, sizeof(uint16_t));
@@ -248,5 +246,7 @@ const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size
                                      .scene = &shot->scene};
     if (job->frames.sequence == SEQUENCE_TURNTABLE)
         request.turn = 2 * M_PI * (double)index / (double)sequence->frame_count;
-    return camera_resolve(&shot->view, &request, sequence->library->warnings, err) ? shot : NULL;
+    bool ok = camera_resolve(&shot->view, &request, sequence->library->warnings, err) &&
+              scene_round_shapes(&shot->scene, &shot->view, sequence->library, err);
+    return ok ? shot : NULL;
 }

@@ -104,6 +104,8 @@ static bool find_textures(struct surface *surface, const struct surface_source *
                                               .field = "model"};
         else
             continue;
+        texture.premultiplied = slot == MAP_COLOR && material->alpha_mode != ALPHA_OPAQUE &&
+                                (material->alpha_mode == ALPHA_BLEND || material->alpha_cutoff > 0);
         if (!slot_is_used(surface, slot, source->coverage_only))
             continue;
         if (!source->has_uvs && material->maps[slot].uv_set == 0)
@@ -129,25 +131,6 @@ static void choose_mapping(struct surface *surface, const struct job_material *c
                                      ? !heights
                                      : surface->mapping == MAPPING_NORMAL && !normals;
     }
-}
-
-/* glTF shows points and lines without normals as the sum of base colour and emission, and they
- * are drawn unlit, which shows only the first. */
-static void add_emission_to_color(struct surface *surface)
-{
-    struct material *material = &surface->material;
-    float *color = material->color;
-    const float *emission = material->emission;
-    if (material->unlit || emission[0] + emission[1] + emission[2] == 0)
-        return;
-    if (color[0] + color[1] + color[2] == 0 && material->alpha_mode == ALPHA_OPAQUE) {
-        surface->textures[MAP_COLOR] = surface->textures[MAP_EMISSION];
-        material->maps[MAP_COLOR] = material->maps[MAP_EMISSION];
-    } else if (surface->textures[MAP_EMISSION]) {
-        return;
-    }
-    for (int i = 0; i < 3; i++)
-        color[i] += emission[i];
 }
 
 bool surface_init(struct surface *surface, const struct surface_source *source,
@@ -178,8 +161,6 @@ bool surface_init(struct surface *surface, const struct surface_source *source,
     if (!surface->textures[MAP_EMISSION] &&
         (changes->emission_map || surface->material.maps[MAP_EMISSION].image))
         store_floats(surface->material.emission, (const double[]){0, 0, 0}, 3);
-    if (source->takes_no_light)
-        add_emission_to_color(surface);
     if (!surface->textures[MAP_HEIGHT])
         surface->mapping = surface->textures[MAP_NORMAL] ? MAPPING_NORMAL : MAPPING_FLAT;
     return true;

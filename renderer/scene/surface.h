@@ -17,8 +17,7 @@ struct surface_source {
     const struct material *base;        /* the model's; NULL for a shape or a mesh */
     const struct job_material *changes; /* or NULL */
     bool has_uvs;
-    bool coverage_only;  /* no output needs more of it than where it is cut out */
-    bool takes_no_light; /* points or lines without normals */
+    bool coverage_only; /* no output needs more of it than where it is cut out */
 };
 
 bool surface_init(struct surface *surface, const struct surface_source *source,

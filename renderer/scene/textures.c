@@ -101,7 +101,8 @@ bool library_texture(struct library *library, struct texture_source source,
     if (lookup != FILE_FOUND)
         return err->code == ERROR_LIMIT ? blame(&source, err) : do_without(library, err);
 
-    key = content_key_derive(key, (const int[]){'t', format}, 2 * sizeof(int));
+    key =
+        content_key_derive(key, (const int[]){'t', format, source.premultiplied}, 3 * sizeof(int));
     size_t bytes;
     *texture = cache_find(&library->hold, key, &bytes);
     if (*texture && (*texture)->fault) {
@@ -128,6 +129,7 @@ bool library_texture(struct library *library, struct texture_source source,
                                             .limits = library->limits,
                                             .next = library->requests};
         request->texture->key = key;
+        request->texture->premultiplied = source.premultiplied;
         library->requests = request;
         earlier = tsearch(request, &library->request_index, compare_keys);
         if (!earlier)
@@ -192,6 +194,12 @@ static void decode(void *context, size_t index)
                       &request->error))
         return;
     buffer_release(&request->content);
+    if (request->source.premultiplied)
+        image_premultiply(level);
+    if (request->format != IMAGE_GREY_FLOAT) {
+        request->texture->low_green = image_quantile(level, 1, 0.1);
+        request->texture->high_alpha = image_quantile(level, 3, 0.9);
+    }
     for (; level->width > 1 || level->height > 1; level++)
         level[1] = image_halve(level);
     request->level_count = (int)(level - request->levels) + 1;

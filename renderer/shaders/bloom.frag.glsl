@@ -1,5 +1,5 @@
-// A glow around radiance above a threshold, blurred through a pyramid of half sizes.
-// u_parameters: threshold, strength divided by the number of levels, exposure.
+// A glow around exposed light above a threshold, blurred through a pyramid of half sizes.
+// u_parameters: threshold, strength divided by the number of levels.
 // lint: STEP=0 | STEP=1 | STEP=2
 #include "effect.glsl"
 
@@ -13,7 +13,7 @@ uniform vec2 u_size; // of what is being drawn
 vec3 bright_part(vec2 at)
 {
     // Capped, so that one pixel of a sun does not wash out the picture.
-    vec3 light = texel_at(u_source, at).rgb * u_parameters.z;
+    vec3 light = texel_at(u_source, at).rgb;
     float peak = max(largest(light), 1e-6);
     return light / peak * clamp(peak - u_parameters.x, 0.0, 64.0);
 }

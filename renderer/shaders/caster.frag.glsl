@@ -1,5 +1,6 @@
 // A shadow map or a depth pre-pass needs only depth, and the holes of a cut-out.
-// lint: ALPHA_TEST COLOR_MAP
+// lint: ALPHA_TEST COLOR_MAP | SIGNED_CLIP_DEPTH SHADOW_PASS
+#include "fragment_depth.glsl"
 #include "material.glsl"
 
 void main()
@@ -7,4 +8,5 @@ void main()
 #ifdef ALPHA_TEST
     material_at_fragment();
 #endif
+    write_depth();
 }

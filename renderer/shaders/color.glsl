@@ -53,3 +53,11 @@ vec4 picture_encode(vec4 color)
 {
     return vec4(srgb_encode(color.rgb * (1.0 / max(color.a, 1e-6))), color.a);
 }
+
+// The same over a backdrop, which is in sRGB and then premultiplied. Image viewers compose in sRGB,
+// so this equals the transparent picture shown on that colour, and dark edges on white are smooth.
+vec4 picture_over(vec4 color, vec4 backdrop)
+{
+    vec4 sum = vec4(picture_encode(color).rgb, 1.0) * color.a + (1.0 - color.a) * backdrop;
+    return vec4(sum.rgb * (1.0 / max(sum.a, 1e-6)), sum.a);
+}

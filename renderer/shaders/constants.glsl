@@ -6,7 +6,7 @@
 #include "light.glsl"
 #include "view_block.glsl"
 
-uniform vec4 u_background, u_sample_offsets[2];
+uniform vec4 u_background, u_encoded_background, u_sample_offsets[2];
 uniform int u_tile_shift, u_tile_columns;
 
 #define FRAME_CONSTANTS(X)                                                                         \
@@ -27,7 +27,8 @@ uniform int u_tile_shift, u_tile_columns;
                                    lights.keys[0].shadow_rows[2], lights.keys[0].shadow))          \
     X(mat3x4, key0, c12, light_columns(lights.keys[0].light))                                      \
     X(mat3x4, key1, c13, light_columns(lights.keys[1].light))                                      \
-    X(mat2x4, sample_offsets, c14, mat2x4(u_sample_offsets[0], u_sample_offsets[1]))
+    X(mat2x4, sample_offsets, c14, mat2x4(u_sample_offsets[0], u_sample_offsets[1]))               \
+    X(vec4, encoded_background, c15, u_encoded_background)
 
 #define CONSTANT_OUT(type, name, varying_name, value) flat out type varying_name;
 #define CONSTANT_COPY(type, name, varying_name, value) varying_name = value;

@@ -1,13 +1,17 @@
-// Fills the G-buffer. Each optional target's define is its location.
+// Fills the G-buffer. Each target's define is its location.
 // lint: TRIANGLES LAYOUT_SPHERICAL64 NORMAL_MAP COLOR_MAP ALPHA_TEST DOUBLE_SIDED MAP_TRANSFORMS
 // lint: VERTEX_NORMALS VERTEX_TANGENTS RELIEF RELIEF_MARCH RELIEF_LIGHTS=4 RELIEF_TARGET=2
 // lint: LAYOUT_XYZ96 NORMAL_TARGET=2 EMISSION_TARGET=3 EMISSION_MAP OCCLUSION_MAP OPACITY_MAP RELIEF
 // lint: LAYOUT_PRECISE96 NORMAL_TARGET=2 IDS_TARGET=3 PROBE_TARGET=4 TRUTH_TARGET=5 MOTION
 // lint: SPECULAR_GLOSSINESS ROUGHNESS_MAP VERTEX_COLORS SIGNATURE_TARGET=2 MIP_BIAS
+// lint: PAINT_TARGET=0 SURFACE_TARGET=1 SIGNED_CLIP_DEPTH COLOR_MAP OPACITY_MAP SHARP_COLOR_MAP FINE_CUTS PREMULTIPLIED
+#include "fragment_depth.glsl"
 #include "material.glsl"
 
-layout(location = 0) out vec4 o_target0;
-layout(location = 1) out vec4 o_target1;
+#ifdef PAINT_TARGET
+layout(location = PAINT_TARGET) out vec4 o_target0;
+layout(location = SURFACE_TARGET) out vec4 o_target1;
+#endif
 #ifdef NORMAL_TARGET
 layout(location = NORMAL_TARGET) out vec4 o_target2;
 #endif
@@ -38,10 +42,13 @@ in vec4 v_previous_clip;
 void main()
 {
     Material material = material_at_fragment();
-    vec4 target1, target2;
+    write_depth();
+    vec4 target0 = paint_pack(material.paint), target1, target2;
     surface_pack(material.surface, target1, target2);
-    o_target0 = paint_pack(material.paint);
+#ifdef PAINT_TARGET
+    o_target0 = target0;
     o_target1 = target1;
+#endif
 #ifdef NORMAL_TARGET
     o_target2 = target2;
 #endif
@@ -58,7 +65,7 @@ void main()
     // What edges.frag compares, in one texel: the normal; which draw it is, and its colour; and
     // depth in steps of a pixel's width. The last two wrap round. Red is 0 only where nothing is.
     float steps = (v_signature.y < 0.0 ? v_position.z : log(-v_position.z)) * abs(v_signature.y);
-    float identity = v_signature.x + dot(o_target0.rgb, vec3(0.31, 0.53, 0.17));
+    float identity = v_signature.x + dot(target0.rgb, vec3(0.31, 0.53, 0.17));
     o_signature = vec4(max(target1.r, 1.0 / 255.0), target1.g, fract(identity), fract(steps / 255.0));
 #endif
 #ifdef PROBE_TARGET

@@ -51,8 +51,7 @@ void main()
         find_lights(thread);
     barrier();
     if (depth > 0.0) {
-        vec4 color, radiance;
-        shade(pixel, position_from_depth(pixel, depth), color, radiance);
-        imageStore(u_picture, ivec2(pixel), picture_encode(color + (1.0 - color.a) * background()));
+        vec4 color = shade(pixel, position_from_depth(pixel, depth))[0];
+        imageStore(u_picture, ivec2(pixel), picture_over(color, encoded_background()));
     }
 }

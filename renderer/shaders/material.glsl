@@ -1,4 +1,5 @@
 // A mesh's material at one fragment. passes/meshes.c has the defines and sets the uniforms.
+#include "filtering.glsl"
 #include "gbuffer.glsl"
 #include "light.glsl"
 #include "relief.glsl"
@@ -21,6 +22,8 @@ uniform vec2 u_map_offsets[6];
 // enum map_slot
 const int COLOR = 0, ROUGHNESS = 1, NORMAL = 2, OCCLUSION = 3, EMISSION = 4, OPACITY = 5;
 
+const float SOLID_ALPHA = 0.9999; // as in scene/scene.h
+
 struct Material {
     Paint paint;
     Surface surface;
@@ -41,12 +44,22 @@ vec2 map_uv(int slot, vec2 uv0)
 #endif
 }
 
+// By the plain UV, since a relief's jumps at ridges.
+mat2 map_footprint(int slot)
+{
+    vec2 plain = map_uv(slot, v_uv0);
+#ifdef MIP_BIAS
+    return mat2(dFdx(plain), dFdy(plain)) * exp2(v_cutoff_and_bias.y);
+#else
+    return mat2(dFdx(plain), dFdy(plain));
+#endif
+}
+
 vec4 read_map(sampler2D map, int slot, vec2 uv0)
 {
 #ifdef RELIEF
-    // The displaced UV jumps at ridges, so the mipmap is chosen by the plain one.
-    vec2 plain = map_uv(slot, v_uv0) * exp2(v_cutoff_and_bias.y);
-    return textureGrad(map, map_uv(slot, uv0), dFdx(plain), dFdy(plain));
+    mat2 footprint = map_footprint(slot);
+    return textureGrad(map, map_uv(slot, uv0), footprint[0], footprint[1]);
 #elif defined(MIP_BIAS)
     return texture(map, map_uv(slot, uv0), v_cutoff_and_bias.y);
 #else
@@ -107,6 +120,35 @@ void convert_specular(inout Material material, vec3 specular)
     material.surface.metallic = metallic;
 }
 
+vec4 read_color_map(vec2 uv0)
+{
+#ifdef SHARP_COLOR_MAP
+    vec4 texel = read_along(u_color_map, map_uv(COLOR, uv0), map_footprint(COLOR));
+#else
+    vec4 texel = read_map(u_color_map, COLOR, uv0);
+#endif
+    float alpha = texel.a;
+#ifdef FINE_CUTS
+    vec4 spot = read_spot(u_color_map, map_uv(COLOR, uv0), map_footprint(COLOR), vec4(0, 0, 0, 1));
+    alpha = cut_out_alpha(texel.a, spot.a);
+    texel += spot * saturate(1.0 - 16.0 * texel.a); // so faint a mean has lost its colour
+#endif
+#ifdef PREMULTIPLIED
+    texel.rgb *= 1.0 / max(texel.a, 1e-6);
+#endif
+    return vec4(texel.rgb, alpha);
+}
+
+float read_opacity_map(vec2 uv0)
+{
+    float opacity = read_map(u_opacity_map, OPACITY, uv0).r;
+#if defined(FINE_CUTS) && !defined(GLASS)
+    vec4 spot = read_spot(u_opacity_map, map_uv(OPACITY, uv0), map_footprint(OPACITY), vec4(1, 0, 0, 0));
+    opacity = cut_out_alpha(opacity, spot.r);
+#endif
+    return opacity;
+}
+
 void read_color(inout Material material)
 {
     vec4 color = v_base_color;
@@ -114,13 +156,13 @@ void read_color(inout Material material)
     color *= v_color;
 #endif
 #ifdef COLOR_MAP
-    color *= read_map(u_color_map, COLOR, material.uv);
+    color *= read_color_map(material.uv);
 #endif
     material.transmission = u_transmission;
 #if defined(OPACITY_MAP) && defined(GLASS)
-    material.transmission *= read_map(u_opacity_map, OPACITY, material.uv).r;
+    material.transmission *= read_opacity_map(material.uv);
 #elif defined(OPACITY_MAP)
-    color.a *= read_map(u_opacity_map, OPACITY, material.uv).r;
+    color.a *= read_opacity_map(material.uv);
 #endif
     material.paint.color = saturate(color.rgb);
     material.alpha = saturate(color.a);

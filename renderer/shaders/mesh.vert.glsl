@@ -26,16 +26,17 @@ flat out vec2 v_cutoff_and_bias, v_signature;
 invariant gl_Position;
 out vec3 v_position, v_normal;
 out vec4 v_tangent, v_color, v_previous_clip;
-out vec2 v_uv0, v_uv1;
+out vec2 v_uv0, v_uv1, v_clip_depth;
 
 void main()
 {
     vec4 position = u_model_view * vec4(a_position, 1.0);
 #ifdef SHADOW_PASS
-    gl_Position = device_clip(position);
+    gl_Position = position;
 #else
-    gl_Position = device_clip(view.projection * vec4(position.xyz, 1.0));
+    gl_Position = view.projection * vec4(position.xyz, 1.0);
 #endif
+    v_clip_depth = gl_Position.zw;
 #ifdef POINTS
     gl_PointSize = view.point_size;
 #endif

@@ -1,4 +1,7 @@
 // Comes before every shader. Below highp, llvmpipe really computes in 16 bits.
+#ifdef SIGNATURE_TARGET
+#extension GL_OES_sample_variables : enable
+#endif
 precision highp float;
 precision highp int;
 precision highp sampler2D;
@@ -20,13 +23,4 @@ float largest(vec3 v)
 vec3 unit(vec3 v)
 {
     return v * inversesqrt(max(dot(v, v), 1e-36));
-}
-
-// Our projections give depth from 0 to 1, and GL wants -1 to 1 unless it has clip control.
-vec4 device_clip(vec4 clip)
-{
-#ifdef SIGNED_CLIP_DEPTH
-    clip.z = 2.0 * clip.z - clip.w;
-#endif
-    return clip;
 }

@@ -1,10 +1,11 @@
-// Copies an image. With BACKGROUND it is a sum of that many samples, whose mean is laid over the
-// background. FINISH_PICTURE encodes it.
-// lint: BACKGROUND=4 PANORAMA TONE_MAPPED FINISH_PICTURE
+// Copies an image, plus a second one with ADDEND. With BACKGROUND these are the sums of that many
+// samples of the opaque and the blended surfaces, and their mean is laid over the background.
+// FINISH_PICTURE encodes the result.
+// lint: BACKGROUND=4 PANORAMA EXPOSED TONE_MAPPED FINISH_PICTURE ADDEND | BACKGROUND=1 TONE_MAPPED
 #include "color.glsl"
 #include "view.glsl"
 
-uniform sampler2D u_source, u_panorama;
+uniform sampler2D u_source, u_addend, u_panorama;
 layout(location = 0) out vec4 o_color;
 
 vec4 backdrop()
@@ -14,8 +15,11 @@ vec4 backdrop()
     vec3 d = to_environment() * ray;
     vec2 uv = vec2(0.5 + atan(d.z, d.x) / (2.0 * PI), atan(length(d.xz), d.y) / PI);
     vec3 light = textureLod(u_panorama, uv, 0.0).rgb * environment_scale().z;
+#ifdef EXPOSED
+    light *= sky_and_exposure().w;
+#endif
 #ifdef TONE_MAPPED
-    light = tone_map(light * sky_and_exposure().w);
+    light = tone_map(light);
 #endif
     return vec4(light, 1.0);
 #else
@@ -23,14 +27,41 @@ vec4 backdrop()
 #endif
 }
 
+// Coverage is composed as image viewers do it, but light passes blended surfaces linearly.
+vec4 picture_on_backdrop(vec4 color, float blended_alpha)
+{
+#ifdef PANORAMA
+    vec4 picture = picture_over(color, picture_encode(backdrop()));
+#else
+    vec4 picture = picture_over(color, encoded_background());
+#endif
+#ifdef ADDEND
+    vec4 by_light = picture_encode(color + (1.0 - color.a) * backdrop());
+    picture = mix(picture, by_light, saturate(blended_alpha / max(color.a, 1e-6)));
+#endif
+    return picture;
+}
+
 void main()
 {
-    vec4 color = FETCH(u_source, gl_FragCoord.xy);
-#ifdef BACKGROUND
-    color *= 1.0 / float(BACKGROUND);
-    color += saturate(1.0 - color.a) * backdrop();
+    vec4 addend = vec4(0.0);
+#ifdef ADDEND
+    addend = FETCH(u_addend, gl_FragCoord.xy);
 #endif
-#ifdef FINISH_PICTURE
+    vec4 color = FETCH(u_source, gl_FragCoord.xy) + addend;
+#ifdef BACKGROUND
+    color = max(color * (1.0 / float(BACKGROUND)), 0.0);
+    color.a = min(color.a, 1.0);
+#endif
+
+#if defined(BACKGROUND) && defined(TONE_MAPPED)
+    color = picture_on_backdrop(color, addend.a / float(BACKGROUND));
+#ifndef FINISH_PICTURE
+    color = vec4(srgb_decode(color.rgb), 1.0) * color.a;
+#endif
+#elif defined(BACKGROUND)
+    color += (1.0 - color.a) * backdrop();
+#elif defined(FINISH_PICTURE)
     color = picture_encode(color);
 #endif
     o_color = color;

@@ -1,12 +1,12 @@
 // One point of the G-buffer, lit and tone-mapped.
 #include "gbuffer_read.glsl"
+#include "layers.glsl"
 #include "shade.glsl"
 #include "ssao_texel.glsl"
 
 uniform sampler2D u_volume_light;
 
-// Both are premultiplied.
-void shade(vec2 pixel, vec3 position, out vec4 color, out vec4 radiance)
+Layers shade(vec2 pixel, vec3 position)
 {
     Surface surface = read_surface(pixel);
     Shading shading = shading_of(surface, position, pixel);
@@ -22,7 +22,8 @@ void shade(vec2 pixel, vec3 position, out vec4 color, out vec4 radiance)
     if (surface.flag == MATERIAL_CATCHER)
         paint = Paint(vec3(1.0), 1.0);
 #endif
-    vec3 light = paint.color * direct.tinted + direct.plain + read_emission(pixel);
+    vec3 emission = read_emission(pixel);
+    vec3 light = paint.color * direct.tinted + direct.plain + emission;
     hidden *= 0.96 / PI;
 #ifdef VOLUME_LIGHTS
     light += FETCH(u_volume_light, pixel).rgb;
@@ -37,13 +38,13 @@ void shade(vec2 pixel, vec3 position, out vec4 color, out vec4 radiance)
     light += ambient;
 #endif
 
-    radiance = vec4(min(light, 1e30), 1.0);
-    color = vec4(tone_map(min(light * sky_and_exposure().w, 1e30)), 1.0);
+    Layers layers = lit_layers(light, 1.0);
 #ifdef FLAGGED
     if (surface.flag == MATERIAL_UNLIT)
-        color = radiance = vec4(paint.color, 1.0);
+        layers = unlit_layers(paint.color + emission, 1.0);
     // A catcher is a matte white surface, as opaque as the share of its light that it lost.
     if (surface.flag == MATERIAL_CATCHER)
-        color = radiance = vec4(0.0, 0.0, 0.0, luminance(hidden) / (luminance(hidden + light) + 1e-20));
+        layers = unlit_layers(vec3(0.0), luminance(hidden) / (luminance(hidden + light) + 1e-20));
 #endif
+    return layers;
 }

@@ -107,7 +107,7 @@ def test_bad_numbers_in_buffers_are_named(refusal):
 @pytest.mark.parametrize(
     "path, value, word",
     [
-        (("extensionsRequired",), ["KHR_texture_basisu"], "KHR_texture_basisu"),
+        (("extensionsRequired",), ["KHR_materials_sheen"], "KHR_materials_sheen"),
         (("asset", "version"), "1.0", "1.0"),
         (("asset", "minVersion"), "2.1", "2.1"),
     ],

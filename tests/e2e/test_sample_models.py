@@ -12,7 +12,6 @@ from wire import BUILD, ROOT, JobError
 
 SUFFIXES = {".gltf", ".glb", ".obj", ".ply", ".stl"}
 REFUSED = {
-    "StainedGlassLamp.gltf": "KHR_texture_basisu",
     "Compatibility_04.gltf": "2.1",
     "Compatibility_05.gltf": "FAKE_materials_quantumRendering",
 }
@@ -40,6 +39,12 @@ def test_every_model_shows_or_names_what_it_needs(render, data, folder):
             # This one's alpha is below its cut-off everywhere.
             assert ids.any() != (path.name == "Material_AlphaMask_03.gltf"), path
     assert refused == REFUSED.keys() & {path.name for path in paths}
+
+
+def test_ktx2_textures_cost_only_themselves(render, data):
+    result = silhouette(render, "models/StainedGlassLamp/StainedGlassLamp.gltf", outputs=["color"])
+    assert result["color"][..., 3].any()
+    assert any("KTX2" in text and "without this texture" in text for text in result.warnings)
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ import { effectName, withMaterials, withScene, withSettings } from "./job.js";
  */
 
 export const SWITCH = ["off", "on"];
-const AS_WRITTEN = "as written";
+const AS_WRITTEN = "as written", AUTOMATIC = "automatic";
 
 /**
  * @param {string} label
@@ -53,7 +53,10 @@ function mappingFor(material, mapping) {
 
 /** @type {Record<string, Control>} */
 export const CONTROLS = {
-  gbuffer: setting("Layout", "gbuffer", ["octahedral64", "spherical64", "xyz96", "precise96"]),
+  gbuffer: {
+    ...setting("Layout", "gbuffer", [AUTOMATIC, "octahedral64", "spherical64", "xyz96", "precise96"]),
+    apply: (job, value) => withSettings(job, { gbuffer: value === AUTOMATIC ? undefined : value }),
+  },
   reconstruct: setting("Reconstruction", "reconstruct", ["inverse-projection", "frustum"]),
   lighting: setting("Lighting", "lighting", ["auto", "tiled", "volumes"]),
   mapping: {

@@ -150,11 +150,9 @@ function thumbnailStep(shot) {
 
 /** @type {(shot: Shot) => Step | undefined} */
 function pickStep(shot) {
-  const { gbuffer, ssao } = shot.job.settings ?? {};
-  const first = /96$/.test(gbuffer) ? [...PICKED_FIRST, "target2"] : PICKED_FIRST;
-  const next = ssao ? [...PICKED_NEXT, "ssao"] : PICKED_NEXT;
+  const next = [...PICKED_NEXT, ...(shot.job.settings?.ssao ? ["ssao"] : []), ...(/96$/.test(shot.layout) ? ["target2"] : [])];
   // Radiance comes last, since it alone needs the whole frame lit again.
-  return [first, next, ["radiance"]].map((names) => fetchStep([shot], names, "Fetching values")).find(Boolean);
+  return [PICKED_FIRST, next, ["radiance"]].map((names) => fetchStep([shot], names, "Fetching values")).find(Boolean);
 }
 
 /** @type {(shot: Shot, scene: Json) => Step | undefined} */

@@ -48,6 +48,8 @@ export class Shot {
   /** @type {Rasters} */ rasters = {};
   /** @type {View | null} */ view = null;
   /** @type {Json | null} that of `color` alone, whose times and warnings are the job's own */ done = null;
+  /** The G-buffer's, which the server chooses unless the job does. Known once its bytes are fetched. */
+  layout = "";
 
   /** @param {Json} job */
   constructor(job) {
@@ -71,6 +73,7 @@ export class Shot {
     this.rasters = { ...this.rasters, ...frames[0] };
     this.view = view;
     if (names[0] === "color") this.done = done;
+    if (names.some((name) => name.startsWith("target"))) this.layout = done.stats.gbuffer;
     return done;
   }
 }

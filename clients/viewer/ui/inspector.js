@@ -2,7 +2,6 @@
 
 import { facing, toWorld } from "../core/camera.js";
 import { AWAY_COSINE } from "../core/checks.js";
-import { CONTROLS } from "../core/controls.js";
 import { subjectsOf } from "../core/job.js";
 import { exactText, shortText, valuesAt } from "../core/raster.js";
 import { memo, state } from "../state.js";
@@ -35,11 +34,10 @@ function valueTable(names, read) {
   }));
 }
 
-/** @type {(job: Json, read: Reader) => HTMLElement} */
-function bytesSection(job, read) {
-  const layout = CONTROLS.gbuffer.read(job);
+/** @type {(layout: string, read: Reader) => HTMLElement} */
+function bytesSection(layout, read) {
   /** @type {string[][]} */
-  const targets = state.status?.layouts[layout].targets ?? [];
+  const targets = state.status?.layouts[layout]?.targets ?? [];
   return section(`Stored bytes, ${layout}`, ...targets.map((meanings, index) => {
     const name = `target${index}`, bytes = read(name);
     const table = element("table", { className: "bytes" }, element("caption", {}, button(name, () => showChannel(name), "link")),
@@ -92,7 +90,7 @@ function describe(pixel, [shot, compared], channel) {
     valueTable(isListed ? LIT : [...LIT, channel], read),
     compared && section("In B", valueTable([channel], readerOf(pixel, compared))),
     id !== 0 && section("Decoded", valueTable(decoded, read), normalNote(shot, pixel, read("normal"))),
-    id !== 0 && bytesSection(shot.job, read),
+    id !== 0 && bytesSection(shot.layout, read),
     subject && materialSection(subject),
   ];
 }

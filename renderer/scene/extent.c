@@ -1,0 +1,87 @@
+#include "renderer/scene/extent.h"
+
+#include "protocol/memory.h"
+
+#include <stdlib.h>
+
+struct extent scene_extent(const struct scene *scene, const bool *counted)
+{
+    const struct draw *backdrop = NULL, *end = scene->draws + scene->draw_count;
+    double backdrop_size = 0;
+    for (const struct draw *draw = scene->draws; draw < end; draw++) {
+        double size = vec3_length(box_size(draw->bounds));
+        if ((!counted || counted[draw->object]) && draw->convex && size > backdrop_size) {
+            backdrop = draw;
+            backdrop_size = size;
+        }
+    }
+    struct box subject = box_empty();
+    for (const struct draw *draw = scene->draws; draw < end; draw++)
+        if ((!counted || counted[draw->object]) && draw != backdrop)
+            subject = box_union(subject, draw->bounds);
+    struct box bounds = backdrop ? box_union(subject, backdrop->bounds) : subject;
+    return (struct extent){bounds, box_is_empty(subject) ? bounds : subject};
+}
+
+struct rect draw_rect(const struct draw *draw, const struct view *view)
+{
+    const struct mesh *mesh = draw->geometry->mesh;
+    struct mat4 model_view = mat4_multiply(&view->from_world, &draw->matrix);
+    struct rect rect = view_box_rect(view, mesh->bounds, &model_view);
+    bool wider_than_bounds = mesh->topology == TOPOLOGY_POINTS && !rect_is_empty(rect);
+    return wider_than_bounds ? (struct rect){0, 0, view->width, view->height} : rect;
+}
+
+struct extent scene_extent_in_view(const struct scene *scene, const struct view *view)
+{
+    bool *seen = memory_zeroed(scene->object_count, sizeof *seen);
+    for (size_t i = 0; i < scene->draw_count; i++)
+        seen[scene->draws[i].object] |= !rect_is_empty(draw_rect(&scene->draws[i], view));
+    struct extent extent = scene_extent(scene, seen);
+    free(seen);
+    return extent;
+}
+
+/* The least depth that a point in view can have for each metre that it is from the eye. */
+static double least_depth_share(const struct view *view)
+{
+    double longest = 0;
+    for (int corner = 0; corner < 4; corner++)
+        longest = fmax(longest, vec3_length(view_point_at(view, corner & 1 ? view->width : 0,
+                                                          corner & 2 ? view->height : 0, 1)));
+    return 1 / longest;
+}
+
+void view_fit_clip_planes(struct view *view, const struct scene *scene)
+{
+    view->near = view->ortho_height ? 0 : 1e-30;
+    view->far = INFINITY;
+    double depth_share = view->ortho_height ? 0 : least_depth_share(view);
+    double nearest = INFINITY, farthest = 0;
+    double surrounding = INFINITY; /* the least reach of a mesh whose box holds the eye */
+    for (size_t i = 0; i < scene->draw_count; i++) {
+        const struct draw *draw = &scene->draws[i];
+        struct mat4 model_view = mat4_multiply(&view->from_world, &draw->matrix);
+        struct box seen = box_transform(draw->geometry->mesh->bounds, &model_view);
+        double start = fmax(-seen.max.z,
+                            depth_share * box_distance(draw->bounds, mat4_column(&view->pose, 3)));
+        double end = -seen.min.z;
+        bool holds_eye = start <= 1e-12 * end;
+        bool widens = end > farthest || (holds_eye ? end < surrounding : start < nearest);
+        if (end <= 0 || !widens || rect_is_empty(draw_rect(draw, view)))
+            continue;
+        farthest = fmax(farthest, end);
+        if (holds_eye)
+            surrounding = fmin(surrounding, end);
+        else
+            nearest = fmin(nearest, start);
+    }
+    if (farthest == 0)
+        surrounding = farthest = 1;
+    view->far = 1.1 * farthest;
+    /* Reversed float depth loses nothing to a close near plane. */
+    if (isinf(surrounding))
+        view->near = 0.9 * nearest;
+    else if (!view->ortho_height)
+        view->near = fmin(1e-6 * surrounding, 0.01 * nearest);
+}

@@ -1,0 +1,18 @@
+/* How far a scene reaches, counting only what matters to a view: whatever is fitted to it must not
+ * change with an object that nothing sees. No GL. */
+#pragma once
+
+#include "renderer/scene/scene.h"
+#include "renderer/scene/view.h"
+
+/* `counted` has a flag for each object; NULL counts all. */
+struct extent scene_extent(const struct scene *scene, const bool *counted);
+
+/* The pixels that a draw may cover. */
+struct rect draw_rect(const struct draw *draw, const struct view *view);
+
+/* Of the objects in view. */
+struct extent scene_extent_in_view(const struct scene *scene, const struct view *view);
+
+/* Sets `near` and `far` around all that lies between the view's four sides. */
+void view_fit_clip_planes(struct view *view, const struct scene *scene);

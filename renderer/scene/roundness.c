@@ -1,0 +1,42 @@
+/* A round shape without `segments` gets as many as its size in the image calls for. */
+#include "renderer/scene/extent.h"
+
+/* How far a side may lie inside the true outline, in pixels. */
+static const double most_sag = 0.2;
+enum { MOST_SEGMENTS = 512 };
+
+static int segments_for(const struct draw *draw, const struct view *view)
+{
+    double radius = 0;
+    for (int axis = 0; axis < 3; axis++)
+        radius = fmax(radius, vec3_length(mat4_column(&draw->matrix, axis)) / 2);
+    double distance =
+        vec3_length(vec3_sub(mat4_column(&draw->matrix, 3), mat4_column(&view->pose, 3)));
+    double pixels = fmax(view->fx, view->fy) * radius / (view->ortho_height ? 1 : distance);
+    int segments = draw->round.least_segments;
+    while (segments < MOST_SEGMENTS && pixels * (1 - cos(M_PI / segments)) > most_sag)
+        segments *= 2;
+    return segments;
+}
+
+bool scene_round_shapes(struct scene *scene, const struct view *view, struct library *library,
+                        struct error *err)
+{
+    size_t vertex_count = scene->vertex_count;
+    for (size_t i = 0; i < scene->draw_count; i++) {
+        struct draw *draw = &scene->draws[i];
+        draw->shown = draw->geometry;
+        int segments = draw->round.least_segments ? segments_for(draw, view) : 0;
+        /* The job was admitted with the fewest, so the finer ones share what the limit leaves. */
+        size_t added = (size_t)segments * segments / 2;
+        if (segments == draw->round.least_segments ||
+            vertex_count + added > library->limits->vertices ||
+            rect_is_empty(draw_rect(draw, view)))
+            continue;
+        vertex_count += added;
+        draw->shown = library_shape(library, draw->round.shape, segments, err);
+        if (!draw->shown)
+            return false;
+    }
+    return true;
+}

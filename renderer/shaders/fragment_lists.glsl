@@ -1,0 +1,45 @@
+// For each pixel of a region, a linked list of its blended fragments: see passes/blended.c.
+struct Fragment {
+    uint next;
+    float depth, slack; // depths within the slack of each other count as equal
+    float order;        // then the later draw is on top
+    vec4 color;
+#ifdef RADIANCE_LAYER
+    vec4 radiance;
+#endif
+#ifdef GLOW_LAYER
+    vec4 glow;
+#endif
+#ifdef SIGNATURE_TARGET
+    vec4 sample_depths; // 0 where it does not show
+#endif
+};
+
+struct FragmentList {
+    uint first, count;
+};
+
+layout(std430, binding = 0) buffer Lists {
+    uint fragment_count; // also those for which there was no room
+    uint longest_list;   // rounded down to one more than a power of two
+    FragmentList lists[];
+};
+
+layout(std430, binding = 1) buffer Fragments {
+    Fragment fragments[];
+};
+
+uniform vec4 u_region; // left, top and width; then the room for fragments
+
+const uint MOST_IN_LIST = 16384u;
+
+int list_here()
+{
+    ivec2 at = ivec2(gl_FragCoord.xy - u_region.xy);
+    return at.y * int(u_region.z) + at.x;
+}
+
+uint list_length(int list)
+{
+    return gl_HelperInvocation ? 0u : min(lists[list].count, MOST_IN_LIST);
+}
