@@ -12,6 +12,8 @@ from wire import BUILD, ROOT, JobError
 
 SUFFIXES = {".gltf", ".glb", ".obj", ".ply", ".stl"}
 REFUSED = {
+    "ClearCoatCarPaint.glb": "KHR_materials_clearcoat",
+    "IridescenceSuzanne.glb": "KHR_materials_iridescence",
     "Compatibility_04.gltf": "2.1",
     "Compatibility_05.gltf": "FAKE_materials_quantumRendering",
 }
