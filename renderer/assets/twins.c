@@ -9,6 +9,8 @@
 
 enum { NO_FACE = INT32_MAX, MOST_FACES_ON_AN_EDGE = 4 };
 
+enum { LOOK_AHEAD = 16 }; /* items; the tables are far larger than a CPU's cache */
+
 /* Cosines of the angle between two triangles of one polygon, which need not be flat. */
 static const float flat = 0.9999F, bent = 0.7F;
 
@@ -204,11 +206,17 @@ static void match_outlines(struct search *search, const uint64_t *outlines, size
 {
     size_t count = each * search->face_count, mask = table_mask(count);
     struct outline_set set = {memory_zeroed(mask + 1, sizeof *set.slots), mask};
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            __builtin_prefetch(&set.slots[outlines[i + LOOK_AHEAD] & mask]);
         *outline_slot(set, outlines[i]) = outlines[i];
-    for (size_t i = 0; i < count; i++)
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < count)
+            __builtin_prefetch(&set.slots[-outlines[i + LOOK_AHEAD] & mask]);
         if (*outline_slot(set, -outlines[i]))
             search->found = search->twinned[search->faces[i / each].triangle] = true;
+    }
     free(set.slots);
 }
 
@@ -232,34 +240,54 @@ static float agreement(const struct search *search, size_t a, size_t b)
     return (float)vec3_dot(VEC3_OF(search->faces[a].normal), VEC3_OF(search->faces[b].normal));
 }
 
+/* By their hashes. A slot has some bits of the hash, to pass others over, and the edge plus 1. */
+struct edge_table {
+    struct edge_slot {
+        uint32_t check, edge;
+    } * slots;
+    size_t mask;
+};
+
+static void add_edge(struct edge_table table, uint64_t hash, size_t edge)
+{
+    size_t at = hash & table.mask;
+    for (int same = 0; table.slots[at].edge; at = (at + 1) & table.mask)
+        if (table.slots[at].check == hash >> 32 && ++same == MOST_FACES_ON_AN_EDGE)
+            return;
+    table.slots[at] = (struct edge_slot){hash >> 32, edge + 1};
+}
+
+static uint32_t neighbour_across(const struct search *search, struct edge_table table, size_t edge)
+{
+    uint64_t reverse = -edge_hash(search, edge);
+    uint32_t neighbour = NO_FACE;
+    float best = bent;
+    for (size_t at = reverse & table.mask; table.slots[at].edge; at = (at + 1) & table.mask) {
+        uint32_t other = (table.slots[at].edge - 1) / 3;
+        if (table.slots[at].check == reverse >> 32 && agreement(search, edge / 3, other) > best) {
+            neighbour = other;
+            best = agreement(search, edge / 3, other);
+        }
+    }
+    return neighbour;
+}
+
 static void find_neighbours(struct search *search)
 {
     size_t count = 3 * search->face_count, mask = table_mask(count);
-    uint64_t *hashes = memory_resize(NULL, count, sizeof *hashes);
-    uint32_t *table = memory_zeroed(mask + 1, sizeof *table); /* an edge's number, plus 1 */
+    struct edge_table table = {memory_zeroed(mask + 1, sizeof *table.slots), mask};
     for (size_t edge = 0; edge < count; edge++) {
-        size_t at = (hashes[edge] = edge_hash(search, edge)) & mask;
-        int same = 0;
-        for (; table[at] && same < MOST_FACES_ON_AN_EDGE; at = (at + 1) & mask)
-            same += hashes[table[at] - 1] == hashes[edge];
-        if (same < MOST_FACES_ON_AN_EDGE)
-            table[at] = edge + 1;
+        if (edge + LOOK_AHEAD < count)
+            __builtin_prefetch(&table.slots[edge_hash(search, edge + LOOK_AHEAD) & mask]);
+        add_edge(table, edge_hash(search, edge), edge);
     }
     search->neighbours = memory_resize(NULL, search->face_count, sizeof *search->neighbours);
     for (size_t edge = 0; edge < count; edge++) {
-        uint32_t neighbour = NO_FACE;
-        float best = bent;
-        for (size_t at = -hashes[edge] & mask; table[at]; at = (at + 1) & mask) {
-            uint32_t other = table[at] - 1;
-            if (hashes[other] == -hashes[edge] && agreement(search, edge / 3, other / 3) > best) {
-                neighbour = other / 3;
-                best = agreement(search, edge / 3, neighbour);
-            }
-        }
-        search->neighbours[edge / 3][edge % 3] = neighbour;
+        if (edge + LOOK_AHEAD < count)
+            __builtin_prefetch(&table.slots[-edge_hash(search, edge + LOOK_AHEAD) & mask]);
+        search->neighbours[edge / 3][edge % 3] = neighbour_across(search, table, edge);
     }
-    free(table);
-    free(hashes);
+    free(table.slots);
 }
 
 static void match_quads(struct search *search)

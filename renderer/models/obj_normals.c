@@ -213,6 +213,18 @@ void obj_normals_release(struct obj_normals *normals)
     buffer_release(&normals->corners);
 }
 
+/* printf would take as long as all the rest of loading. */
+static void append_number(struct buffer *out, char before, long number)
+{
+    char text[24], *end = text + sizeof text, *at = end;
+    for (long left = labs(number); left || at == end; left /= 10)
+        *--at = (char)('0' + left % 10);
+    if (number < 0)
+        *--at = '-';
+    *--at = before;
+    buffer_append(out, at, end - at);
+}
+
 void obj_normals_write_face(struct obj_normals *normals, const char *line, struct buffer *out)
 {
     if (!normals->count || names_normals(line)) {
@@ -226,8 +238,8 @@ void obj_normals_write_face(struct obj_normals *normals, const char *line, struc
         size_t length = length_before_normal(corner);
         buffer_append(out, " ", 1);
         buffer_append(out, corner, length);
-        buffer_printf(out, "%s%u", memchr(corner, '/', length) ? "/" : "//",
-                      shared->number + (stored % 2 && cancels_out(shared)));
+        buffer_append(out, "/", !memchr(corner, '/', length));
+        append_number(out, '/', shared->number + (stored % 2 && cancels_out(shared)));
     }
 }
 
@@ -237,7 +249,11 @@ static void write_normal(struct vec3 direction, double sign, struct buffer *out)
     struct vec3 scaled = vec3_scale(vec3_normalize(direction), sign * 1e5);
     if (!isfinite(vec3_length(scaled)))
         scaled = vec3(0, 0, 0);
-    buffer_printf(out, "vn %ld %ld %ld\n", lrint(scaled.x), lrint(scaled.y), lrint(scaled.z));
+    buffer_append(out, "vn", 2);
+    append_number(out, ' ', lrint(scaled.x));
+    append_number(out, ' ', lrint(scaled.y));
+    append_number(out, ' ', lrint(scaled.z));
+    buffer_append(out, "\n", 1);
 }
 
 void obj_normals_write(const struct obj_normals *normals, struct buffer *out)

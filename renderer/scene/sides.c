@@ -183,7 +183,7 @@ struct sides *const *sides_of_model(struct library *library, const struct loaded
     return twins->of_instances;
 }
 
-struct sides *sides_of_mesh(struct library *library, const struct geometry *geometry)
+static struct sides *sides_of_mesh(struct library *library, const struct geometry *geometry)
 {
     struct content_key key =
         content_key_derive(content_key_of("twins", 5), &geometry->serial, sizeof geometry->serial);
@@ -237,4 +237,12 @@ bool scene_add_sides(struct scene *scene, struct draw draw, struct sides *sides,
             return false;
     }
     return true;
+}
+
+bool scene_add_mesh_sides(struct scene *scene, struct draw draw, struct library *library,
+                          struct error *err)
+{
+    bool backs = draw.surface->material.double_sided;
+    return scene_add_sides(scene, draw, backs ? sides_of_mesh(library, draw.geometry) : NULL,
+                           library->limits, err);
 }

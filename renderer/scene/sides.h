@@ -12,8 +12,9 @@ struct sides;
 struct sides *const *sides_of_model(struct library *library, const struct loaded_model *loaded,
                                     const struct model_pose *pose, const bool *shown);
 
-/* For an inline mesh. */
-struct sides *sides_of_mesh(struct library *library, const struct geometry *geometry);
+/* As scene_add_draw, for the draw of an inline mesh. */
+bool scene_add_mesh_sides(struct scene *scene, struct draw draw, struct library *library,
+                          struct error *err);
 
 /* As scene_add_draw. The draw's geometry is the one that `sides` was made for, or deformed. */
 bool scene_add_sides(struct scene *scene, struct draw draw, struct sides *sides,

@@ -120,6 +120,38 @@ def test_ply_and_stl_twins_keep_their_colours(render):
         assert seen(render, {"model": name}, {name: content}) == [{RED}, {BLUE}]
 
 
+def test_collada_twins_as_sketchup_writes_them(render):
+    """One list of triangles for each side, in inches, in a component that is placed twice."""
+    effects = materials = lists = bindings = ""
+    for name, color, faces in ("red", "1 0 0", FRONT), ("blue", "0 0 1", np.add(BACK, 4)):
+        effects += f"""<effect id="{name}-e"><profile_COMMON><technique sid="COMMON"><lambert>
+          <diffuse><color>{color} 1</color></diffuse></lambert></technique></profile_COMMON>
+          </effect>"""
+        materials += f'<material id="{name}"><instance_effect url="#{name}-e"/></material>'
+        lists += f"""<triangles count="2" material="{name}">
+          <input offset="0" semantic="VERTEX" source="#v"/>
+          <p>{" ".join(map(str, np.ravel(faces)))}</p></triangles>"""
+        bindings += f'<instance_material symbol="{name}" target="#{name}"/>'
+    numbers = " ".join(map(str, 40 * np.ravel(2 * SQUARE)))
+    placed = "".join(
+        f'<node><translate>{x} 0 0</translate><instance_node url="#component"/></node>'
+        for x in (20000, 20100)
+    )
+    text = f"""<COLLADA version="1.4.1"><asset><unit meter="0.0254"/></asset>
+      <library_effects>{effects}</library_effects><library_materials>{materials}</library_materials>
+      <library_geometries><geometry id="g"><mesh><source id="xyz">
+        <float_array id="a" count="24">{numbers}</float_array>
+        <technique_common><accessor count="8" source="#a" stride="3"><param name="X" type="float"/>
+          <param name="Y" type="float"/><param name="Z" type="float"/></accessor></technique_common>
+        </source><vertices id="v"><input semantic="POSITION" source="#xyz"/></vertices>
+        {lists}</mesh></geometry></library_geometries>
+      <library_nodes><node id="component"><instance_geometry url="#g"><bind_material>
+        <technique_common>{bindings}</technique_common></bind_material></instance_geometry></node>
+      </library_nodes><library_visual_scenes><visual_scene id="s">{placed}</visual_scene>
+      </library_visual_scenes><scene><instance_visual_scene url="#s"/></scene></COLLADA>"""
+    assert seen(render, {"model": "m.dae"}, {"m.dae": text.encode()}) == [{RED}, {BLUE}]
+
+
 def card(double_sided=True, **placement):
     """A red square, and a blue one that `placement` turns to face the other way."""
     gltf = Gltf()

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from gltf_builder import SQUARE, SQUARE_INDICES, SQUARE_UVS, Gltf, draco_square, square
 from image_files import dds
-from test_formats import ENCODINGS, INDICES, OBJ, WHOLE_FILES, XYZ, ply, ply_square
+from test_formats import ENCODINGS, INDICES, MAP_FILES, OBJ, WHOLE_FILES, XYZ, ply, ply_square
 from test_gltf import meshopt_square
 from test_gltf_animation import morphing, skinned
 
@@ -154,7 +154,9 @@ def imports() -> list[bytes]:
     far = b'mtllib a.mtl "b c.mtl"\nv 5e5 1 \\\n2 # far\no a b\ng c\nl 1 1\n'
     library = b'newmtl a\nKd 0.2\nTr 1\nmap_Kd -s 2 2 -clamp on "a b.png"\nbump c.png # d\n'
     others = [content for name, content in WHOLE_FILES.items() if not name.endswith(".ply")]
-    return [OBJ.encode(), far, library, *others]
+    others += [text.encode() for name, text in MAP_FILES.items() if not name.endswith(".ply")]
+    smooth = b"v 0 0 0 1 0 0 1\nv 1 0 0\nv 1 1 0\n#MRGB ff00ff00\ns 1\nf 1 2 3\ns off\nf -1 2/1 1\n"
+    return [OBJ.encode(), far, smooth, library, *others]
 
 
 def images() -> list[bytes]:
