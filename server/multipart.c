@@ -17,10 +17,12 @@ struct multipart {
     char *delimiter; /* CRLF, two hyphens and the boundary */
     enum { IN_PREAMBLE, IN_HEADERS, IN_CONTENT, IN_EPILOGUE } place;
     struct buffer unread, decoded;
+    const char *outer_field; /* if this is the content of a part */
 
     /* The part at hand */
     char *field, *file_name, *type;
     struct transfer_decoder decoder;
+    struct multipart *files; /* RFC 7578, 4.3: older clients nest the files of one field */
     bool announced;
     size_t lead; /* what is left of the blank line, whose CRLF may also start a delimiter */
 };
@@ -35,6 +37,8 @@ static void skip(struct bytes *input, size_t size)
 
 static void forget_part(struct multipart *form)
 {
+    multipart_destroy(form->files);
+    form->files = NULL;
     free(form->field);
     free(form->file_name);
     free(form->type);
@@ -67,6 +71,20 @@ static char *find_header(const char *lines, const char *name)
     return NULL;
 }
 
+static bool prepare_content(struct multipart *form, const char *encoding, struct error *err)
+{
+    if (!transfer_decoder_init(&form->decoder, encoding, err))
+        return false;
+    if (form->outer_field || form->file_name || !http_field_is(form->type, "multipart/mixed"))
+        return true;
+    if (form->decoder.encoding != TRANSFER_PLAIN) /* RFC 2045, 6.4 */
+        return FAIL(err, ERROR_BAD_REQUEST, "nested files may not be encoded as a whole");
+    form->files = multipart_create(form->type, form->calls, form->context, err);
+    if (form->files)
+        form->files->outer_field = form->field;
+    return form->files;
+}
+
 static bool begin_part(struct multipart *form, struct bytes headers, struct error *err)
 {
     char *lines = memory_printf("%.*s", (int)headers.size, (const char *)headers.data);
@@ -78,14 +96,13 @@ static bool begin_part(struct multipart *form, struct bytes headers, struct erro
     form->field = http_field_text(disposition, "name");
     bool is_named = form->field || form->file_name;
     if (!form->field)
-        form->field = memory_zeroed(1, 1);
+        form->field = memory_printf("%s", form->outer_field ? form->outer_field : "");
     form->announced = false;
     form->lead = CRLF_SIZE;
     form->place = IN_CONTENT;
-    bool ok = is_named
-                  ? transfer_decoder_init(&form->decoder, encoding, err) || blame_part(form, err)
-                  : FAIL(err, ERROR_BAD_REQUEST,
-                         "a part of the form has no Content-Disposition with a name");
+    bool ok = is_named ? prepare_content(form, encoding, err) || blame_part(form, err)
+                       : FAIL(err, ERROR_BAD_REQUEST,
+                              "a part of the form has no Content-Disposition with a name");
     free(encoding);
     free(disposition);
     free(lines);
@@ -110,6 +127,8 @@ static bool pass_content(struct multipart *form, struct bytes data, struct error
         return true;
     if (!transfer_decode(&form->decoder, &data, &form->decoded, err))
         return blame_part(form, err);
+    if (form->files)
+        return multipart_read(form->files, data, err);
     return !data.size || (announce(form, err) && form->calls->content(form->context, data, err));
 }
 
@@ -119,6 +138,8 @@ static bool end_part(struct multipart *form, struct error *err)
         return true;
     if (!transfer_decoder_finish(&form->decoder, err))
         return blame_part(form, err);
+    if (form->files)
+        return multipart_finish(form->files, err) || blame_part(form, err);
     bool no_file_chosen = form->file_name && !*form->file_name;
     return no_file_chosen || announce(form, err);
 }

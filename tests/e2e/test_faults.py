@@ -213,10 +213,13 @@ def test_a_worker_over_its_memory_cap_fails_that_job(daemon, client):
     large["outputs"] = ["radiance:npy", "position:npy", "normal:npy"]
     large["scene"]["lights"] = []
     with Daemon(*ONE_WORKER, "--limit", f"worker_bytes={cap}") as capped, capped.connect() as own:
+        assert_renders(own)
         own.send(render_request(large))
         reply = last_reply(own)
         assert reply["code"] == "limit" and "worker_bytes" in reply["message"]
         assert_renders(own)
+        # The first time, the memory might have been that of the job before.
+        assert status(capped)["workers"][0]["restarts"] == 2
 
 
 def test_workers_killed_again_and_again_under_eight_clients():

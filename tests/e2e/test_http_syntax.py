@@ -140,6 +140,14 @@ def test_a_job_is_read_in_the_charset_that_its_type_names(daemon, label, codec):
         assert json.loads(response.headers["Deferd-Result"])["objects"][0]["name"] == "café"
 
 
+def test_the_files_of_one_field_may_be_nested(daemon, picture):
+    files = part(b'file; filename="a.bin"', b"a") + part(b'file; filename="b.bin"', b"b") + END
+    kind = b"Content-Type: multipart/mixed; boundary=Y"
+    nested = part(b"form-data; name=f", files.replace(b"--X", b"--Y"), kind)
+    assert post(daemon, nested + JOB_PART + END).body == picture
+    assert files_received(daemon) == {"a.bin": sha256(b"a"), "b.bin": sha256(b"b")}
+
+
 ENCODERS = {
     b"binary": bytes,
     b"BASE64": lambda data: base64.encodebytes(data).replace(b"\n", b"\r\n"),

@@ -1,7 +1,9 @@
 """Without a token, users of one machine get only their own jobs and uploads."""
 
+import ctypes
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -26,6 +28,17 @@ pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as 
 ANN, BOB, ROOT_USER = 61001, 61002, 0
 MODEL = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
 BY_HASH = {**model_job("secret.obj"), "files": {"secret.obj": sha256(MODEL)}}
+CLONE_NEWNET = 0x40000000
+# Makes two machines of one new network namespace, joined to the daemon's and to nothing else.
+TWO_MACHINES = """
+ip link add near type veth peer name far netns $1 || exit 77
+ip address add 10.0.0.2/24 dev near && ip address add 10.0.0.3/24 dev near && ip link set near up
+nsenter -t $1 -n sh -c 'ip address add 10.0.0.1/24 dev far && ip link set far up'
+ask() { curl -sS --noproxy '*' --interface "$@"; }
+ask 10.0.0.2 --data-binary "$3" $2/v1/render -o /dev/null
+ask 10.0.0.2 $2/v1/jobs
+ask 10.0.0.3 $2/v1/jobs
+"""
 NO_NETLINK = """
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -136,6 +149,24 @@ def test_a_client_that_has_closed_its_socket_does_not_pass_for_root(env):
         daemon.process.send_signal(signal.SIGCONT)
         wait_until(lambda: "job 1 from" in daemon.log())
         assert fetch(daemon, "GET", "/v1/jobs").json["jobs"] == []
+
+
+@pytest.mark.skipif(not shutil.which("ip"), reason="it needs iproute2")
+def test_other_machines_are_told_apart_by_address():
+    if subprocess.run(["unshare", "-n", "true"]).returncode:
+        pytest.skip("it needs network namespaces")
+
+    def isolate():
+        assert ctypes.CDLL(None).unshare(CLONE_NEWNET) == 0
+
+    with Daemon("--bind", "0.0.0.0", "--no-auth", preexec_fn=isolate) as far:
+        url = f"http://10.0.0.1:{far.ready['http_port']}"
+        arguments = [str(far.process.pid), url, json.dumps(small_job())]
+        command = ["unshare", "-n", "sh", "-c", TWO_MACHINES, "sh", *arguments]
+        result = subprocess.run(command, stdout=subprocess.PIPE, timeout=PATIENCE)
+    if result.returncode == 77:
+        pytest.skip("it needs veth devices")
+    assert [len(json.loads(line)["jobs"]) for line in result.stdout.splitlines()] == [1, 0]
 
 
 def test_all_who_have_the_token_share():

@@ -29,6 +29,8 @@ def forms() -> list[bytes]:
         b'name="job"\r\nContent-Type: text/plain; charset=utf-8\r\n\r\n{}',
         b"name=f;\r\n filename*=utf-8''%C3%A1.bin\r\n\r\n\r\n--Xy",
         b'name="=?utf-8?B?w6E=?="; filename="a\\"\xe1"\r\n',
+        b"name=f\r\nContent-Type: multipart/mixed; boundary=Y\r\n\r\n"
+        b"--Y\r\nContent-Disposition: file; filename=a\r\n\r\nb\r\n--Y--",
         b'name=f; filename=""\r\n\r\n',
         b"name=a.b\r\nContent-Transfer-Encoding: base64\r\n\r\nw6\r\nE=",
         b"name=a.b\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n=C3=\r\n=A1",
