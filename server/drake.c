@@ -67,8 +67,7 @@ static cJSON *read_gltf(int descriptor, struct error *err)
         error_set(err, ERROR_BAD_ASSET, "scene: the file is empty or cannot be read");
         return NULL;
     }
-    cJSON *gltf =
-        json_parse((struct bytes){text, file.st_size}, GLTF_NESTING, ERROR_BAD_ASSET, err);
+    cJSON *gltf = json_parse_asset((struct bytes){text, file.st_size}, GLTF_NESTING, err);
     munmap(text, file.st_size);
     if (!gltf)
         error_prefix(err, "scene: a label image needs glTF as JSON");

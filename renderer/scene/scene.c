@@ -2,6 +2,7 @@
 
 #include "protocol/memory.h"
 #include "renderer/scene/extent.h"
+#include "renderer/scene/sides.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -120,7 +121,10 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
         draw.round.shape = shape;
         draw.round.least_segments = object->segments.value;
     }
-    return !object->visible.value || scene_add_draw(scene, draw, library->limits, err);
+    if (!object->visible.value)
+        return true;
+    return object->mesh ? scene_add_mesh_sides(scene, draw, library, err)
+                        : scene_add_draw(scene, draw, library->limits, err);
 }
 
 static bool has_area(const struct mesh *mesh, const struct mat4 *matrix)

@@ -216,3 +216,12 @@ def test_twins_follow_their_morph_target(render):
 def test_an_inline_mesh_is_drawn_from_behind_unless_it_says_not(render, material, behind):
     mesh = {"positions": SQUARE, "indices": FRONT, "colors": 4 * [RED]}
     assert seen(render, {"mesh": mesh, "material": material}) == [{RED}, behind]
+
+
+def test_an_inline_mesh_may_have_twins_beside_lone_faces(render):
+    mesh = {
+        "positions": 2 * SQUARE + np.add(SQUARE, [3, 0, 0]).tolist(),
+        "indices": FRONT + np.add(OTHER_DIAGONAL, 4).tolist() + np.add(FRONT, 8).tolist(),
+        "colors": 4 * [RED] + 4 * [BLUE] + 4 * [GREEN],
+    }
+    assert seen(render, {"mesh": mesh}) == [{RED, GREEN}, {BLUE, GREEN}]

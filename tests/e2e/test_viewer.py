@@ -51,7 +51,7 @@ def room(faulty):
         {"name": "wall", "shape": "box", "position": [0, 1.5, -2], "scale": [8, 3, 0.4]},
         {"name": "poster", "position": [-1.5, 0, 0],
          "mesh": {**quad, "normals": [[0, 0, -1 if faulty else 1]] * 4}},
-        {"name": "sign", "position": [1.5, 0, 0],
+        {"name": "sign", "position": [1.5, 0, 0], "material": {"double_sided": False},
          "mesh": {**quad, "indices": quad["indices"][::-1 if faulty else 1]}},
         {"name": "ball", "shape": "sphere", "position": [0, 0.5, 0]},
     ]
