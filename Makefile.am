@@ -9,7 +9,7 @@ ARFLAGS = cr
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
-noinst_LIBRARIES = libprotocol.a librenderer.a
+noinst_LIBRARIES = libbase.a libprotocol.a librenderer.a
 libprotocol_a_SOURCES =
 librenderer_a_SOURCES =
 nodist_librenderer_a_SOURCES =
@@ -21,13 +21,13 @@ TESTS = $(check_PROGRAMS)
 PROTOCOL_LIBS = $(CJSON_LIBS) $(NETTLE_LIBS) -lunistring -lm
 RENDERER_LIBS = $(EGL_LIBS) $(GLES_LIBS) $(PNG_LIBS) $(ZLIB_LIBS) $(ISAL_LIBS) $(JPEG_LIBS) \
 	$(WEBP_LIBS) $(TIFF_LIBS) -lsquish -lmeshoptimizer -l:libdraco.a -lstdc++ -ldl $(PROTOCOL_LIBS)
-UNIT_TEST_LIBS = librenderer.a libprotocol.a $(RENDERER_LIBS) $(CMOCKA_LIBS)
 
+include base/build.am
 include protocol/build.am
 include renderer/build.am
 include renderer/assets/build.am
-include renderer/models/build.am
 include renderer/encode/build.am
+include renderer/shaders/build.am
 include clients/viewer/build.am
 include examples/build.am
 include server/build.am
@@ -36,3 +36,4 @@ include clients/python/build.am
 include tools/build.am
 include packaging/build.am
 include tests/fuzz/build.am
+include tests/unit/build.am

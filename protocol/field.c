@@ -1,6 +1,6 @@
 #include "protocol/field.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <assert.h>
 #include <stdlib.h>

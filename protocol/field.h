@@ -2,10 +2,10 @@
  * give the defaults, the errors, the JSON Schema and the reference. Any thread. */
 #pragma once
 
-#include "protocol/arena.h"
-#include "protocol/error.h"
+#include "base/arena.h"
+#include "base/error.h"
+#include "base/string_set.h"
 #include "protocol/limits.h"
-#include "protocol/string_set.h"
 
 #include <cjson/cJSON.h>
 

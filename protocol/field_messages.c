@@ -1,5 +1,5 @@
+#include "base/memory.h"
 #include "protocol/field.h"
-#include "protocol/memory.h"
 
 #include <assert.h>
 #include <ctype.h>

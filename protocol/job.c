@@ -1,7 +1,7 @@
 #include "protocol/job.h"
 
+#include "base/json.h"
 #include "protocol/job_fields.h"
-#include "protocol/json.h"
 
 #include <inttypes.h>
 #include <pthread.h>

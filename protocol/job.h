@@ -6,11 +6,11 @@
  * A parsed job never changes, so any thread may read it. */
 #pragma once
 
-#include "protocol/arena.h"
-#include "protocol/buffer.h"
-#include "protocol/error.h"
+#include "base/arena.h"
+#include "base/buffer.h"
+#include "base/error.h"
+#include "base/string_set.h"
 #include "protocol/limits.h"
-#include "protocol/string_set.h"
 
 #include <stdbool.h>
 #include <stddef.h>

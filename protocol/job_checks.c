@@ -1,6 +1,6 @@
 /* The rules of a job that span several fields, and the warnings about fields with no effect. */
+#include "base/memory.h"
 #include "protocol/job_fields.h"
-#include "protocol/memory.h"
 
 #include <ctype.h>
 #include <inttypes.h>

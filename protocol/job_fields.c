@@ -2,7 +2,7 @@
  * tables of docs/job.md. */
 #include "protocol/job_fields.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 /* HOLDER is the struct that the table at hand fills. */
 #define MEMBER(member) (((HOLDER *)0)->member)

@@ -1,7 +1,7 @@
 #include "protocol/message.h"
 
-#include "protocol/json.h"
-#include "protocol/memory.h"
+#include "base/json.h"
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -2,8 +2,8 @@
  * the result does not depend on how the bytes were cut up. Any thread. */
 #pragma once
 
-#include "protocol/buffer.h"
-#include "protocol/error.h"
+#include "base/buffer.h"
+#include "base/error.h"
 
 #include <stdbool.h>
 

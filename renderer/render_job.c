@@ -1,7 +1,7 @@
 /* An open job: its assets, and the way from a frame's number to its rendered outputs. */
 #include "renderer/renderer_state.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "renderer/scene/sequence.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A frame that has left the device, while its outputs are encoded. */
 #include "renderer/renderer_state.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "renderer/encode/encode.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "server/channel.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <string.h>

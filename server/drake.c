@@ -1,8 +1,8 @@
 #include "server/drake.h"
 
-#include "protocol/json.h"
-#include "protocol/memory.h"
-#include "renderer/base/srgb.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/srgb.h"
 #include "renderer/encode/encode.h"
 #include "server/channel.h"
 #include "server/float_tiff.h"

@@ -1,6 +1,6 @@
 #include "server/drake_request.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The viewer and the example jobs, which embed_files.sh compiles into the daemon. */
 #pragma once
 
-#include "protocol/buffer.h"
+#include "base/buffer.h"
 
 struct embedded_file {
     const char *url; /* NULL ends the table */

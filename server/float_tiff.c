@@ -1,6 +1,6 @@
 #include "server/float_tiff.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <endian.h>
 

@@ -1,6 +1,6 @@
 #include "server/history.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/log.h"
 
 #include <inttypes.h>

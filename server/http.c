@@ -1,6 +1,6 @@
 #include "server/http.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/http_body.h"
 #include "server/http_job.h"
 #include "server/log.h"

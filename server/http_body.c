@@ -1,6 +1,6 @@
 #include "server/http_body.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/http_fields.h"
 #include "server/multipart.h"
 #include "server/store.h"

@@ -1,6 +1,6 @@
 #include "server/http_fields.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <nettle/base64.h>

@@ -1,6 +1,6 @@
 /* What a request's line and headers say, with the rules of RFC 9112 that libmicrohttpd leaves to
  * its user. */
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/http_exchange.h"
 #include "server/http_fields.h"
 

@@ -1,6 +1,6 @@
 #include "server/http_job.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/scheduler.h"
 #include "server/tar.h"
 

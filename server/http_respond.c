@@ -1,6 +1,6 @@
 #include "server/http_exchange.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/drake_request.h"
 
 #include <stdlib.h>

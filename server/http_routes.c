@@ -1,4 +1,4 @@
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/drake_request.h"
 #include "server/embedded_files.h"
 #include "server/history.h"

@@ -1,6 +1,6 @@
 #include "server/log.h"
 
-#include "protocol/error.h"
+#include "base/error.h"
 
 #include <poll.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 #include "server/multipart.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/http_fields.h"
 #include "server/transfer_encoding.h"
 

@@ -2,8 +2,8 @@
  * one part's headers at most, and how the bytes are cut makes no difference to the parts. */
 #pragma once
 
-#include "protocol/buffer.h"
-#include "protocol/error.h"
+#include "base/buffer.h"
+#include "base/error.h"
 
 struct multipart_part {
     const char *field;     /* UTF-8; empty if there is none */

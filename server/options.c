@@ -1,7 +1,7 @@
 #include "server/options.h"
 
+#include "base/memory.h"
 #include "config.h"
-#include "protocol/memory.h"
 #include "protocol/message.h"
 #include "renderer/renderer.h"
 

@@ -1,10 +1,10 @@
 /* The daemon's flags and variables. */
 #pragma once
 
-#include "protocol/error.h"
+#include "base/content_key.h"
+#include "base/error.h"
+#include "base/string_set.h"
 #include "protocol/limits.h"
-#include "protocol/string_set.h"
-#include "renderer/base/content_key.h"
 
 #include <limits.h>
 

@@ -1,6 +1,6 @@
 #include "server/pool.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/blame.h"
 #include "server/gpus.h"
 #include "server/log.h"

@@ -1,6 +1,6 @@
 #include "server/process.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/sockets.h"
 
 #include <stdlib.h>

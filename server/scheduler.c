@@ -1,6 +1,6 @@
 #include "server/scheduler_state.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/history.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "server/server.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/peer.h"
 
 #include <inttypes.h>

@@ -5,7 +5,7 @@
  *       \-> upload -> store <-/ */
 #pragma once
 
-#include "protocol/buffer.h"
+#include "base/buffer.h"
 #include "server/options.h"
 
 #include <cjson/cJSON.h>

@@ -1,6 +1,6 @@
 #include "server/sockets.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "server/status.h"
 
+#include "base/memory.h"
 #include "config.h"
-#include "protocol/memory.h"
 #include "server/gpus.h"
 #include "server/history.h"
 #include "server/machine.h"

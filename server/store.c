@@ -1,6 +1,6 @@
 #include "server/store.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

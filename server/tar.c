@@ -1,6 +1,6 @@
 #include "server/tar.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/server.h"
 
 #include <inttypes.h>

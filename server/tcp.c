@@ -1,6 +1,6 @@
 #include "server/tcp.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/log.h"
 #include "server/sockets.h"
 #include "server/tcp_connection.h"

@@ -1,7 +1,7 @@
 /* Writing to a connection, and closing it after the last reply. */
 #include "server/tcp_connection.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/sockets.h"
 
 #include <stdlib.h>

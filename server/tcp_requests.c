@@ -1,7 +1,7 @@
 /* Carrying out a connection's requests, or refusing them if they are late or too large. */
 #include "server/tcp_connection.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/status.h"
 #include "server/store.h"
 

@@ -1,6 +1,6 @@
 #include "server/ticket.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/store.h"
 
 #include <ctype.h>

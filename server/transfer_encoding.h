@@ -1,8 +1,8 @@
 /* A form part's Content-Transfer-Encoding (RFC 2045, 6), undone as the bytes come. */
 #pragma once
 
-#include "protocol/buffer.h"
-#include "protocol/error.h"
+#include "base/buffer.h"
+#include "base/error.h"
 
 #include <nettle/base64.h>
 

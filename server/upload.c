@@ -1,6 +1,6 @@
 #include "server/upload.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/channel.h"
 #include "server/store.h"
 

@@ -1,6 +1,6 @@
 #include "server/worker.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/step_queue.h"
 
 #include <errno.h>

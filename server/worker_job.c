@@ -1,8 +1,8 @@
 #include "server/worker_job.h"
 
-#include "protocol/json.h"
-#include "protocol/memory.h"
-#include "protocol/path_match.h"
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/path_match.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "clients/deferctl/connection.h"
 
+#include "base/memory.h"
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
 
 #include <errno.h>
 #include <math.h>

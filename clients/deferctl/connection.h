@@ -1,8 +1,8 @@
 /* The TCP protocol from the client's side, to a named server or else to a private daemon. */
 #pragma once
 
+#include "base/json.h"
 #include "clients/deferctl/private_daemon.h"
-#include "protocol/json.h"
 #include "protocol/limits.h"
 
 /* Set `address` and `token`, and leave the rest zero. */

@@ -1,7 +1,7 @@
 #include "clients/deferctl/disk.h"
 
+#include "base/memory.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Names of files, reading them, and writing to streams. Errors name the file. */
 #pragma once
 
-#include "protocol/buffer.h"
+#include "base/buffer.h"
 #include "protocol/job.h"
 
 /* The part of a path after its last slash; that part's last dot and what follows, or "". */

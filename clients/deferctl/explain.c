@@ -1,6 +1,6 @@
 #include "clients/deferctl/explain.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "clients/deferctl/job_files.h"
 
+#include "base/memory.h"
+#include "base/paths.h"
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
-#include "protocol/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

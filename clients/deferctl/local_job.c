@@ -1,9 +1,9 @@
 #include "clients/deferctl/local_job.h"
 
+#include "base/memory.h"
+#include "base/paths.h"
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
-#include "protocol/paths.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

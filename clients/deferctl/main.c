@@ -1,9 +1,9 @@
 /* deferctl, the command-line client: its arguments. docs/deferctl.md is the manual. */
+#include "base/memory.h"
 #include "clients/deferctl/commands.h"
 #include "clients/deferctl/staging.h"
 #include "clients/deferctl/terminal.h"
 #include "config.h"
-#include "protocol/memory.h"
 
 #include <getopt.h>
 #include <limits.h>

@@ -1,10 +1,10 @@
 #include "clients/deferctl/model_folders.h"
 
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "base/path_match.h"
+#include "base/paths.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/buffer.h"
-#include "protocol/memory.h"
-#include "protocol/path_match.h"
-#include "protocol/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,9 +2,9 @@
  * model or a server reaches the disk only through here. */
 #pragma once
 
-#include "protocol/error.h"
-#include "protocol/path_listing.h"
-#include "protocol/string_set.h"
+#include "base/error.h"
+#include "base/path_listing.h"
+#include "base/string_set.h"
 
 /* A zeroed one has no models and no root. */
 struct model_folders {

@@ -1,10 +1,10 @@
 #include "clients/deferctl/outcome.h"
 
+#include "base/memory.h"
+#include "base/paths.h"
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/staging.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
-#include "protocol/paths.h"
 
 #include <nettle/base64.h>
 #include <stdlib.h>

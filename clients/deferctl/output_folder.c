@@ -1,10 +1,10 @@
 #include "clients/deferctl/output_folder.h"
 
+#include "base/memory.h"
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/result_file.h"
 #include "clients/deferctl/staging.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
 
 #include <dirent.h>
 #include <stdlib.h>

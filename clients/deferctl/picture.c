@@ -1,7 +1,7 @@
 #include "clients/deferctl/picture.h"
 
+#include "base/memory.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
 
 #include <png.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* PNG files as they store their samples: no gamma, no premultiplication. Row 0 is the top. */
 #pragma once
 
-#include "protocol/buffer.h"
-#include "protocol/error.h"
+#include "base/buffer.h"
+#include "base/error.h"
 
 struct picture {
     int width, height;

@@ -1,9 +1,9 @@
 #include "clients/deferctl/private_daemon.h"
 
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/paths.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/json.h"
-#include "protocol/memory.h"
-#include "protocol/paths.h"
 
 #include <fcntl.h>
 #include <nettle/base16.h>

@@ -1,7 +1,7 @@
 /* A deferd for this process alone. It ends when its stdin does, so it cannot outlive us. */
 #pragma once
 
-#include "protocol/error.h"
+#include "base/error.h"
 
 #include <stdio.h>
 #include <sys/types.h>

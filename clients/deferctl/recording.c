@@ -1,10 +1,10 @@
 #include "clients/deferctl/recording.h"
 
+#include "base/memory.h"
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/exchange.h"
 #include "clients/deferctl/staging.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

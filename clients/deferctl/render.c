@@ -1,10 +1,10 @@
 /* deferctl render: where each image goes. */
+#include "base/memory.h"
+#include "base/paths.h"
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/output_folder.h"
 #include "clients/deferctl/staging.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
-#include "protocol/paths.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "clients/deferctl/result_file.h"
 
+#include "base/memory.h"
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/local_job.h"
-#include "protocol/memory.h"
 
 #include <nettle/base16.h>
 #include <nettle/sha2.h>

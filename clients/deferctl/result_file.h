@@ -1,7 +1,7 @@
 /* result.json: its text, and which files it shows to be as deferctl wrote them. */
 #pragma once
 
-#include "protocol/buffer.h"
+#include "base/buffer.h"
 
 #include <cjson/cJSON.h>
 #include <stdbool.h>

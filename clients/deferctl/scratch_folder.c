@@ -1,7 +1,7 @@
 #include "clients/deferctl/scratch_folder.h"
 
+#include "base/memory.h"
 #include "clients/deferctl/private_daemon.h"
-#include "protocol/memory.h"
 
 #include <dirent.h>
 #include <errno.h>

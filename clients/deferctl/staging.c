@@ -1,9 +1,9 @@
 #include "clients/deferctl/staging.h"
 
+#include "base/memory.h"
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/scratch_folder.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

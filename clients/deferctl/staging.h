@@ -5,8 +5,8 @@
  * run learns what a killed one left. */
 #pragma once
 
-#include "protocol/buffer.h"
-#include "protocol/error.h"
+#include "base/buffer.h"
+#include "base/error.h"
 
 #define UNFINISHED_RECORD ".deferctl-unfinished.json"
 

@@ -1,7 +1,7 @@
 #include "clients/deferctl/terminal.h"
 
-#include "protocol/buffer.h"
-#include "protocol/memory.h"
+#include "base/buffer.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>

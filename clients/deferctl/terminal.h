@@ -2,7 +2,7 @@
  * that is printed goes through here. */
 #pragma once
 
-#include "protocol/error.h"
+#include "base/error.h"
 
 #include <stdint.h>
 #include <stdio.h>

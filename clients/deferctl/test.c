@@ -1,8 +1,8 @@
 /* deferctl test: each job in a folder against its baseline. */
+#include "base/memory.h"
 #include "clients/deferctl/disk.h"
 #include "clients/deferctl/explain.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
 
 #include <dirent.h>
 #include <errno.h>

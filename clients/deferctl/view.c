@@ -1,7 +1,7 @@
 /* deferctl view: keeps the server's copy of a job fresh, for the viewer to follow. */
+#include "base/memory.h"
 #include "clients/deferctl/exchange.h"
 #include "clients/deferctl/terminal.h"
-#include "protocol/memory.h"
 
 #include <ctype.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 /* Telling what a file is from its first bytes, for messages. */
 #include "renderer/assets/files.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <ctype.h>
 #include <string.h>

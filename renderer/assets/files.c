@@ -1,9 +1,9 @@
 #include "renderer/assets/files.h"
 
-#include "protocol/memory.h"
-#include "protocol/path_listing.h"
-#include "protocol/path_match.h"
-#include "protocol/paths.h"
+#include "base/memory.h"
+#include "base/path_listing.h"
+#include "base/path_match.h"
+#include "base/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
  * Finding a file reads none of it, so a job whose assets are cached costs a few system calls. */
 #pragma once
 
+#include "base/content_key.h"
 #include "protocol/job.h"
-#include "renderer/base/content_key.h"
 
 struct file_locations {
     const char *assets; /* NULL if there is none */

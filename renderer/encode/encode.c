@@ -1,6 +1,6 @@
 #include "renderer/encode/encode.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "renderer/encode/png_strips.h"
 
 #include <stdatomic.h>

@@ -2,8 +2,8 @@
  * pixels alone, never on the number of threads. */
 #pragma once
 
+#include "base/tasks.h"
 #include "protocol/job.h"
-#include "renderer/base/tasks.h"
 
 /* How the renderer hands over a channel. Row 0 is the top, and rows have no padding. */
 enum raster_type {

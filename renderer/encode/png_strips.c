@@ -1,7 +1,7 @@
 #include "renderer/encode/png_strips.h"
 
-#include "protocol/memory.h"
-#include "renderer/base/png_filter.h"
+#include "base/memory.h"
+#include "base/png_filter.h"
 
 #include <endian.h>
 #include <isa-l/crc.h>

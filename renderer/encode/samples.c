@@ -1,8 +1,8 @@
 #include "renderer/encode/samples.h"
 
-#include "renderer/base/linalg.h"
-#include "renderer/base/simd.h"
-#include "renderer/base/srgb.h"
+#include "base/linalg.h"
+#include "base/simd.h"
+#include "base/srgb.h"
 
 #include <float.h>
 

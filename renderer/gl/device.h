@@ -1,7 +1,7 @@
 /* A GLES 3.1 context with no display and no surface, current on the thread that opened it. */
 #pragma once
 
-#include "protocol/error.h"
+#include "base/error.h"
 #include "renderer/renderer.h"
 
 #include <EGL/egl.h>
@@ -14,7 +14,8 @@ struct device {
     bool software;
     bool tuned_for_cpu; /* where two ways give the same picture, which one is taken */
 
-    bool clip_control; /* without it, shaders write depth: see shaders/fragment_depth.glsl */
+    bool clip_control; /* without it, shaders write depth: see shaders/material/fragment_depth.glsl
+                        */
     bool float_blend, float_filter, timer_queries, depth_reading, buffer_storage;
     bool multisampling; /* four samples of every G-buffer format, shaded one by one if asked */
     int max_side, max_targets, max_layers;

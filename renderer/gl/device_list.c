@@ -1,6 +1,6 @@
 #include "renderer/gl/device_list.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "renderer/gl/abilities.h"
 
 #include <stdlib.h>

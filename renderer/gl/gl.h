@@ -2,9 +2,9 @@
  * A failure is remembered, later calls do no harm, and gl_check reports it at the frame's end. */
 #pragma once
 
-#include "protocol/string_set.h"
+#include "base/string_set.h"
+#include "renderer/assets/models/model.h"
 #include "renderer/gl/device.h"
-#include "renderer/models/model.h"
 
 #include <GLES3/gl31.h>
 

@@ -1,6 +1,6 @@
 #include "renderer/gl/program.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <assert.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "renderer/gl/readback.h"
 
+#include "base/memory.h"
 #include "protocol/limits.h"
-#include "protocol/memory.h"
 
 #include <GLES2/gl2ext.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "renderer/gl/stopwatch.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <GLES2/gl2ext.h>
 #include <cjson/cJSON.h>

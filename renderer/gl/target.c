@@ -1,6 +1,6 @@
 #include "renderer/gl/target.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

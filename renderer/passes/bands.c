@@ -1,7 +1,7 @@
 /* A very large frame is drawn in bands of rows, so that its targets stay small. */
 #include "renderer/passes/frame.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "renderer/encode/encode.h"
 
 #include <stdlib.h>

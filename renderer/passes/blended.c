@@ -3,11 +3,12 @@
  * outgrow their buffer, the image is done in smaller regions. */
 #include "renderer/passes/meshes.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 
-/* MOST_IN_LIST of shaders/fragment_lists.glsl: more would pass llvmpipe's limit on loops. */
+/* MOST_IN_LIST of shaders/lighting/fragment_lists.glsl: more would pass llvmpipe's limit on loops.
+ */
 enum { MOST_IN_LIST = 16384, MOST_REGION_PIXELS = 1 << 20 };
 static const size_t most_fragment_bytes = 64 * MIB;
 

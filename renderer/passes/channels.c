@@ -1,8 +1,8 @@
 /* Reads the job's outputs back, as the rasters of renderer/encode/encode.h. */
 #include "renderer/passes/frame.h"
 
-#include "protocol/memory.h"
-#include "renderer/base/simd.h"
+#include "base/memory.h"
+#include "base/simd.h"
 #include "renderer/encode/encode.h"
 
 #include <stdio.h>

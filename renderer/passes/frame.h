@@ -77,7 +77,7 @@ struct frame {
     struct target *ssao, *guide;
     struct layers sum, veil; /* of the opaque surfaces where they show, and of the blended ones */
     struct target *hiding;   /* for each sample, how much of the opaque surface the veil hides */
-    float list_region[4];    /* u_region of shaders/fragment_lists.glsl */
+    float list_region[4];    /* u_region of shaders/lighting/fragment_lists.glsl */
     int pass_count;          /* of the shading, which add up in `sum` */
     struct target *picture;  /* sRGB bytes */
 

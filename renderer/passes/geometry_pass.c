@@ -1,6 +1,6 @@
 #include "renderer/passes/meshes.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

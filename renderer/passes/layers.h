@@ -1,4 +1,4 @@
-/* The float images that shading adds up in: see shaders/layers.glsl. */
+/* The float images that shading adds up in: see shaders/lighting/layers.glsl. */
 #pragma once
 
 #include "renderer/gl/program.h"

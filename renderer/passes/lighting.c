@@ -1,6 +1,6 @@
 #include "renderer/passes/meshes.h"
 
-#include "renderer/base/srgb.h"
+#include "base/srgb.h"
 
 /* Whether one pass of shading is all that the picture needs. */
 static bool is_plain(const struct frame *frame)

@@ -1,12 +1,12 @@
 #include "renderer/passes/meshes.h"
 
-#include "protocol/memory.h"
-#include "renderer/base/srgb.h"
+#include "base/memory.h"
+#include "base/srgb.h"
 
 #include <GLES2/gl2ext.h>
 #include <string.h>
 
-/* The defines of shaders/material.glsl. The first are in the order of enum map_slot. */
+/* The defines of shaders/material/material.glsl. The first are in the order of enum map_slot. */
 #define FEATURES(X)               \
     X(COLOR_MAP)                  \
     X(ROUGHNESS_MAP)              \

@@ -103,7 +103,7 @@ static struct target *run_lines(const struct effect_run *run)
     return images[2];
 }
 
-/* The steps of shaders/spread.glsl. */
+/* The steps of shaders/post/spread.glsl. */
 static struct target *run_spreading(const struct effect_run *run)
 {
     int width = run->source->width, height = run->source->height;

@@ -1,6 +1,6 @@
 #include "renderer/passes/frame.h"
 
-#include "renderer/base/srgb.h"
+#include "base/srgb.h"
 
 void frame_set_background(const struct frame *frame)
 {

@@ -1,6 +1,6 @@
 #include "renderer/passes/shadow_fit.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

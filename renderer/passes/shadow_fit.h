@@ -3,7 +3,7 @@
 
 #include "renderer/scene/extent.h"
 
-/* As in shaders/shadow.glsl. */
+/* As in shaders/lighting/shadow.glsl. */
 enum shadow_kind { SHADOW_NONE, SHADOW_PARALLEL, SHADOW_CONE, SHADOW_CUBE };
 
 struct shadow_fit {

@@ -1,7 +1,7 @@
 /* Shadow maps: the layers of one texture, each drawn again only when what it shows has changed. */
 #pragma once
 
-#include "renderer/base/content_key.h"
+#include "base/content_key.h"
 #include "renderer/passes/lights.h"
 
 enum { MOST_SHADOW_LAYERS = 6 * MOST_KEY_LIGHTS };

@@ -4,7 +4,7 @@
  * of the last list, and then the entries, which are rows of the light table. */
 #include "renderer/passes/frame.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

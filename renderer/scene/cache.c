@@ -1,6 +1,6 @@
 #include "renderer/scene/cache.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <search.h>
 #include <stdlib.h>

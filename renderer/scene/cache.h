@@ -2,7 +2,7 @@
  * the least recently used dropped first. What a job holds is never dropped. The GL thread only. */
 #pragma once
 
-#include "renderer/base/content_key.h"
+#include "base/content_key.h"
 #include "renderer/renderer.h"
 
 /* Zeroed but for `capacity`: empty. */

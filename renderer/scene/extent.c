@@ -1,6 +1,6 @@
 #include "renderer/scene/extent.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* A mesh together with its copy on the device, which is made when it is first drawn. */
 #pragma once
 
-#include "renderer/assets/clusters.h"
+#include "renderer/assets/meshes/clusters.h"
 
 #include <GLES3/gl31.h>
 

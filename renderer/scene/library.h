@@ -5,7 +5,7 @@
  * for the job's other assets, so that one reply can name all of them. */
 #pragma once
 
-#include "renderer/assets/environment.h"
+#include "renderer/assets/images/environment.h"
 #include "renderer/gl/gl.h"
 #include "renderer/scene/cache.h"
 #include "renderer/scene/geometry.h"

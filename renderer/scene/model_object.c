@@ -1,7 +1,7 @@
 /* One `model` object of a job, added to a scene: posed, placed, and changed by its `parts`. */
 #include "renderer/scene/scene.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "renderer/scene/sides.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "renderer/scene/scene.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "renderer/scene/extent.h"
 #include "renderer/scene/sides.h"
 

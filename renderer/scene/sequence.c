@@ -1,6 +1,6 @@
 #include "renderer/scene/sequence.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "renderer/scene/sides.h"
 
-#include "protocol/memory.h"
-#include "renderer/assets/mesh_sides.h"
-#include "renderer/assets/twins.h"
+#include "base/memory.h"
+#include "renderer/assets/meshes/mesh_sides.h"
+#include "renderer/assets/meshes/twins.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The library's environments: decoded, prefiltered, and stacked in one texture. */
 #include "renderer/scene/library.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* The library's textures: asked for while a scene is built, then decoded together. */
 #include "renderer/scene/library.h"
 
-#include "protocol/memory.h"
+#include "base/memory.h"
 
 #include <inttypes.h>
 #include <search.h>

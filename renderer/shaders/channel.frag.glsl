@@ -5,8 +5,8 @@
 // lint: CHANNEL_distance | CHANNEL_position | CHANNEL_uv | CHANNEL_raw_depth | CHANNEL_normal_error
 // lint: CHANNEL_light_count TILED_LIGHTS VOLUME_LIGHTS | CHANNEL_position_error
 #include "gbuffer_read.glsl"
-#include "light_table.glsl"
-#include "ssao_texel.glsl"
+#include "lighting/light_table.glsl"
+#include "lighting/ssao_texel.glsl"
 
 uniform sampler2D u_volume_light;
 layout(location = 0) out vec4 o_value;

@@ -1,4 +1,5 @@
 # Turns the shaders named as arguments into one C file, with their includes expanded once each.
+# An include names its file from the folder shaders/.
 # Each #line carries a file number, which the table at the end of the output explains.
 # With -v plain=1 it prints the GLSL instead, for the linter.
 
@@ -48,9 +49,10 @@ BEGIN {
         if (!plain)
             print "    {\"" substr(base, 1, length(base) - 5) "\","
         split("", seen)
-        directory = substr(ARGV[argument], 1, length(ARGV[argument]) - length(base))
+        match(ARGV[argument], /^.*shaders\//)
+        directory = substr(ARGV[argument], 1, RLENGTH)
         expand(directory, "prelude.glsl")
-        expand(directory, base)
+        expand(directory, substr(ARGV[argument], length(directory) + 1))
         if (!plain)
             print "    },"
     }

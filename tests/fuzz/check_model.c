@@ -1,4 +1,4 @@
-#include "renderer/models/import.h"
+#include "renderer/assets/models/assimp/import.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 /* What the libFuzzer targets share. `./dev fuzz` builds and runs them. */
 #pragma once
 
-#include "protocol/buffer.h"
-#include "protocol/error.h"
-#include "renderer/assets/mesh.h"
+#include "base/buffer.h"
+#include "base/error.h"
+#include "renderer/assets/meshes/mesh.h"
 
 #include <assert.h>
 

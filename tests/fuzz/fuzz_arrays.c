@@ -1,5 +1,5 @@
 /* An input is a PLY or a .npy file. */
-#include "renderer/assets/npy.h"
+#include "renderer/assets/meshes/npy.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,5 +1,5 @@
 /* An input is a Content-Type and, after a NUL, a form. It must read the same whole as in pieces. */
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "server/http_fields.h"
 #include "server/multipart.h"
 #include "tests/fuzz/fuzz.h"

@@ -1,5 +1,5 @@
 /* An input is what a client sends. It must read the same whole as cut into pieces. */
-#include "protocol/json.h"
+#include "base/json.h"
 #include "protocol/message.h"
 #include "tests/fuzz/fuzz.h"
 

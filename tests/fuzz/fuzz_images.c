@@ -1,5 +1,5 @@
 /* An input is a DDS or a PNM file, whose headers are read by our own code. */
-#include "renderer/assets/image_codecs.h"
+#include "renderer/assets/images/image_codecs.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,6 +1,6 @@
 /* An input is taken as each format that is checked and rewritten before assimp reads it. */
-#include "protocol/memory.h"
-#include "renderer/models/import.h"
+#include "base/memory.h"
+#include "renderer/assets/models/assimp/import.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The rest of the importer finds a line's end without a bound. */

@@ -1,5 +1,5 @@
 /* Mutates an input's text as a JSON tree, since nearly every change of bytes is a syntax error. */
-#include "protocol/memory.h"
+#include "base/memory.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <cjson/cJSON.h>

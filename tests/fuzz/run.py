@@ -11,14 +11,15 @@ from pathlib import Path
 import seeds
 
 # A target's seeds, and the sources whose string literals are its dictionary.
+REWRITES = ["checks", "collada", "mtl", "obj", "origins"]
 TARGETS = {
     "framing": (seeds.streams, ["protocol/message.c"]),
     "form": (seeds.forms, ["server/http_fields.c", "server/transfer_encoding.c"]),
-    "job": (seeds.jobs, ["protocol/job_fields.c", "protocol/json.c"]),
-    "gltf": (seeds.models, ["renderer/models/gltf*.c"]),
-    "arrays": (seeds.arrays, ["renderer/models/ply*.c", "renderer/assets/npy.c"]),
-    "rewrite": (seeds.imports, ["renderer/models/import_[co]*.c", "renderer/models/import_mtl.c"]),
-    "images": (seeds.images, ["renderer/assets/image_dds.c"]),
+    "job": (seeds.jobs, ["protocol/job_fields.c", "base/json.c"]),
+    "gltf": (seeds.models, ["renderer/assets/models/gltf/*.c"]),
+    "arrays": (seeds.arrays, ["renderer/assets/models/ply/*.c", "renderer/assets/meshes/npy.c"]),
+    "rewrite": (seeds.imports, [f"renderer/assets/models/assimp/{name}*.c" for name in REWRITES]),
+    "images": (seeds.images, ["renderer/assets/images/dds.c"]),
 }
 BRIEF_RUNS = 10_000
 

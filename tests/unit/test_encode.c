@@ -1,6 +1,6 @@
-#include "protocol/memory.h"
-#include "renderer/assets/image.h"
-#include "renderer/assets/npy.h"
+#include "base/memory.h"
+#include "renderer/assets/images/image.h"
+#include "renderer/assets/meshes/npy.h"
 #include "renderer/encode/encode.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "protocol/memory.h"
-#include "renderer/assets/image_codecs.h"
-#include "renderer/base/srgb.h"
+#include "base/memory.h"
+#include "base/srgb.h"
+#include "renderer/assets/images/image_codecs.h"
 
 #include <math.h>
 #include <png.h>

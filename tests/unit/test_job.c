@@ -1,8 +1,8 @@
 /* What the parser makes of valid jobs, and its limits. tests/e2e/test_job_errors.py has the errors
  * as clients see them. */
+#include "base/linalg.h"
+#include "base/memory.h"
 #include "protocol/job.h"
-#include "protocol/memory.h"
-#include "renderer/base/linalg.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

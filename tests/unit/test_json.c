@@ -1,5 +1,5 @@
-#include "protocol/json.h"
-#include "protocol/memory.h"
+#include "base/json.h"
+#include "base/memory.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,7 +1,7 @@
-#include "protocol/memory.h"
-#include "protocol/path_listing.h"
-#include "protocol/path_match.h"
-#include "protocol/paths.h"
+#include "base/memory.h"
+#include "base/path_listing.h"
+#include "base/path_match.h"
+#include "base/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

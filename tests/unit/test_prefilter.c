@@ -1,6 +1,6 @@
-#include "protocol/memory.h"
-#include "renderer/assets/environment.h"
-#include "renderer/base/linalg.h"
+#include "base/linalg.h"
+#include "base/memory.h"
+#include "renderer/assets/images/environment.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "renderer/assets/mesh.h"
+#include "renderer/assets/meshes/mesh.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

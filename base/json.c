@@ -1,0 +1,285 @@
+/* cJSON accepts more than RFC 8259 does and never says why it failed, so the text is checked
+ * against the grammar here first. */
+#include "base/json.h"
+
+#include "base/memory.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { END = -1, LONGEST_NUMBER = 63 /* cJSON reads no further */ };
+
+struct scanner {
+    const uint8_t *start, *at, *end;
+    unsigned depth, max_nesting;
+    bool allows_nul;
+    enum error_code code;
+    struct error *err;
+};
+
+static int peek(const struct scanner *s)
+{
+    return s->at < s->end ? *s->at : END;
+}
+
+static bool starts_with(const struct scanner *s, const char *text)
+{
+    size_t length = strlen(text);
+    return (size_t)(s->end - s->at) >= length && memcmp(s->at, text, length) == 0;
+}
+
+static bool take(struct scanner *s, const char *text)
+{
+    bool found = starts_with(s, text);
+    s->at += found ? strlen(text) : 0;
+    return found;
+}
+
+static void skip_space(struct scanner *s)
+{
+    while (peek(s) == ' ' || peek(s) == '\n' || peek(s) == '\r' || peek(s) == '\t')
+        s->at++;
+}
+
+/* Columns count characters, as editors do. */
+static bool refuse(const struct scanner *s, const char *cause)
+{
+    size_t line = 1, column = 1;
+    for (const uint8_t *at = s->start; at < s->at; at++) {
+        if (*at == '\n' || (*at == '\r' && (at + 1 == s->end || at[1] != '\n'))) {
+            line++;
+            column = 1;
+        } else if ((*at & 0xc0) != 0x80) {
+            column++;
+        }
+    }
+    return FAIL(s->err, s->code, "line %zu, column %zu: %s", line, column, cause);
+}
+
+/* Names the habit from another language or a word processor, if that is what stands here. */
+static bool unexpected(const struct scanner *s, const char *expectation)
+{
+    static const char comment[] = "JSON has no comments; use a \"comment\" field",
+                      quotes[] = "text goes in straight double quotes",
+                      not_finite[] = "JSON has no NaN or infinity",
+                      words[] = "JSON writes true, false and null, in lower case";
+    static const struct {
+        const char *text, *cause;
+    } habits[] = {
+        {"//", comment},          {"/*", comment},
+        {"#", comment},           {"'", quotes},
+        {"\u201c", quotes},       {"\u201d", quotes},
+        {"\u2018", quotes},       {"\u201e", quotes},
+        {"NaN", not_finite},      {"nan", not_finite},
+        {"Infinity", not_finite}, {"inf", not_finite},
+        {"True", words},          {"False", words},
+        {"None", words},          {"\u00a0", "a no-break space stands here; use a plain one"},
+    };
+    if (peek(s) == END)
+        return refuse(s, "the JSON ends too early");
+    for (size_t i = 0; i < COUNT_OF(habits); i++)
+        if (starts_with(s, habits[i].text))
+            return refuse(s, habits[i].cause);
+    return refuse(s, expectation);
+}
+
+static bool scan_digits(struct scanner *s)
+{
+    if (!isdigit(peek(s)))
+        return unexpected(s, "expected a digit");
+    while (isdigit(peek(s)))
+        s->at++;
+    return true;
+}
+
+static bool scan_number(struct scanner *s)
+{
+    const uint8_t *first = s->at;
+    take(s, "-");
+    if (take(s, "0")) {
+        if (isdigit(peek(s)))
+            return refuse(s, "a number cannot start with a zero before other digits");
+    } else if (!scan_digits(s)) {
+        return false;
+    }
+    if (take(s, ".") && !scan_digits(s))
+        return false;
+    if (take(s, "e") || take(s, "E")) {
+        if (!take(s, "+"))
+            take(s, "-");
+        if (!scan_digits(s))
+            return false;
+    }
+    if (s->at - first <= LONGEST_NUMBER)
+        return true;
+    s->at = first;
+    return refuse(s, "a number has more than 63 characters");
+}
+
+/* The value of \uXXXX, or -1 with nothing taken. */
+static long take_code_unit(struct scanner *s)
+{
+    if (s->end - s->at < 6 || !starts_with(s, "\\u"))
+        return -1;
+    long unit = 0;
+    for (int i = 2; i < 6; i++) {
+        if (!isxdigit(s->at[i]))
+            return -1;
+        unit = unit * 16 + (isdigit(s->at[i]) ? s->at[i] - '0' : tolower(s->at[i]) - 'a' + 10);
+    }
+    s->at += 6;
+    return unit;
+}
+
+static bool scan_escape(struct scanner *s)
+{
+    if (s->end - s->at >= 2 && s->at[1] && strchr("\"\\/bfnrt", s->at[1])) {
+        s->at += 2;
+        return true;
+    }
+    const struct scanner before = *s;
+    long unit = take_code_unit(s);
+    if (unit < 0)
+        return refuse(s, "not a JSON escape; in a file name, write / or \\\\ for each backslash");
+    if (unit == 0 && !s->allows_nul)
+        return refuse(&before, "text cannot hold \\u0000");
+    if ((unit & 0xf800) == 0xd800 && (unit >= 0xdc00 || (take_code_unit(s) & 0xfc00) != 0xdc00))
+        return refuse(&before, "an escape is half of a surrogate pair");
+    return true;
+}
+
+static bool scan_wide_character(struct scanner *s)
+{
+    size_t length = *s->at < 0xe0 ? 2 : *s->at < 0xf0 ? 3 : 4;
+    char character[5] = "?";
+    if ((size_t)(s->end - s->at) >= length)
+        memcpy(character, s->at, length);
+    text_make_valid(character);
+    if (character[0] == '?')
+        return refuse(s, "the text is not UTF-8; save it in that encoding");
+    s->at += length;
+    return true;
+}
+
+static bool scan_string(struct scanner *s)
+{
+    for (s->at++;;) {
+        int c = peek(s);
+        if (c == '"')
+            return take(s, "\"");
+        if (c == END || c == '\n' || c == '\r')
+            return refuse(s, "text lacks its closing quote");
+        if (c < ' ' && c != '\t')
+            return refuse(s, "text holds a control character");
+        if (c < 0x80 && c != '\\')
+            s->at++;
+        else if (!(c == '\\' ? scan_escape(s) : scan_wide_character(s)))
+            return false;
+    }
+}
+
+static bool scan_key(struct scanner *s)
+{
+    if (peek(s) != '"')
+        return unexpected(s, "expected a field name in double quotes");
+    if (!scan_string(s))
+        return false;
+    skip_space(s);
+    return take(s, ":") || unexpected(s, "expected a colon after the field name");
+}
+
+static bool scan_value(struct scanner *s);
+
+static bool scan_members(struct scanner *s, bool keyed)
+{
+    const char *close = keyed ? "}" : "]";
+    s->at++;
+    skip_space(s);
+    if (take(s, close))
+        return true;
+    for (;;) {
+        if ((keyed && !scan_key(s)) || !scan_value(s))
+            return false;
+        skip_space(s);
+        const uint8_t *comma = s->at;
+        if (!take(s, ","))
+            return take(s, close) ||
+                   unexpected(s, keyed ? "expected a comma or }" : "expected a comma or ]");
+        skip_space(s);
+        if (starts_with(s, close)) {
+            s->at = comma;
+            return refuse(s, "JSON allows no trailing comma");
+        }
+    }
+}
+
+static bool scan_value(struct scanner *s)
+{
+    skip_space(s);
+    int c = peek(s);
+    if (c == '"')
+        return scan_string(s);
+    if (c == '-' || isdigit(c))
+        return scan_number(s);
+    if (c == '.' || c == '+')
+        return refuse(s, "a number starts with a digit or a minus sign");
+    if (c != '{' && c != '[')
+        return take(s, "true") || take(s, "false") || take(s, "null") ||
+               unexpected(s, "expected a JSON value");
+    if (s->depth++ == s->max_nesting) {
+        s->code = ERROR_LIMIT;
+        char cause[64];
+        snprintf(cause, sizeof cause, "nesting is deeper than the limit of %u", s->max_nesting);
+        return refuse(s, cause);
+    }
+    bool ok = scan_members(s, c == '{');
+    s->depth--;
+    return ok;
+}
+
+static bool scan_document(struct scanner *s)
+{
+    if (starts_with(s, "\xff\xfe") || starts_with(s, "\xfe\xff") ||
+        (s->end - s->at >= 2 && !s->at[0] != !s->at[1]))
+        return refuse(s, "the text is UTF-16; save it as UTF-8");
+    skip_space(s);
+    if (peek(s) == END)
+        return refuse(s, "the text is empty; expected JSON");
+    if (!scan_value(s))
+        return false;
+    skip_space(s);
+    return peek(s) == END || unexpected(s, "more text follows the end of the JSON");
+}
+
+static cJSON *parse(struct bytes text, unsigned max_nesting, bool allows_nul, enum error_code code,
+                    struct error *err)
+{
+    const uint8_t *start = text.size ? text.data : (const uint8_t *)"";
+    struct scanner s = {
+        .at = start,
+        .end = start + text.size,
+        .max_nesting = max_nesting < CJSON_NESTING_LIMIT ? max_nesting : CJSON_NESTING_LIMIT,
+        .allows_nul = allows_nul,
+        .code = code,
+        .err = err,
+    };
+    take(&s, "\xef\xbb\xbf");
+    s.start = s.at;
+    if (!scan_document(&s))
+        return NULL;
+    cJSON *json = cJSON_ParseWithLength((const char *)s.start, (size_t)(s.end - s.start));
+    if (!json)
+        memory_exhausted(); /* the only way left for cJSON to fail */
+    return json;
+}
+
+cJSON *json_parse(struct bytes text, unsigned max_nesting, enum error_code code, struct error *err)
+{
+    return parse(text, max_nesting, false, code, err);
+}
+
+cJSON *json_parse_asset(struct bytes text, unsigned max_nesting, struct error *err)
+{
+    return parse(text, max_nesting, true, ERROR_BAD_ASSET, err);
+}

@@ -1,0 +1,82 @@
+#include "renderer/assets/models/loader.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+void loader_set_error(struct loader *loader, enum error_code code, const char *place,
+                      const char *format, ...)
+{
+    if (loader->failed)
+        return;
+    char message[sizeof loader->err->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    error_set(loader->err, code, "%s%s%s", place, *place ? ": " : "", message);
+    loader->failed = true;
+}
+
+static bool within(struct loader *loader, const char *place, double total, const char *what,
+                   const char *name, uint64_t limit)
+{
+    if (total > (double)limit)
+        loader_set_error(loader, ERROR_LIMIT, place,
+                         "the model needs at least %.0f %s; the limit %s is %" PRIu64, total, what,
+                         name, limit);
+    return !loader->failed;
+}
+
+bool loader_charge_kept(struct loader *loader, const char *place, double bytes)
+{
+    loader->kept_bytes += bytes;
+    return within(loader, place, loader->kept_bytes, "bytes of geometry", "geometry_bytes",
+                  loader->limits->geometry_bytes);
+}
+
+bool loader_charge_scratch(struct loader *loader, const char *place, double bytes)
+{
+    loader->scratch_bytes += bytes;
+    return within(loader, place, loader->scratch_bytes, "bytes to be decoded", "geometry_bytes",
+                  loader->limits->geometry_bytes);
+}
+
+bool loader_charge_draws(struct loader *loader, const char *place, double draws, double vertices)
+{
+    loader->draws += draws;
+    loader->vertices += vertices;
+    return within(loader, place, loader->draws, "draws", "draws", loader->limits->draws) &&
+           within(loader, place, loader->vertices, "vertices", "vertices",
+                  loader->limits->vertices);
+}
+
+enum file_lookup loader_find(struct loader *loader, const char *reference, const struct file **file,
+                             struct error *err)
+{
+    enum file_lookup lookup =
+        files_find_reference(loader->files, loader->file, reference, file, err);
+    struct dependency *dependency = ARENA_NEW(loader->arena, struct dependency, 1);
+    dependency->reference = arena_strdup(loader->arena, reference);
+    dependency->found = lookup == FILE_FOUND;
+    if (dependency->found)
+        dependency->key = (*file)->key;
+    *loader->next_dependency = dependency;
+    loader->next_dependency = &dependency->next;
+    return lookup;
+}
+
+bool loader_want(struct loader *loader, const char *reference)
+{
+    const struct file *file;
+    struct error ignored;
+    return files_find_reference(loader->files, loader->file, reference, &file, &ignored) ==
+           FILE_WANTED;
+}
+
+bool loader_fail_missing(struct loader *loader)
+{
+    files_check_complete(loader->files, NULL, loader->err);
+    loader->failed = true;
+    return false;
+}

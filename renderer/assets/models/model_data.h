@@ -1,0 +1,115 @@
+/* The whole of a model: what the readers fill in and model_pose reads. Private to this folder. */
+#pragma once
+
+#include "renderer/assets/models/model.h"
+
+struct variant_material {
+    int variant;
+    const struct material *material;
+};
+
+/* What is added to each attribute at a weight of 1, laid out like the attribute, or NULL. */
+struct morph_target {
+    const float *offsets[ATTRIBUTE_COUNT];
+};
+
+/* Four joints for each vertex, as places in the skin, and their weights. */
+struct influence_set {
+    const float *joints, *weights;
+};
+
+/* What goes with the mesh of the same number. */
+struct primitive {
+    const struct material *material;
+    const struct variant_material *variants;
+    const struct morph_target *targets;
+    const struct influence_set *influences;
+    size_t variant_count, target_count, influence_count;
+    size_t joints_needed; /* one more than the highest joint that has a weight */
+};
+
+struct skin {
+    size_t joint_count;
+    const size_t *joints; /* nodes */
+    const struct mat4 *inverse_bind;
+};
+
+struct transform {
+    double translation[3], rotation[4], scale[3];
+};
+
+static const struct transform transform_identity = {.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
+
+/* What goes with the model_node of the same number. */
+struct node {
+    struct transform transform;
+    const struct mat4 *matrix; /* stands in for `transform` unless an animation moves the node */
+    size_t first_mesh, mesh_count;
+    const struct skin *skin; /* one of the model's, or NULL */
+    const double *weights;   /* one for each morph target of its meshes */
+    size_t weight_count;
+    const struct transform *copies; /* NULL: the meshes are drawn once */
+    size_t copy_count;
+    const struct model_camera *camera; /* these two before they are placed; may be NULL */
+    const struct job_light *light;
+};
+
+enum track_path { PATH_TRANSLATION, PATH_ROTATION, PATH_SCALE, PATH_WEIGHTS };
+enum interpolation { INTERPOLATION_LINEAR, INTERPOLATION_STEP, INTERPOLATION_CUBIC };
+
+/* The key frames of one property of one node. */
+struct track {
+    size_t node;
+    enum track_path path;
+    enum interpolation interpolation;
+    size_t key_count, components; /* both above 0 */
+    const float *times;           /* never decreasing */
+    const float *values;          /* a cubic key has three: in-tangent, value, out-tangent */
+};
+
+struct animation {
+    const struct track *tracks;
+    size_t track_count;
+    double end;
+};
+
+/* Another file that the model was made from, or would have been if it existed. They are listed as
+ * they were read: once an MTL file has changed, its old images must not be asked for. */
+struct dependency {
+    const char *reference;
+    bool found;
+    struct content_key key;
+    const struct dependency *next;
+};
+
+struct model_data {
+    struct model model; /* first, so that a pointer to one is a pointer to the other */
+    const struct primitive *primitives;
+    /* model.nodes and this go on past model.node_count with nodes that are not shown: a joint
+     * may be one of those. */
+    const struct node *nodes;
+    size_t all_node_count;
+    const struct skin *skins;
+    size_t skin_count;
+    const struct animation *animations;
+    const struct dependency *dependencies;
+    struct arena arena;
+};
+
+/* Writes the track's `components` numbers at `time`, which is held within its keys. */
+void track_sample(const struct track *track, double time, double *value);
+
+/* Makes a quaternion's length 1; a zero one becomes the identity. */
+void quaternion_normalize(double quaternion[4]);
+
+/* Whether a float could hold every entry. */
+bool matrix_is_finite(const struct mat4 *matrix);
+
+/* The model-space matrix of each of all_node_count nodes, at rest, in `arena`. */
+const struct mat4 *model_rest_matrices(const struct model_data *data, struct arena *arena);
+
+/* `mesh` with its morph targets at `weights` and then its skin at `joints`, in `arena`. Either
+ * may be NULL. Returns NULL if they change nothing. */
+const struct mesh *mesh_deform(const struct mesh *mesh, const struct primitive *primitive,
+                               const double *weights, const struct mat4 *joints,
+                               struct arena *arena);

@@ -1,0 +1,20 @@
+// One light on the pixels that its sphere marked. Alpha counts the lights.
+// lint: TRAITS=5 RELAY_CONSTANTS
+#include "lighting/brdf.glsl"
+#include "gbuffer_read.glsl"
+
+#ifndef TRAITS
+#define TRAITS POSITIONAL
+#endif
+
+flat in mat3x4 v_light;
+layout(location = 0) out vec4 o_light;
+
+void main()
+{
+    vec2 pixel = gl_FragCoord.xy;
+    Reflection sum = Reflection(vec3(0.0), vec3(0.0));
+    add_light(sum, shading_of(read_surface(pixel), read_position(pixel), pixel),
+              light_from_columns(v_light), TRAITS, 1.0);
+    o_light = vec4(read_paint(pixel).color * sum.tinted + sum.plain, 1.0);
+}

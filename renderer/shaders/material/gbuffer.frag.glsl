@@ -1,0 +1,85 @@
+// Fills the G-buffer. Each target's define is its location.
+// lint: TRIANGLES LAYOUT_SPHERICAL64 NORMAL_MAP COLOR_MAP ALPHA_TEST DOUBLE_SIDED MAP_TRANSFORMS
+// lint: VERTEX_NORMALS VERTEX_TANGENTS RELIEF RELIEF_MARCH RELIEF_LIGHTS=4 RELIEF_TARGET=2
+// lint: LAYOUT_XYZ96 NORMAL_TARGET=2 EMISSION_TARGET=3 EMISSION_MAP OCCLUSION_MAP OPACITY_MAP RELIEF
+// lint: LAYOUT_PRECISE96 NORMAL_TARGET=2 IDS_TARGET=3 PROBE_TARGET=4 TRUTH_TARGET=5 MOTION
+// lint: SPECULAR_GLOSSINESS ROUGHNESS_MAP VERTEX_COLORS SIGNATURE_TARGET=2 MIP_BIAS
+// lint: PAINT_TARGET=0 SURFACE_TARGET=1 SIGNED_CLIP_DEPTH COLOR_MAP OPACITY_MAP SHARP_COLOR_MAP FINE_CUTS PREMULTIPLIED
+#include "material/fragment_depth.glsl"
+#include "material/material.glsl"
+
+#ifdef PAINT_TARGET
+layout(location = PAINT_TARGET) out vec4 o_target0;
+layout(location = SURFACE_TARGET) out vec4 o_target1;
+#endif
+#ifdef NORMAL_TARGET
+layout(location = NORMAL_TARGET) out vec4 o_target2;
+#endif
+#ifdef EMISSION_TARGET
+layout(location = EMISSION_TARGET) out vec4 o_emission;
+#endif
+#ifdef RELIEF_TARGET
+layout(location = RELIEF_TARGET) out vec4 o_relief_shadows;
+#endif
+#ifdef IDS_TARGET
+layout(location = IDS_TARGET) out vec4 o_ids;
+flat in vec4 v_ids;
+#endif
+#ifdef PROBE_TARGET
+layout(location = PROBE_TARGET) out vec4 o_probe;
+#endif
+#ifdef TRUTH_TARGET
+layout(location = TRUTH_TARGET) out vec4 o_truth;
+#endif
+#ifdef SIGNATURE_TARGET
+layout(location = SIGNATURE_TARGET) out vec4 o_signature;
+flat in vec2 v_signature;
+#endif
+#ifdef MOTION
+in vec4 v_previous_clip;
+#endif
+
+void main()
+{
+    Material material = material_at_fragment();
+    write_depth();
+    vec4 target0 = paint_pack(material.paint), target1, target2;
+    surface_pack(material.surface, target1, target2);
+#ifdef PAINT_TARGET
+    o_target0 = target0;
+    o_target1 = target1;
+#endif
+#ifdef NORMAL_TARGET
+    o_target2 = target2;
+#endif
+#ifdef EMISSION_TARGET
+    o_emission = emission_pack(material.emission);
+#endif
+#ifdef RELIEF_TARGET
+    o_relief_shadows = material.relief_shadows;
+#endif
+#ifdef IDS_TARGET
+    o_ids = v_ids;
+#endif
+#ifdef SIGNATURE_TARGET
+    // What edges.frag compares, in one texel: the normal; which draw it is, and its colour; and
+    // depth in steps of a pixel's width. The last two wrap round. Red is 0 only where nothing is.
+    float steps = (v_signature.y < 0.0 ? v_position.z : log(-v_position.z)) * abs(v_signature.y);
+    float identity = v_signature.x + dot(target0.rgb, vec3(0.31, 0.53, 0.17));
+    o_signature = vec4(max(target1.r, 1.0 / 255.0), target1.g, fract(identity), fract(steps / 255.0));
+#endif
+#ifdef PROBE_TARGET
+    vec2 motion = vec2(0.0);
+#ifdef MOTION
+    if (v_previous_clip.w > 0.0)
+        motion = gl_FragCoord.xy - pixel_from_clip(v_previous_clip);
+#endif
+    o_probe = vec4(material.uv, motion);
+#endif
+#ifdef TRUTH_TARGET
+    // By the chord, since an arc cosine has no precision at small angles.
+    float chord = distance(unit(material.surface.normal), surface_unpack(target1, target2).normal);
+    float sine = min(0.5 * chord, 1.0);
+    o_truth = vec4(v_position, degrees(2.0 * (sine < 0.05 ? sine : asin(sine))));
+#endif
+}

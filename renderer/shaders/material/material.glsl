@@ -1,0 +1,241 @@
+// A mesh's material at one fragment. passes/meshes.c has the defines and sets the uniforms.
+#include "material/filtering.glsl"
+#include "gbuffer.glsl"
+#include "light.glsl"
+#include "material/relief.glsl"
+#include "view.glsl"
+
+in vec3 v_position, v_normal;
+in vec4 v_tangent, v_color;
+in vec2 v_uv0, v_uv1;
+flat in vec4 v_base_color, v_emission_and_flag;
+flat in vec4 v_factors; // metallic, roughness, normal scale, occlusion strength
+flat in vec2 v_cutoff_and_bias;
+
+uniform sampler2D u_color_map, u_roughness_map, u_normal_map, u_occlusion_map, u_emission_map;
+uniform sampler2D u_opacity_map;
+uniform vec4 u_specular_glossiness;
+uniform float u_transmission;
+uniform vec4 u_map_rows[12]; // for each map, what u and v take from both UV sets
+uniform vec2 u_map_offsets[6];
+
+// enum map_slot
+const int COLOR = 0, ROUGHNESS = 1, NORMAL = 2, OCCLUSION = 3, EMISSION = 4, OPACITY = 5;
+
+const float SOLID_ALPHA = 0.9999; // as in scene/scene.h
+
+struct Material {
+    Paint paint;
+    Surface surface;
+    vec3 emission;
+    float alpha, transmission;
+    vec2 uv;
+    vec4 relief_shadows; // from the first four key lights
+};
+
+vec2 map_uv(int slot, vec2 uv0)
+{
+#ifdef MAP_TRANSFORMS
+    vec4 sets = vec4(uv0, v_uv1);
+    return vec2(dot(u_map_rows[2 * slot], sets), dot(u_map_rows[2 * slot + 1], sets)) +
+           u_map_offsets[slot];
+#else
+    return uv0;
+#endif
+}
+
+// By the plain UV, since a relief's jumps at ridges.
+mat2 map_footprint(int slot)
+{
+    vec2 plain = map_uv(slot, v_uv0);
+#ifdef MIP_BIAS
+    return mat2(dFdx(plain), dFdy(plain)) * exp2(v_cutoff_and_bias.y);
+#else
+    return mat2(dFdx(plain), dFdy(plain));
+#endif
+}
+
+vec4 read_map(sampler2D map, int slot, vec2 uv0)
+{
+#ifdef RELIEF
+    mat2 footprint = map_footprint(slot);
+    return textureGrad(map, map_uv(slot, uv0), footprint[0], footprint[1]);
+#elif defined(MIP_BIAS)
+    return texture(map, map_uv(slot, uv0), v_cutoff_and_bias.y);
+#else
+    return texture(map, map_uv(slot, uv0)); // even a bias of 0 costs llvmpipe a logarithm
+#endif
+}
+
+// The normal of the front side. Interpolation may have shortened it.
+vec3 mesh_normal()
+{
+#if defined(VERTEX_NORMALS)
+    return v_normal;
+#elif defined(TRIANGLES)
+    vec3 facing = unit(cross(unit(dFdy(v_position)), unit(dFdx(v_position))));
+    return gl_FrontFacing ? facing : -facing;
+#else
+    return vec3(0.0, 0.0, 1.0);
+#endif
+}
+
+// Columns: along +u, along -v (up the image), and the normal.
+mat3 tangent_frame(vec3 normal)
+{
+#ifdef VERTEX_TANGENTS
+    // As interpolated, which is how MikkTSpace bakes normal maps.
+    return mat3(v_tangent.xyz, cross(normal, v_tangent.xyz) * (v_tangent.w < 0.0 ? -1.0 : 1.0), normal);
+#else
+    normal = unit(normal);
+#ifdef NORMAL_MAP
+    vec2 uv = map_uv(NORMAL, v_uv0);
+#else
+    vec2 uv = v_uv0;
+#endif
+    vec2 uv_x = dFdx(uv), uv_y = dFdy(uv);
+    vec3 along_x = dFdx(v_position), along_y = dFdy(v_position);
+    float winding = uv_x.x * uv_y.y - uv_y.x * uv_x.y < 0.0 ? -1.0 : 1.0;
+    vec3 tangent = unit(uv_y.y * along_x - uv_x.y * along_y) * winding;
+    vec3 along_v = (uv_x.x * along_y - uv_y.x * along_x) * winding;
+    float handedness = -dot(cross(normal, tangent), along_v);
+    tangent = unit(tangent - normal * dot(normal, tangent));
+    return mat3(tangent, cross(normal, tangent) * (handedness < 0.0 ? -1.0 : 1.0), normal);
+#endif
+}
+
+// Finds the metal and base colour that reflect as much as these diffuse and specular colours.
+void convert_specular(inout Material material, vec3 specular)
+{
+    const float dielectric = 0.04;
+    const vec3 weights = vec3(0.299, 0.587, 0.114);
+    vec3 diffuse = material.paint.color * (1.0 - largest(specular));
+    float shine = sqrt(dot(specular * specular, weights));
+    float b = sqrt(dot(diffuse * diffuse, weights)) / (1.0 - dielectric) + shine - 2.0 * dielectric;
+    float root = sqrt(max(b * b - 4.0 * dielectric * (dielectric - shine), 0.0));
+    float metallic = shine < dielectric ? 0.0 : saturate((root - b) / (2.0 * dielectric));
+    vec3 as_dielectric = diffuse / (1.0 - dielectric) / max(1.0 - metallic, 1e-4);
+    vec3 as_metal = (specular - dielectric * (1.0 - metallic)) / max(metallic, 1e-4);
+    material.paint.color = saturate(mix(as_dielectric, as_metal, metallic * metallic));
+    material.surface.metallic = metallic;
+}
+
+vec4 read_color_map(vec2 uv0)
+{
+#ifdef SHARP_COLOR_MAP
+    vec4 texel = read_along(u_color_map, map_uv(COLOR, uv0), map_footprint(COLOR));
+#else
+    vec4 texel = read_map(u_color_map, COLOR, uv0);
+#endif
+    float alpha = texel.a;
+#ifdef FINE_CUTS
+    vec4 spot = read_spot(u_color_map, map_uv(COLOR, uv0), map_footprint(COLOR), vec4(0, 0, 0, 1));
+    alpha = cut_out_alpha(texel.a, spot.a);
+    texel += spot * saturate(1.0 - 16.0 * texel.a); // so faint a mean has lost its colour
+#endif
+#ifdef PREMULTIPLIED
+    texel.rgb *= 1.0 / max(texel.a, 1e-6);
+#endif
+    return vec4(texel.rgb, alpha);
+}
+
+float read_opacity_map(vec2 uv0)
+{
+    float opacity = read_map(u_opacity_map, OPACITY, uv0).r;
+#if defined(FINE_CUTS) && !defined(GLASS)
+    vec4 spot = read_spot(u_opacity_map, map_uv(OPACITY, uv0), map_footprint(OPACITY), vec4(1, 0, 0, 0));
+    opacity = cut_out_alpha(opacity, spot.r);
+#endif
+    return opacity;
+}
+
+void read_color(inout Material material)
+{
+    vec4 color = v_base_color;
+#ifdef VERTEX_COLORS
+    color *= v_color;
+#endif
+#ifdef COLOR_MAP
+    color *= read_color_map(material.uv);
+#endif
+    material.transmission = u_transmission;
+#if defined(OPACITY_MAP) && defined(GLASS)
+    material.transmission *= read_opacity_map(material.uv);
+#elif defined(OPACITY_MAP)
+    color.a *= read_opacity_map(material.uv);
+#endif
+    material.paint.color = saturate(color.rgb);
+    material.alpha = saturate(color.a);
+}
+
+void read_finish(inout Material material)
+{
+    vec4 finish = vec4(1.0);
+#ifdef ROUGHNESS_MAP
+    finish = read_map(u_roughness_map, ROUGHNESS, material.uv);
+#endif
+#ifdef SPECULAR_GLOSSINESS
+    finish *= u_specular_glossiness;
+    convert_specular(material, finish.rgb);
+    material.surface.roughness = 1.0 - finish.a;
+#else
+    material.surface.metallic = v_factors.x * finish.b;
+    material.surface.roughness = v_factors.y * finish.g;
+#endif
+    float occlusion = 1.0;
+#if defined(OCCLUSION_IN_ROUGHNESS_MAP)
+    occlusion = finish.r;
+#elif defined(OCCLUSION_MAP)
+    occlusion = read_map(u_occlusion_map, OCCLUSION, material.uv).r;
+#endif
+    material.paint.occlusion = mix(1.0, occlusion, v_factors.w);
+    material.emission = v_emission_and_flag.rgb;
+#ifdef EMISSION_MAP
+    material.emission *= read_map(u_emission_map, EMISSION, material.uv).rgb;
+#endif
+}
+
+Material material_at_fragment()
+{
+    Material material;
+    material.uv = v_uv0;
+    material.relief_shadows = vec4(0.0);
+    material.surface.flag = v_emission_and_flag.w;
+    vec3 normal = mesh_normal();
+    mat3 frame = tangent_frame(normal);
+#ifdef DOUBLE_SIDED
+    normal = gl_FrontFacing ? normal : -normal;
+    frame[2] = gl_FrontFacing ? frame[2] : -frame[2];
+#endif
+
+#ifdef RELIEF
+    Relief relief = relief_at(v_uv0);
+    vec3 hit = relief_hit(relief, v_uv0, direction_to_eye(gl_FragCoord.xy) * frame);
+    material.uv = hit.xy;
+#ifdef RELIEF_LIGHTS
+    for (int i = 0; i < RELIEF_LIGHTS; i++)
+        material.relief_shadows[i] =
+            relief_shadow(relief, hit, unit(path_to_light(lights.keys[i].light, v_position)) * frame);
+#endif
+#endif
+
+#if defined(NORMAL_MAP)
+    vec3 bump = read_map(u_normal_map, NORMAL, material.uv).xyz * 2.0 - 1.0;
+    bump.xy *= v_factors.z;
+#if defined(DOUBLE_SIDED) && !defined(RELIEF)
+    bump.xy = gl_FrontFacing ? bump.xy : -bump.xy; // from behind, a bump is a dent
+#endif
+    normal = frame * bump;
+#elif defined(RELIEF)
+    normal = frame * relief_normal(relief, material.uv);
+#endif
+    material.surface.normal = normal;
+
+    read_color(material);
+    read_finish(material);
+#ifdef ALPHA_TEST
+    if (material.alpha < v_cutoff_and_bias.x)
+        discard;
+#endif
+    return material;
+}
