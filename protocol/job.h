@@ -10,6 +10,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/string_set.h"
+#include "protocol/channels.h"
 #include "protocol/limits.h"
 
 #include <stdbool.h>
@@ -252,31 +253,6 @@ struct job_effect {
     double shutter;                         /* motion_blur */
 };
 
-enum channel {
-    CHANNEL_COLOR,
-    CHANNEL_RADIANCE,
-    CHANNEL_ALBEDO,
-    CHANNEL_EMISSION,
-    CHANNEL_METALLIC,
-    CHANNEL_ROUGHNESS,
-    CHANNEL_OCCLUSION,
-    CHANNEL_SSAO,
-    CHANNEL_NORMAL,
-    CHANNEL_DEPTH,
-    CHANNEL_DISTANCE,
-    CHANNEL_POSITION,
-    CHANNEL_ID,
-    CHANNEL_LABEL,
-    CHANNEL_UV,
-    CHANNEL_LIGHT_COUNT,
-    CHANNEL_TARGET0,
-    CHANNEL_TARGET1,
-    CHANNEL_TARGET2,
-    CHANNEL_RAW_DEPTH,
-    CHANNEL_NORMAL_ERROR,
-    CHANNEL_POSITION_ERROR,
-    CHANNEL_COUNT
-};
 enum format { FORMAT_PNG, FORMAT_PNG16, FORMAT_NPY, FORMAT_COUNT };
 enum space { SPACE_VIEW, SPACE_WORLD };
 

@@ -1,7 +1,7 @@
 #include "renderer/passes/meshes.h"
 
 #include "base/memory.h"
-#include "base/srgb.h"
+#include "renderer/passes/material.h"
 
 #include <GLES2/gl2ext.h>
 #include <string.h>
@@ -43,9 +43,6 @@ enum feature {
 };
 #define HAS(name, condition) ((condition) ? 1U << FEATURE_##name : 0U)
 
-/* The flags of the material byte: see shaders/gbuffer.glsl. */
-enum { MATERIAL_CATCHER = 254, MATERIAL_UNLIT = 255 };
-
 /* llvmpipe transforms vertices on this thread, and its other threads start only at a flush. */
 enum { INDICES_PER_FLUSH = 30000 };
 
@@ -59,7 +56,8 @@ struct drawing {
     } recent[16];
     size_t program_count;
     const struct surface *surface; /* the one whose uniforms are set */
-    size_t unflushed;              /* indices */
+    bool lit;
+    size_t unflushed; /* indices */
 };
 
 static bool same_sampler(struct sampler a, struct sampler b)
@@ -180,66 +178,6 @@ static const struct program *find_program(struct drawing *drawing, unsigned feat
                program_get(drawing->frame->gl, "mesh.vert", shaders[drawing->purpose], &defines);
 }
 
-/* Blending two mipmaps doubles what a map costs a CPU, and shows only in the colour. With several
- * samples, their different biases blend the mipmaps instead. */
-static struct sampler sampler_for(const struct frame *frame, const struct material_map *map,
-                                  enum map_slot slot)
-{
-    struct sampler sampler = map->sampler;
-    bool blends = slot == MAP_COLOR && !frame->one_of_several;
-    if ((sampler.mip == MIP_LINEAR && !blends) || slot == MAP_HEIGHT)
-        sampler.mip = MIP_NEAREST;
-    return sampler;
-}
-
-static void set_maps(const struct frame *frame, const struct surface *surface)
-{
-    struct gl *gl = frame->gl;
-    static const char *const samplers[MAP_COUNT] = {
-        "u_color_map",    "u_roughness_map", "u_normal_map", "u_occlusion_map",
-        "u_emission_map", "u_opacity_map",   "u_height_map"};
-    float rows[MAP_COUNT][2][4] = {0}, offsets[MAP_COUNT][2] = {0};
-    for (enum map_slot slot = 0; slot < MAP_COUNT; slot++) {
-        if (!surface->textures[slot])
-            continue;
-        const struct material_map *map = &surface->material.maps[slot];
-        program_bind(gl, samplers[slot], surface->textures[slot]->name,
-                     gl_sampler(gl, sampler_for(frame, map, slot)));
-        for (int row = 0; row < 2; row++) {
-            memcpy(&rows[slot][row][2 * map->uv_set], map->transform[row], 2 * sizeof(float));
-            offsets[slot][row] = map->transform[row][2];
-        }
-    }
-    program_set(gl, "u_map_rows", (const float *)rows);
-    program_set(gl, "u_map_offsets", (const float *)offsets);
-}
-
-static void set_material(const struct drawing *drawing, const struct draw *draw, unsigned features)
-{
-    struct gl *gl = drawing->frame->gl;
-    const struct surface *surface = draw->surface;
-    const struct material *material = &surface->material;
-    set_maps(drawing->frame, surface);
-    float color[4];
-    for (int i = 0; i < 4; i++) {
-        color[i] = material->color[i];
-        if (i < 3 && (features & HAS(PAINT_IS_ENCODED, true)))
-            color[i] = (float)srgb_encode(color[i]);
-    }
-    program_set(gl, "u_color", color);
-    PROGRAM_SET(gl, "u_factors", material->metallic, material->roughness, material->normal_scale,
-                material->occlusion_strength);
-    PROGRAM_SET(gl, "u_specular_glossiness", material->specular[0], material->specular[1],
-                material->specular[2], material->glossiness);
-    PROGRAM_SET(gl, "u_alpha_cutoff", alpha_cutoff(drawing, draw));
-    PROGRAM_SET(gl, "u_transmission", material->transmission);
-    PROGRAM_SET(gl, "u_relief", surface->height_scale, surface->white_is_deep ? 0 : 1,
-                surface->white_is_deep ? 1 : -1);
-    program_set(gl, "u_uv_scale", surface->uv_scale);
-    if (draw->shadow_catcher)
-        PROGRAM_SET(gl, "u_factors", 0, 1, 0, 0);
-}
-
 static void set_placement(const struct drawing *drawing, const struct visible_draw *visible)
 {
     const struct gl *gl = drawing->frame->gl;
@@ -261,11 +199,6 @@ static void set_placement(const struct drawing *drawing, const struct visible_dr
     PROGRAM_SET(gl, "u_signature", (float)fmod(ordinal * 0.381966, 1),
                 (float)(frame->view->ortho_height ? -frame->view->fy : frame->view->fy));
     PROGRAM_SET(gl, "u_order", (float)ordinal);
-    static const float black[3];
-    bool emits = !draw->shadow_catcher && !draw->surface->material.unlit;
-    const float *emission = emits ? draw->surface->material.emission : black;
-    float flag = draw->shadow_catcher ? MATERIAL_CATCHER : draw_is_lit(draw) ? 0 : MATERIAL_UNLIT;
-    PROGRAM_SET(gl, "u_emission_and_flag", emission[0], emission[1], emission[2], flag);
     PROGRAM_SET(gl, "u_ids", (float)(draw->id & 255) / 255, (float)(draw->id >> 8) / 255,
                 (float)(draw->label & 255) / 255, (float)(draw->label >> 8) / 255);
 }
@@ -312,9 +245,14 @@ static void draw_one(struct drawing *drawing, const struct visible_draw *visible
         if (drawing->purpose == MESHES_FORWARD)
             frame_bind(frame);
     }
-    if (switches || draw->surface != drawing->surface)
-        set_material(drawing, draw, features);
+    if (switches || draw->surface != drawing->surface || draw_is_lit(draw) != drawing->lit)
+        material_set(
+            frame->gl, draw,
+            (struct material_use){.alpha_cutoff = alpha_cutoff(drawing, draw),
+                                  .paint_is_encoded = features & HAS(PAINT_IS_ENCODED, true),
+                                  .one_of_several = frame->one_of_several});
     drawing->surface = draw->surface;
+    drawing->lit = draw_is_lit(draw);
     set_placement(drawing, visible);
     struct geometry *previous = set_motion(drawing, visible);
 

@@ -1,0 +1,14 @@
+/* Gives the program in use a draw's material: the uniforms and maps of shaders/material. */
+#pragma once
+
+#include "renderer/gl/program.h"
+#include "renderer/scene/scene.h"
+
+/* What the pass decides about it. */
+struct material_use {
+    float alpha_cutoff;
+    bool paint_is_encoded; /* the shader takes the colour in sRGB */
+    bool one_of_several;   /* samples, each of which has a mipmap bias */
+};
+
+void material_set(struct gl *gl, const struct draw *draw, struct material_use use);
