@@ -2,6 +2,7 @@
  * A loaded model never changes, and does not depend on the name or the job it came from. */
 #pragma once
 
+#include "protocol/material_table.h"
 #include "renderer/assets/meshes/mesh.h"
 
 enum texture_wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
@@ -19,17 +20,6 @@ struct model_image {
     const char *label;     /* for messages: the reference, or a place such as "images[2]" */
     const char *reference; /* for files_find_reference; NULL if embedded */
     struct bytes embedded;
-};
-
-enum map_slot {
-    MAP_COLOR,              /* sRGB and alpha; the diffuse colour if `specular_glossiness` */
-    MAP_METALLIC_ROUGHNESS, /* g: roughness, b: metallic; or sRGB specular, and a: glossiness */
-    MAP_NORMAL,
-    MAP_OCCLUSION, /* r */
-    MAP_EMISSION,  /* sRGB */
-    MAP_OPACITY,   /* r multiplies alpha; for `glass`, r multiplies `transmission` instead */
-    MAP_HEIGHT,    /* r; white is high */
-    MAP_COUNT
 };
 
 struct material_map {
