@@ -1,14 +1,14 @@
 /* deferd: starting and stopping. */
-#include "server/history.h"
-#include "server/http.h"
-#include "server/log.h"
-#include "server/machine.h"
-#include "server/peer.h"
-#include "server/scheduler.h"
-#include "server/sockets.h"
-#include "server/store.h"
-#include "server/tcp.h"
-#include "server/worker.h"
+#include "server/front/history.h"
+#include "server/front/log.h"
+#include "server/front/machine.h"
+#include "server/front/peer.h"
+#include "server/front/scheduler.h"
+#include "server/front/sockets.h"
+#include "server/front/store.h"
+#include "server/front/tcp.h"
+#include "server/http/http.h"
+#include "server/worker/worker.h"
 
 #include <malloc.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* deferctl, the command-line client: its arguments. docs/deferctl.md is the manual. */
 #include "base/memory.h"
-#include "clients/deferctl/commands.h"
-#include "clients/deferctl/staging.h"
-#include "clients/deferctl/terminal.h"
+#include "clients/deferctl/session/commands.h"
+#include "clients/deferctl/session/staging.h"
+#include "clients/deferctl/session/terminal.h"
 #include "config.h"
 
 #include <getopt.h>

@@ -1,7 +1,7 @@
 /* An input is a Content-Type and, after a NUL, a form. It must read the same whole as in pieces. */
 #include "base/memory.h"
-#include "server/http_fields.h"
-#include "server/multipart.h"
+#include "server/http/http_fields.h"
+#include "server/http/multipart.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdlib.h>

@@ -14,7 +14,7 @@ import seeds
 REWRITES = ["checks", "collada", "mtl", "obj", "origins"]
 TARGETS = {
     "framing": (seeds.streams, ["protocol/message.c"]),
-    "form": (seeds.forms, ["server/http_fields.c", "server/transfer_encoding.c"]),
+    "form": (seeds.forms, ["server/http/http_fields.c", "server/http/transfer_encoding.c"]),
     "job": (seeds.jobs, ["protocol/job_fields.c", "base/json.c"]),
     "gltf": (seeds.models, ["renderer/assets/models/gltf/*.c"]),
     "arrays": (seeds.arrays, ["renderer/assets/models/ply/*.c", "renderer/assets/meshes/npy.c"]),

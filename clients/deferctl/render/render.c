@@ -1,0 +1,179 @@
+/* deferctl render: where each image goes. */
+#include "base/memory.h"
+#include "base/paths.h"
+#include "clients/deferctl/render/output_folder.h"
+#include "clients/deferctl/session/disk.h"
+#include "clients/deferctl/session/staging.h"
+#include "clients/deferctl/session/terminal.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct destination {
+    enum { TO_FILE, TO_FOLDER, TO_STREAM } kind;
+    char *path;
+    bool chosen; /* by the user */
+    int stream;
+    const struct local_job *local;
+    struct output_folder folder;
+};
+
+static bool has_extension(const char *path, const char *extension)
+{
+    return strcasecmp(name_extension(path), extension) == 0;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return !name_base(path)[0] || (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
+}
+
+static bool is_one_image(const struct job *job)
+{
+    return job->output_count == 1 && job->frames.count == 1;
+}
+
+/* Makes the job's only output an .npy file, unless it names a format itself. */
+static void prefer_npy(cJSON *job)
+{
+    const cJSON *outputs = cJSON_GetObjectItem(job, "outputs");
+    cJSON *output = cJSON_GetArrayItem(outputs, 0);
+    const char *channel = output ? cJSON_GetStringValue(output) : "color";
+    if (!channel && !cJSON_HasObjectItem(output, "format")) {
+        cJSON_AddStringToObject(output, "format", "npy");
+    } else if (channel && !strchr(channel, ':')) {
+        char *with_format = memory_printf("%s:npy", channel);
+        member_set(job, "outputs", cJSON_CreateStringArray((const char *[]){with_format}, 1));
+        free(with_format);
+    }
+}
+
+static bool check_file(const char *path, struct local_job *local, struct connection *server,
+                       struct error *err)
+{
+    if (!is_one_image(&local->job))
+        return FAIL(err, ERROR_LOCAL, "%s: the job has several images; give -o a folder", path);
+    bool npy = has_extension(path, ".npy");
+    if (npy) {
+        prefer_npy(local->json);
+        if (!local_job_check(local, server, err))
+            return false;
+    }
+    enum format format = local->job.outputs[0].format;
+    if ((npy || has_extension(path, ".png")) && !has_extension(path, name_extension_for(format)))
+        return FAIL(err, ERROR_LOCAL, "%s: the output's format is %s, so its name must end in %s",
+                    path, format_names[format], name_extension_for(format));
+    char *folder = path_folder(path);
+    bool ok = access(folder[0] ? folder : ".", W_OK) == 0 || FAIL_ERRNO(err, path);
+    free(folder);
+    return ok;
+}
+
+static bool check_folder(const char *path, const struct job *job, struct error *err)
+{
+    if (!is_folder(path) && access(path, F_OK) == 0)
+        return FAIL(err, ERROR_LOCAL, "%s: not a folder; give -o a folder", path);
+    for (size_t i = 0; i < job->output_count; i++)
+        if (strchr(job->outputs[i].name, '/'))
+            return FAIL(err, ERROR_LOCAL, "the output name \"%s\" cannot be a file's name",
+                        job->outputs[i].name);
+    return true;
+}
+
+static bool open_stream(struct destination *to, const struct job *job, struct error *err)
+{
+    if (job->output_count > 1)
+        return FAIL(err, ERROR_LOCAL, "%s: the job has several outputs; give -o a folder",
+                    to->path);
+    to->stream = disk_open_stream(to->path, err);
+    return to->stream >= 0 &&
+           (!isatty(to->stream) ||
+            FAIL(err, ERROR_LOCAL, "will not write an image to a terminal; give -o a file"));
+}
+
+static char *default_name(const struct local_job *local, const char *suffix)
+{
+    char *stem = name_stem(strcmp(local->source, "-") == 0 ? "render" : local->source);
+    const char *extension =
+        is_one_image(&local->job) ? name_extension_for(local->job.outputs[0].format) : "";
+    char *name = memory_printf("%s%s%s", stem, suffix, extension);
+    free(stem);
+    return name;
+}
+
+static bool choose_destination(struct destination *to, const char *given, struct local_job *local,
+                               struct connection *server, struct error *err)
+{
+    const struct job *job = &local->job;
+    to->chosen = given;
+    const char *path = to->path = given ? memory_printf("%s", given) : default_name(local, "");
+    if (disk_is_stream(path))
+        to->kind = TO_STREAM;
+    else if (is_folder(path))
+        to->kind = TO_FOLDER;
+    else if (given && !name_check_format(path, err))
+        return false;
+    else if (is_one_image(job))
+        to->kind = name_extension(path)[0] || access(path, F_OK) == 0 ? TO_FILE : TO_FOLDER;
+    else
+        to->kind = given && name_is_image(path) ? TO_FILE : TO_FOLDER;
+
+    return to->kind == TO_STREAM ? open_stream(to, job, err)
+           : to->kind == TO_FILE ? check_file(path, local, server, err)
+                                 : check_folder(path, job, err);
+}
+
+static bool store_file(struct destination *to, struct bytes content, struct error *err)
+{
+    if (!to->chosen && job_files_include(&to->local->files, to->path)) {
+        free(to->path); /* chair.png is often the texture of chair.gltf */
+        to->path = default_name(to->local, ".render");
+    }
+    return local_job_check_not_input(to->local, to->path, err) &&
+           staging_add(to->path, content, err);
+}
+
+static bool store_image(void *context, const struct image_reply *image, struct error *err)
+{
+    struct destination *to = context;
+    return to->kind == TO_STREAM   ? disk_append(to->stream, to->path, image->file, err)
+           : to->kind == TO_FOLDER ? output_folder_add(&to->folder, image, err)
+                                   : store_file(to, image->file, err);
+}
+
+static bool render_to(struct destination *to, struct local_job *local, struct connection *server,
+                      struct error *err)
+{
+    to->folder = (struct output_folder){.path = to->path, .local = local};
+    if (to->kind == TO_FOLDER && !output_folder_open(&to->folder, err))
+        return false;
+    struct exchange exchange = {.on_image = store_image, .context = to};
+    bool ok = exchange_run(&exchange, local, server, err);
+    exchange_say_warnings(&exchange);
+    if (ok && to->kind == TO_FOLDER)
+        ok = output_folder_finish(&to->folder, exchange.last.header, err);
+    else if (to->kind == TO_FOLDER)
+        output_folder_abandon(&to->folder, &exchange.last, err);
+    reply_release(&exchange.last);
+    return ok && staging_commit(err);
+}
+
+enum exit_status command_render(const struct options *options, struct connection *server,
+                                struct error *err)
+{
+    struct local_job local = {0};
+    struct destination to = {.stream = -1, .local = &local};
+    bool ok = local_job_load(&local, options->operands[0], options, server, err) &&
+              choose_destination(&to, options->output, &local, server, err) &&
+              render_to(&to, &local, server, err);
+    if (ok && !to.chosen)
+        say(stdout, "%s", to.path);
+    if (to.stream >= 0)
+        close(to.stream);
+    output_folder_release(&to.folder);
+    free(to.path);
+    local_job_release(&local);
+    return ok ? STATUS_OK : STATUS_ERROR;
+}

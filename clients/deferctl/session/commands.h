@@ -1,0 +1,25 @@
+/* The commands of deferctl, and the command line as they see it. */
+#pragma once
+
+#include "clients/deferctl/session/connection.h"
+#include "protocol/job.h"
+
+enum exit_status { STATUS_OK, STATUS_DIFFERENT, STATUS_ERROR };
+
+/* What was not given is NULL, zero or false. */
+struct options {
+    const char *operands[2];
+    const char *server, *token;
+    const char *output, *channels, *root;
+    int width, height, turntable;
+    bool update;
+    const char *junit, *report;
+    struct optional_number tolerance;
+};
+
+/* `server` connects when it is first used. With STATUS_ERROR, a command fills in `err` unless it
+ * has said the cause itself. */
+typedef enum exit_status command_function(const struct options *options, struct connection *server,
+                                          struct error *err);
+
+command_function command_render, command_view, command_diff, command_test, command_status;

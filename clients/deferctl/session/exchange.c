@@ -1,0 +1,157 @@
+#include "clients/deferctl/session/exchange.h"
+
+#include "clients/deferctl/session/terminal.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MOST_ROUNDS = 32,    /* of missing_files; a model's material's texture takes six */
+    MOST_BUSY = 20,      /* retries, which add up to about 25 s */
+    MOST_LOST = 6,       /* about 2 s, for a proxy to notice a dead replica */
+    FIRST_PAUSE_MS = 50, /* doubled for each retry */
+    LONGEST_PAUSE_MS = 2000,
+};
+
+static bool send_job(const struct exchange *exchange, struct local_job *local,
+                     struct connection *server, struct error *err)
+{
+    if (local->files.names.count)
+        member_set(local->json, "files", job_files_map(&local->files));
+    cJSON *request = request_create("render", 0);
+    if (exchange->watch)
+        cJSON_AddStringToObject(request, "watch", exchange->watch);
+    cJSON_AddItemReferenceToObject(request, "job", local->json);
+    return connection_send(server, request, err);
+}
+
+static bool accept_image(struct exchange *exchange, const struct job *job, struct error *err)
+{
+    struct image_reply image = {
+        .frame = exchange->received / job->output_count,
+        .output = exchange->received % job->output_count,
+        .header = exchange->last.header,
+        .file = buffer_view(&exchange->last.payload),
+    };
+    const char *name = member_text(image.header, "name");
+    if (member_number(image.header, "frame") != (double)image.frame ||
+        strcmp(name, job->outputs[image.output].name) != 0 ||
+        (job->frames.count && image.frame >= job->frames.count))
+        return FAIL(err, ERROR_LOCAL, "the server sent an image that was not asked for: \"%s\"",
+                    name);
+    if (++exchange->received <= exchange->delivered)
+        return true;
+    exchange->delivered++;
+    double frames = member_number(image.header, "frames");
+    exchange->frame_count = frames >= 1 && frames < 0x1p53 ? (size_t)frames : 0;
+    if (job->frames.sequence != SEQUENCE_SINGLE)
+        progress_show("frames", exchange->delivered / job->output_count, job->frames.count);
+    return exchange->on_image(exchange->context, &image, err);
+}
+
+static bool receive_images(struct exchange *exchange, const struct job *job,
+                           struct connection *server, struct error *err)
+{
+    struct reply *reply = &exchange->last;
+    exchange->received = 0;
+    do {
+        if (!connection_receive(server, reply, err) || !reply_check(reply, err) ||
+            (strcmp(reply->type, "frame") == 0 && !accept_image(exchange, job, err)))
+            return false;
+    } while (strcmp(reply->type, "done") != 0);
+    size_t images = exchange->received;
+    return (images && images == exchange->delivered && images % job->output_count == 0 &&
+            images >= job->frames.count * job->output_count) ||
+           FAIL(err, ERROR_LOCAL, "the server finished without sending every image");
+}
+
+static bool attempt(struct exchange *exchange, struct local_job *local, struct connection *server,
+                    struct error *err)
+{
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        if (!connection_open(server, err) || !job_files_upload(&local->files, server, err) ||
+            !send_job(exchange, local, server, err))
+            return false;
+        if (receive_images(exchange, &local->job, server, err))
+            return true;
+        const cJSON *missing = cJSON_GetObjectItem(exchange->last.header, "files");
+        if (err->code != ERROR_MISSING_FILES || exchange->received ||
+            !job_files_answer(&local->files, missing, server, err))
+            return false;
+    }
+    return FAIL(err, ERROR_MISSING_FILES, "the server still asks for files after %d rounds",
+                MOST_ROUNDS);
+}
+
+/* A part taken from the clock's last digits keeps clients that were refused together from coming
+ * back together. */
+static void pause_before_retry(int retries)
+{
+    unsigned ms = FIRST_PAUSE_MS << retries;
+    ms = ms < LONGEST_PAUSE_MS ? ms : LONGEST_PAUSE_MS;
+    usleep(ms * 500 + (uint64_t)(clock_seconds() * 1e9) % (ms * 500ULL));
+}
+
+static void say_where_it_stopped(const struct exchange *exchange, const struct job *job,
+                                 struct error *err)
+{
+    size_t frame = exchange->delivered / job->output_count;
+    size_t count = job->frames.count ? job->frames.count : exchange->frame_count;
+    if (job->frames.sequence == SEQUENCE_SINGLE)
+        return;
+    if (!count)
+        error_prefix(err, "stopped at frame %zu", frame);
+    else if (frame < count)
+        error_prefix(err, "stopped at frame %zu of %zu", frame, count);
+    else
+        error_prefix(err, "stopped after the last frame");
+}
+
+bool exchange_run(struct exchange *exchange, struct local_job *local, struct connection *server,
+                  struct error *err)
+{
+    size_t delivered = 0;
+    int busy = 0, lost = 0; /* failures since the last new image */
+    bool was_reached = false;
+    while (!attempt(exchange, local, server, err)) {
+        if (exchange->delivered > delivered)
+            busy = lost = 0;
+        delivered = exchange->delivered;
+        /* A server that was there may be starting again; one that never was is a wrong address. */
+        bool is_gone = server->lost || (server->unreachable && was_reached);
+        bool is_busy = !is_gone && err->code == ERROR_BUSY;
+        was_reached = true;
+        /* Replies may still be on their way; and a proxy can now choose another replica. */
+        connection_close(server);
+        int *failures = is_busy ? &busy : &lost;
+        if (*failures >= (is_busy ? MOST_BUSY : is_gone ? MOST_LOST : 0)) {
+            if (is_gone && server->unreachable)
+                error_prefix(err, "the connection was lost, and tried %d more times", lost);
+            if (is_gone || delivered)
+                say_where_it_stopped(exchange, &local->job, err);
+            return false;
+        }
+        job_files_forget_uploads(&local->files);
+        pause_before_retry((*failures)++);
+    }
+    progress_hide();
+    return true;
+}
+
+void exchange_collect_warnings(const struct exchange *exchange, struct string_set *warnings)
+{
+    const cJSON *warning = NULL;
+    cJSON_ArrayForEach (warning, cJSON_GetObjectItem(exchange->last.header, "warnings"))
+        if (cJSON_IsString(warning))
+            string_set_add(warnings, warning->valuestring);
+}
+
+void exchange_say_warnings(const struct exchange *exchange)
+{
+    struct string_set warnings = {0};
+    exchange_collect_warnings(exchange, &warnings);
+    for (size_t i = 0; i < warnings.count; i++)
+        say_warning(warnings.items[i]);
+    string_set_release(&warnings);
+}

@@ -1,0 +1,30 @@
+/* One job from request to last reply, with the uploads and retries that it takes. */
+#pragma once
+
+#include "clients/deferctl/session/local_job.h"
+
+/* Which image this is comes from the job and the order of arrival, never from the server's text. */
+struct image_reply {
+    size_t frame, output; /* the second is a place in the job's outputs */
+    const cJSON *header;
+    struct bytes file;
+};
+
+struct exchange {
+    bool (*on_image)(void *context, const struct image_reply *image, struct error *err);
+    void *context;
+    const char *watch;  /* the key by which a viewer follows this job, or NULL */
+    struct reply last;  /* `done`, or the server's error if there was one; the caller releases it */
+    size_t received;    /* images in reply to the latest request */
+    size_t delivered;   /* images given to `on_image` */
+    size_t frame_count; /* as the server says */
+};
+
+/* Calls `on_image` once for each output of each frame, in order. Tries again for a while if the
+ * server is busy or goes away, and then passes over the images that it already has. */
+bool exchange_run(struct exchange *exchange, struct local_job *local, struct connection *server,
+                  struct error *err);
+
+/* The warnings of `done`, if it came. */
+void exchange_collect_warnings(const struct exchange *exchange, struct string_set *warnings);
+void exchange_say_warnings(const struct exchange *exchange);

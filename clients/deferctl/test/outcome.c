@@ -1,0 +1,187 @@
+#include "clients/deferctl/test/outcome.h"
+
+#include "base/memory.h"
+#include "base/paths.h"
+#include "clients/deferctl/session/disk.h"
+#include "clients/deferctl/session/staging.h"
+#include "clients/deferctl/session/terminal.h"
+
+#include <nettle/base64.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char page_head[] =
+    "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" "
+    "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
+    "<title>deferctl test</title>\n<style>\n"
+    ":root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif }\n"
+    "body { max-width: 90rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }\n"
+    "section { border-left: 4px solid #2a2; padding-left: 1rem; margin: 1.5rem 0 }\n"
+    ".failed { border-color: #d22 } .error { border-color: #e80 }\n"
+    "h2 { font-size: 1.2rem; margin: 0 } h3 { font-size: 1rem; margin: 1rem 0 .25rem }\n"
+    "p, ul { margin: .25rem 0 } ul, figcaption { opacity: .75 }\n"
+    "div { display: grid; grid-template-columns: repeat(3, 1fr); gap: .75rem }\n"
+    "figure { margin: 0 } img { display: block; width: 100%; outline: 1px solid #8886 }\n"
+    "</style>\n";
+
+FILE *text_start(struct text *text)
+{
+    text->out = open_memstream(&text->content, &text->size);
+    if (!text->out)
+        memory_exhausted();
+    return text->out;
+}
+
+char *text_finish(struct text *text)
+{
+    if (fclose(text->out) != 0)
+        memory_exhausted();
+    return text->content;
+}
+
+size_t outcomes_with(const struct outcome *outcomes, size_t count, enum exit_status status)
+{
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += outcomes[i].status == status;
+    return found;
+}
+
+void outcome_release(struct outcome *outcome)
+{
+    for (size_t i = 0; i < outcome->exhibit_count; i++) {
+        free(outcome->exhibits[i].title);
+        buffer_release(&outcome->exhibits[i].before);
+        buffer_release(&outcome->exhibits[i].after);
+        buffer_release(&outcome->exhibits[i].difference);
+    }
+    free(outcome->exhibits);
+    string_set_release(&outcome->details);
+    string_set_release(&outcome->warnings);
+    free(outcome->summary);
+    free(outcome->name);
+    *outcome = (struct outcome){0};
+}
+
+/* Puts `text` between two pieces of markup, as content or an attribute's value, in HTML or XML. */
+static void put_text(FILE *out, const char *before, const char *text, const char *after)
+{
+    static const char special[] = "<>&\"'";
+    static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
+    char *harmless = text_harmless(text);
+    fputs(before, out);
+    for (const char *c = harmless; *c; c++) {
+        const char *found = strchr(special, *c);
+        if (found)
+            fputs(entities[found - special], out);
+        else
+            fputc(*c, out);
+    }
+    fputs(after, out);
+    free(harmless);
+}
+
+static void put_each(FILE *out, const char *before, const struct string_set *texts,
+                     const char *after)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        put_text(out, before, texts->items[i], after);
+}
+
+static bool save(const char *path, struct text *text, struct error *err)
+{
+    char *content = text_finish(text), *folder = path_folder(path);
+    bool ok = (!folder[0] || disk_make_folder(folder, err)) &&
+              staging_write(path, (struct bytes){(uint8_t *)content, text->size}, err);
+    free(folder);
+    free(content);
+    return ok;
+}
+
+static void put_testcase(FILE *out, const struct outcome *outcome)
+{
+    put_text(out, "<testcase classname=\"deferctl\" name=\"", outcome->name, "\"");
+    fprintf(out, " time=\"%.3f\">\n", outcome->seconds);
+    if (outcome->status != STATUS_OK) {
+        bool error = outcome->status == STATUS_ERROR;
+        put_text(out, error ? "<error message=\"" : "<failure message=\"", outcome->summary, "\">");
+        put_text(out, "", outcome->summary, "\n");
+        put_each(out, "", &outcome->details, "\n");
+        fputs(error ? "</error>\n" : "</failure>\n", out);
+    }
+    if (outcome->warnings.count) {
+        fputs("<system-err>", out);
+        put_each(out, "warning: ", &outcome->warnings, "\n");
+        fputs("</system-err>\n", out);
+    }
+    fputs("</testcase>\n", out);
+}
+
+bool report_junit(const char *path, const struct outcome *outcomes, size_t count, struct error *err)
+{
+    double seconds = 0;
+    for (size_t i = 0; i < count; i++)
+        seconds += outcomes[i].seconds;
+    struct text text;
+    FILE *out = text_start(&text);
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n", out);
+    static const char *const elements[] = {"testsuites", "testsuite"};
+    for (size_t i = 0; i < COUNT_OF(elements); i++)
+        fprintf(
+            out,
+            "<%s name=\"deferctl\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\">\n",
+            elements[i], count, outcomes_with(outcomes, count, STATUS_DIFFERENT),
+            outcomes_with(outcomes, count, STATUS_ERROR), seconds);
+    for (size_t i = 0; i < count; i++)
+        put_testcase(out, &outcomes[i]);
+    fputs("</testsuite>\n</testsuites>\n", out);
+    return save(path, &text, err);
+}
+
+static void put_figure(FILE *out, const char *caption, const struct buffer *png)
+{
+    char *base64 = memory_zeroed(BASE64_ENCODE_RAW_LENGTH(png->size) + 1, 1);
+    base64_encode_raw(base64, png->size, png->data);
+    fprintf(out,
+            "<figure><img alt=\"%s\" src=\"data:image/png;base64,%s\">"
+            "<figcaption>%s</figcaption></figure>\n",
+            caption, base64, caption);
+    free(base64);
+}
+
+static void put_section(FILE *out, const struct outcome *outcome)
+{
+    static const char *const words[] = {"passed", "failed", "error"};
+    fprintf(out, "<section class=\"%s\">\n", words[outcome->status]);
+    put_text(out, "<h2>", outcome->name, "</h2>\n");
+    put_text(out, "<p>", outcome->summary ? outcome->summary : words[STATUS_OK], "</p>\n<ul>\n");
+    put_each(out, "<li>", &outcome->details, "</li>\n");
+    put_each(out, "<li>warning: ", &outcome->warnings, "</li>\n");
+    fputs("</ul>\n", out);
+    for (size_t i = 0; i < outcome->exhibit_count; i++) {
+        const struct exhibit *exhibit = &outcome->exhibits[i];
+        put_text(out, "<h3>", exhibit->title, "</h3>\n<div>\n");
+        put_figure(out, "before", &exhibit->before);
+        put_figure(out, "after", &exhibit->after);
+        if (exhibit->difference.size)
+            put_figure(out, "difference: red changed, yellow is forgiven", &exhibit->difference);
+        fputs("</div>\n", out);
+    }
+    fputs("</section>\n", out);
+}
+
+bool report_html(const char *path, const struct outcome *outcomes, size_t count, struct error *err)
+{
+    struct text text;
+    FILE *out = text_start(&text);
+    size_t passed = outcomes_with(outcomes, count, STATUS_OK);
+    fprintf(out, "%s<h1>%zu passed, %zu failed</h1>\n", page_head, passed, count - passed);
+    for (int status = STATUS_ERROR; status >= STATUS_OK; status--)
+        for (size_t i = 0; i < count; i++)
+            if ((int)outcomes[i].status == status)
+                put_section(out, &outcomes[i]);
+    fputs("</html>\n", out);
+    return save(path, &text, err);
+}

@@ -1,0 +1,38 @@
+/* What one job of `deferctl test` came to, and the reports that are made of it. */
+#pragma once
+
+#include "clients/deferctl/session/commands.h"
+
+/* One layer of one frame, as PNG files. */
+struct exhibit {
+    char *title;
+    struct buffer before, after, difference;
+};
+
+struct outcome {
+    char *name;
+    enum exit_status status;
+    char *summary; /* one line, or NULL if all is well */
+    struct string_set details, warnings;
+    struct exhibit *exhibits;
+    size_t exhibit_count, exhibit_capacity;
+    double seconds;
+};
+
+/* Both make the file's folder if they must. */
+bool report_junit(const char *path, const struct outcome *outcomes, size_t count,
+                  struct error *err);
+bool report_html(const char *path, const struct outcome *outcomes, size_t count, struct error *err);
+
+size_t outcomes_with(const struct outcome *outcomes, size_t count, enum exit_status status);
+void outcome_release(struct outcome *outcome);
+
+/* A stream that collects text. text_finish closes it and returns the text, for the caller to free.
+ */
+struct text {
+    FILE *out;
+    char *content;
+    size_t size;
+};
+FILE *text_start(struct text *text);
+char *text_finish(struct text *text);

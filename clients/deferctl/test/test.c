@@ -1,0 +1,267 @@
+/* deferctl test: each job in a folder against its baseline. */
+#include "base/memory.h"
+#include "clients/deferctl/session/disk.h"
+#include "clients/deferctl/session/terminal.h"
+#include "clients/deferctl/test/explain.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct trial {
+    const struct options *options;
+    struct connection *server;
+    struct outcome *outcome;
+    struct local_job local;
+    char *baseline_folder;
+    struct recording baseline, fresh;
+};
+
+static void fail_trial(struct trial *trial, char *summary)
+{
+    trial->outcome->status = STATUS_DIFFERENT;
+    trial->outcome->summary = summary;
+}
+
+static bool find_changes(struct trial *trial, const struct recording *fresh, const char *title,
+                         struct changes *changes, struct error *err)
+{
+    const struct optional_number *own = &trial->local.job.test_tolerance;
+    changes->tolerance = own->given ? own->value : trial->options->tolerance.value;
+    changes->gallery = trial->options->report && title ? trial->outcome : NULL;
+    changes->gallery_title = title;
+    return changes_find(changes, &trial->baseline, fresh, err);
+}
+
+static bool show_pictures(struct trial *trial, size_t frame, struct error *err)
+{
+    return !trial->options->report ||
+           gallery_add_pictures(trial->outcome, &trial->baseline, &trial->fresh, frame, err);
+}
+
+/* Turns the job's frames into a list that has the baseline's cameras, with today's near and far. */
+static void pin_cameras(struct trial *trial)
+{
+    const struct job *job = &trial->local.job;
+    bool listed = job->frames.sequence == SEQUENCE_LIST;
+    const cJSON *entry = listed ? cJSON_GetObjectItem(trial->local.json, "frames")->child : NULL;
+    cJSON *frames = cJSON_CreateArray();
+    for (size_t i = 0; i < trial->baseline.frame_count; i++, entry = entry ? entry->next : NULL) {
+        cJSON *camera = cJSON_Duplicate(trial->baseline.cameras[i], true);
+        const struct job_camera *given = job_frame_camera(job, i);
+        cJSON_DeleteItemFromObject(camera, "near");
+        cJSON_DeleteItemFromObject(camera, "far");
+        if (given->near.given)
+            cJSON_AddNumberToObject(camera, "near", given->near.value);
+        if (given->far.given)
+            cJSON_AddNumberToObject(camera, "far", given->far.value);
+        cJSON *frame = entry ? cJSON_Duplicate(entry, true) : cJSON_CreateObject();
+        member_set(frame, "camera", camera);
+        if (job->frames.sequence == SEQUENCE_ANIMATE)
+            cJSON_AddNumberToObject(
+                frame, "time", job->frames.animate.start + (double)i / job->frames.animate.fps);
+        cJSON_AddItemToArray(frames, frame);
+    }
+    member_set(trial->local.json, "frames", frames);
+}
+
+/* From another place everything differs, and a camera that frames the scene moves with any object.
+ * A second render from the baseline's camera tells what else has changed. */
+static bool explain_from_old_camera(struct trial *trial, const char *move, struct error *err)
+{
+    struct recording again = {0};
+    struct changes changes = {0};
+    struct string_set repeated_warnings = {0};
+    pin_cameras(trial);
+    bool ok =
+        recording_render(&again, &trial->local, false, trial->server, &repeated_warnings, err) &&
+        find_changes(trial, &again, ", from the baseline's camera", &changes, err);
+    if (ok && changes.failed_frames) {
+        char *rest = explain_changes(&changes);
+        fail_trial(trial, memory_printf("%s; from where it was, %s", move, rest));
+        explain_details(&changes, &again, &trial->outcome->details);
+        free(rest);
+    } else if (ok) {
+        fail_trial(trial, memory_printf("%s; the scene did not change", move));
+    }
+    string_set_release(&repeated_warnings);
+    changes_release(&changes);
+    recording_release(&again);
+    return ok;
+}
+
+static bool compare_with_baseline(struct trial *trial, struct error *err)
+{
+    const struct recording *old = &trial->baseline, *new = &trial->fresh;
+    if (old->width != new->width || old->height != new->height) {
+        fail_trial(trial, memory_printf("the size changed from %dx%d to %dx%d", old->width,
+                                        old->height, new->width, new->height));
+        return show_pictures(trial, 0, err);
+    }
+    if (old->frame_count != new->frame_count) {
+        fail_trial(trial, memory_printf("the number of frames changed from %zu to %zu",
+                                        old->frame_count, new->frame_count));
+        return show_pictures(trial, 0, err);
+    }
+    char *move = explain_camera(old, new);
+    struct changes changes = {0};
+    bool ok = find_changes(trial, new, move ? NULL : "", &changes, err);
+    if (ok && changes.failed_frames && move) {
+        ok = show_pictures(trial, changes.first_failed_frame, err) &&
+             explain_from_old_camera(trial, move, err);
+    } else if (ok && changes.failed_frames) {
+        fail_trial(trial, explain_changes(&changes));
+        explain_details(&changes, new, &trial->outcome->details);
+    }
+    changes_release(&changes);
+    free(move);
+    return ok;
+}
+
+static bool has_baseline(const struct trial *trial)
+{
+    char *manifest = memory_printf("%s/" MANIFEST_NAME, trial->baseline_folder);
+    bool found = access(manifest, F_OK) == 0 || errno != ENOENT;
+    free(manifest);
+    return found;
+}
+
+static bool run_trial(struct trial *trial, const char *path, struct error *err)
+{
+    bool update = trial->options->update;
+    if (!local_job_load(&trial->local, path, trial->options, trial->server, err))
+        return false;
+    if (!recording_render(&trial->fresh, &trial->local, update, trial->server,
+                          &trial->outcome->warnings, err))
+        return false;
+    if (update)
+        return recording_save(&trial->fresh, trial->baseline_folder, err);
+    if (has_baseline(trial))
+        return recording_open(&trial->baseline, trial->baseline_folder, err) &&
+               compare_with_baseline(trial, err);
+    fail_trial(trial, memory_printf("the baseline is missing; --update writes it to %s",
+                                    trial->baseline_folder));
+    return true;
+}
+
+static void test_job(const struct options *options, struct connection *server, const char *file,
+                     struct outcome *outcome)
+{
+    const char *folder = options->operands[0];
+    double start = clock_seconds();
+    outcome->name = name_stem(file);
+    struct trial trial = {.options = options,
+                          .server = server,
+                          .outcome = outcome,
+                          .baseline_folder =
+                              memory_printf("%s/baselines/%s", folder, outcome->name)};
+    char *path = memory_printf("%s/%s", folder, file);
+    struct error err = {0};
+    if (!run_trial(&trial, path, &err)) {
+        free(outcome->summary);
+        outcome->summary = error_describe(&err);
+        outcome->status = STATUS_ERROR;
+    }
+    outcome->seconds = clock_seconds() - start;
+    recording_release(&trial.baseline);
+    recording_release(&trial.fresh);
+    local_job_release(&trial.local);
+    free(trial.baseline_folder);
+    free(path);
+}
+
+static void say_outcome(const struct outcome *outcome, bool update)
+{
+    for (size_t i = 0; i < outcome->warnings.count; i++)
+        say(stderr, "deferctl: warning: %s: %s", outcome->name, outcome->warnings.items[i]);
+    if (outcome->status == STATUS_OK)
+        say(stdout, "%s %s", update ? "updated" : "ok", outcome->name);
+    else if (outcome->status == STATUS_DIFFERENT)
+        say(stdout, "FAIL %s: %s", outcome->name, outcome->summary);
+    else
+        say(stderr, "deferctl: %s: %s", outcome->name, outcome->summary);
+    for (size_t i = 0; i < outcome->details.count; i++)
+        say(stdout, "    %s", outcome->details.items[i]);
+}
+
+static bool write_reports(const struct options *options, const struct outcome *outcomes,
+                          size_t count, struct error *err)
+{
+    char *page = options->report ? memory_printf("%s/index.html", options->report) : NULL;
+    bool ok = (!options->junit || report_junit(options->junit, outcomes, count, err)) &&
+              (!page || report_html(page, outcomes, count, err));
+    free(page);
+    return ok;
+}
+
+static enum exit_status test_jobs(const struct options *options, struct connection *server,
+                                  struct dirent **jobs, size_t count, struct error *err)
+{
+    struct outcome *outcomes = memory_zeroed(count, sizeof *outcomes);
+    for (size_t i = 0; i < count; i++) {
+        test_job(options, server, jobs[i]->d_name, &outcomes[i]);
+        say_outcome(&outcomes[i], options->update);
+    }
+    size_t passed = outcomes_with(outcomes, count, STATUS_OK);
+    say(stdout, "%zu %s, %zu failed", passed, options->update ? "updated" : "passed",
+        count - passed);
+    bool ok = write_reports(options, outcomes, count, err) &&
+              !outcomes_with(outcomes, count, STATUS_ERROR);
+    for (size_t i = 0; i < count; i++)
+        outcome_release(&outcomes[i]);
+    free(outcomes);
+    return !ok ? STATUS_ERROR : passed < count ? STATUS_DIFFERENT : STATUS_OK;
+}
+
+static int is_job(const struct dirent *entry)
+{
+    return entry->d_name[0] != '.' && entry->d_type != DT_DIR &&
+           strcasecmp(name_extension(entry->d_name), ".json") == 0;
+}
+
+/* No two jobs may share a baseline, and no report may take the place of a job. */
+static bool check_names(const struct options *options, struct dirent **jobs, size_t count,
+                        struct error *err)
+{
+    struct string_set stems = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        char *stem = name_stem(jobs[i]->d_name);
+        char *path = memory_printf("%s/%s", options->operands[0], jobs[i]->d_name);
+        size_t first = string_set_add(&stems, stem);
+        if (first < i)
+            ok = FAIL(err, ERROR_LOCAL, "%s and %s would share one baseline; rename one", path,
+                      jobs[first]->d_name);
+        else if (options->junit && disk_same_file(options->junit, path))
+            ok = FAIL(err, ERROR_LOCAL, "%s: this is one of the jobs; choose another with --junit",
+                      options->junit);
+        free(path);
+        free(stem);
+    }
+    string_set_release(&stems);
+    return ok;
+}
+
+enum exit_status command_test(const struct options *options, struct connection *server,
+                              struct error *err)
+{
+    const char *folder = options->operands[0];
+    struct dirent **jobs = NULL;
+    int count = scandir(folder, &jobs, is_job, alphasort);
+    enum exit_status status = STATUS_ERROR;
+    struct reply greeting = {0};
+    if (count < 0)
+        error_set_errno(err, folder);
+    else if (count == 0)
+        error_set(err, ERROR_LOCAL, "%s: there is no job (*.json) in this folder", folder);
+    else if (check_names(options, jobs, (size_t)count, err) &&
+             connection_status(server, &greeting, err)) /* one line, and not one for each job */
+        status = test_jobs(options, server, jobs, (size_t)count, err);
+    reply_release(&greeting);
+    for (int i = 0; i < count; i++)
+        free(jobs[i]);
+    free(jobs);
+    return status;
+}

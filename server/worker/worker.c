@@ -1,0 +1,400 @@
+#include "server/worker/worker.h"
+
+#include "base/memory.h"
+#include "server/worker/step_queue.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#include <uv.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+enum { MOST_UNSENT_STEPS = 4, SOCKET_BUFFER_SIZE = 4 << 20 };
+
+struct worker_process {
+    struct shared_page *page;
+    struct renderer *renderer;
+    struct worker_job *_Atomic drawing; /* whose uploads the renderer may ask for */
+    struct step_queue to_draw, to_send;
+    pthread_mutex_t socket_lock;
+    LIST_HEAD(, worker_job) jobs; /* the receiving thread's */
+};
+
+/* Sending: any thread */
+
+static void send_packet(struct worker_process *self, struct packet_header header,
+                        const struct bytes parts[PACKET_PARTS])
+{
+    struct iovec pieces[1 + PACKET_PARTS] = {{&header, sizeof header}};
+    for (int i = 0; parts && i < PACKET_PARTS; i++) {
+        header.sizes[i] = parts[i].size;
+        pieces[1 + i] = (struct iovec){(void *)parts[i].data, parts[i].size};
+    }
+    pthread_mutex_lock(&self->socket_lock);
+    /* If the front is gone, the receiving thread finds out too. */
+    write_fully(CHANNEL_SOCKET, pieces, COUNT_OF(pieces));
+    pthread_mutex_unlock(&self->socket_lock);
+}
+
+static char *print_and_delete(cJSON *json)
+{
+    char *text = cJSON_PrintUnformatted(json);
+    cJSON_Delete(json);
+    return text;
+}
+
+static struct packet_header header_for(const struct worker_job *job, enum packet_kind kind)
+{
+    return (struct packet_header){
+        .kind = kind, .job = job->source->header.job, .is_json = job->is_json};
+}
+
+static void send_error(struct worker_process *self, struct packet_header header,
+                       const struct error *err, const struct string_set *missing_files)
+{
+    bool lists_files = missing_files && err->code == ERROR_MISSING_FILES;
+    char *files = lists_files ? print_and_delete(json_from_strings(missing_files)) : NULL;
+    send_packet(self, header,
+                (struct bytes[PACKET_PARTS]){[FAILURE_ERROR] = {(const uint8_t *)err, sizeof *err},
+                                             [FAILURE_MISSING_FILES] = text_bytes(files)});
+    free(files);
+}
+
+/* The sending thread */
+
+static char *print_output_header(const struct step *step, const struct job_output *output,
+                                 size_t place, size_t size)
+{
+    const struct job *job = &step->job->job;
+    cJSON *header = cJSON_CreateObject();
+    cJSON_AddNumberToObject(header, "frame", (double)step->index);
+    cJSON_AddNumberToObject(header, "frames", (double)step->frame_count);
+    cJSON_AddStringToObject(header, "name", output->name);
+    cJSON_AddStringToObject(header, "channel", channel_names[output->channel]);
+    const char *converted = step->job->drake.format;
+    cJSON_AddStringToObject(header, "format", converted ? converted : format_names[output->format]);
+    cJSON_AddNumberToObject(header, "width", job->width);
+    cJSON_AddNumberToObject(header, "height", job->height);
+    cJSON_AddItemReferenceToObject(header, "camera", (cJSON *)rendered_frame_camera(step->frame));
+    if (step->frame_objects && place == 0)
+        cJSON_AddItemReferenceToObject(header, "objects", step->frame_objects);
+    cJSON_AddNumberToObject(header, "bytes", (double)size);
+    return print_and_delete(header);
+}
+
+static char *print_file_name(const struct step *step, const struct job_output *output)
+{
+    const char *extension = output->format == FORMAT_NPY ? "npy" : "png";
+    if (step->job->job.frames.sequence == SEQUENCE_SINGLE)
+        return memory_printf("%s.%s", output->name, extension);
+    return memory_printf("%s.%06zu.%s", output->name, (size_t)step->index, extension);
+}
+
+static void send_output(struct worker_process *self, const struct step *step, size_t place)
+{
+    struct worker_job *job = step->job;
+    struct job_output output = job->job.outputs[place];
+    struct bytes file = rendered_frame_output(step->frame, place);
+    enum job_kind kind = job->source->header.job_kind;
+    if (kind == JOB_DRAKE_DEPTH || kind == JOB_DRAKE_LABEL)
+        file = drake_convert_output(&job->drake, &job->job, output, file);
+    char *header_text = print_output_header(step, &output, place, file.size);
+    char *file_name = print_file_name(step, &output);
+    struct packet_header header = header_for(job, PACKET_OUTPUT);
+    header.only_output = step->frame_count == 1 && job->job.output_count == 1;
+    send_packet(self, header,
+                (struct bytes[PACKET_PARTS]){[OUTPUT_HEADER] = text_bytes(header_text),
+                                             [OUTPUT_FILE_NAME] = text_bytes(file_name),
+                                             [OUTPUT_FILE] = file});
+    free(header_text);
+    free(file_name);
+}
+
+static void send_frame(struct worker_process *self, const struct step *step)
+{
+    uint64_t waited_until_ns = step->began_ns + (uv_hrtime() - step->drawn_ns);
+    for (size_t i = 0; i < step->job->job.output_count; i++)
+        send_output(self, step, i);
+    char *warnings = print_and_delete(json_from_strings(rendered_frame_warnings(step->frame)));
+    char *stats = cJSON_PrintUnformatted(rendered_frame_stats(step->frame));
+    struct packet_header header = header_for(step->job, PACKET_STEP_END);
+    header.frame_count = step->frame_count;
+    header.waited_until_ns = waited_until_ns;
+    send_packet(self, header,
+                (struct bytes[PACKET_PARTS]){[STEP_WARNINGS] = text_bytes(warnings),
+                                             [STEP_STATS] = text_bytes(stats),
+                                             [STEP_OBJECTS] = text_bytes(step->objects)});
+    free(warnings);
+    free(stats);
+}
+
+static void *send_steps(void *context)
+{
+    struct worker_process *self = context;
+    for (struct step *step; (step = step_queue_take(&self->to_send, 0));) {
+        if (step->failed)
+            send_error(self, header_for(step->job, PACKET_FAILED), &step->error,
+                       &step->missing_files);
+        if (step->closes)
+            worker_job_destroy(step->job);
+        else if (step->frame)
+            send_frame(self, step);
+        else
+            send_packet(self, header_for(step->job, PACKET_STEP_END), NULL);
+        rendered_frame_destroy(step->frame);
+        string_set_release(&step->missing_files);
+        free(step->objects);
+        cJSON_Delete(step->frame_objects);
+        free(step);
+    }
+    return NULL;
+}
+
+/* The receiving thread */
+
+static bool receive_bytes(void *data, size_t size)
+{
+    for (size_t filled = 0; filled < size;) {
+        ssize_t count = read(CHANNEL_SOCKET, (char *)data + filled, size - filled);
+        if (count == 0 || (count < 0 && errno != EINTR))
+            return false;
+        filled += count < 0 ? 0 : (size_t)count;
+    }
+    return true;
+}
+
+static struct packet *receive_packet(void)
+{
+    struct packet_header header;
+    if (!receive_bytes(&header, sizeof header))
+        return NULL;
+    struct packet *packet = packet_create(&header);
+    if (receive_bytes(packet->body, packet_body_size(&header)))
+        return packet;
+    free(packet);
+    return NULL;
+}
+
+static void add_step(struct worker_process *self, struct worker_job *job,
+                     const struct packet_header *request)
+{
+    struct step *step = memory_zeroed(1, sizeof *step);
+    step->job = job;
+    step->index = request->frame;
+    step->alone = request->alone;
+    step->closes = request->kind == PACKET_CLOSE;
+    if (step->closes) {
+        job->ended = true;
+        LIST_REMOVE(job, link);
+    }
+    step_queue_put(&self->to_draw, step, SIZE_MAX);
+}
+
+static void receive_job(struct worker_process *self, struct packet *packet)
+{
+    bool only_check = packet->header.kind == PACKET_CHECK;
+    struct worker_job *job = worker_job_create(packet);
+    struct error err = {0};
+    job->ended = !worker_job_parse(job, self->page, &err);
+    if (job->ended)
+        send_error(self, header_for(job, only_check ? PACKET_CHECKED : PACKET_FAILED), &err, NULL);
+    else if (only_check)
+        send_packet(self, header_for(job, PACKET_CHECKED), NULL);
+    if (only_check) {
+        worker_job_destroy(job);
+        return;
+    }
+    LIST_INSERT_HEAD(&self->jobs, job, link);
+    add_step(self, job, &packet->header);
+}
+
+static void *receive_steps(void *context)
+{
+    struct worker_process *self = context;
+    for (struct packet *packet; (packet = receive_packet());) {
+        const struct packet_header *header = &packet->header;
+        if (header->kind == PACKET_OPEN || header->kind == PACKET_CHECK) {
+            receive_job(self, packet);
+            continue;
+        }
+        struct worker_job *job = LIST_FIRST(&self->jobs);
+        while (job && job->source->header.job != header->job)
+            job = LIST_NEXT(job, link);
+        if (job)
+            add_step(self, job, header);
+        free(packet);
+    }
+    while (!LIST_EMPTY(&self->jobs))
+        add_step(self, LIST_FIRST(&self->jobs), &(struct packet_header){.kind = PACKET_CLOSE});
+    step_queue_put(&self->to_draw, NULL, SIZE_MAX);
+    return NULL;
+}
+
+/* The drawing thread */
+
+static int open_upload(void *context, const char *sha256)
+{
+    struct worker_process *self = context;
+    const struct worker_job *job = self->drawing;
+    return job ? worker_job_open_upload(job, self->page->front, sha256) : -1;
+}
+
+static bool open_job(struct worker_process *self, struct step *step)
+{
+    struct worker_job *job = step->job;
+    self->page->jobs_opened++;
+    if (!worker_job_open(job, self->renderer, self->page, &step->missing_files, &step->error))
+        return false;
+    struct packet_header header = header_for(job, PACKET_OPENED);
+    header.frame_count = render_job_frame_count(job->render_job);
+    header.frame_bytes = (uint64_t)job->job.width * job->job.height * job->job.output_count * 4;
+    if (header.frame_count > 1)
+        send_packet(self, header, NULL);
+    return true;
+}
+
+static bool draw(struct worker_process *self, struct step *step)
+{
+    struct worker_job *job = step->job;
+    if (!job->render_job && !open_job(self, step))
+        return false;
+    step->frame_count = render_job_frame_count(job->render_job);
+    if (step->index >= step->frame_count)
+        return FAIL(&step->error, ERROR_BAD_ASSET, "a model changed while the job was running");
+    step->frame = render_job_render(job->render_job, step->index, &step->error);
+    if (step->frame)
+        step->frame_objects = render_job_describe_frame_objects(job->render_job, step->index);
+    if (step->frame && step->index + 1 == step->frame_count)
+        step->objects = print_and_delete(render_job_describe_objects(job->render_job));
+    return step->frame;
+}
+
+static void publish_cache_counters(struct worker_process *self)
+{
+    struct cache_counters counters = renderer_cache_counters(self->renderer);
+    self->page->cache_hits = counters.hits;
+    self->page->cache_misses = counters.misses;
+    self->page->cache_evictions = counters.evictions;
+    self->page->cached_bytes = counters.bytes;
+}
+
+static void run_step(struct worker_process *self, struct step *step)
+{
+    struct worker_job *job = step->job;
+    struct begun_step *begun = &self->page->begun[self->page->steps_begun % MOST_STEPS];
+    begun->job = job->source->header.job;
+    begun->began_ns = step->began_ns = uv_hrtime();
+    begun->alone = step->alone;
+    self->page->steps_begun++;
+    self->drawing = job;
+    renderer_set_owner(self->renderer, job->source->header.owner);
+    step->failed = !job->ended && !draw(self, step);
+    self->drawing = NULL;
+    step->drawn_ns = uv_hrtime();
+    if (step->failed)
+        job->ended = true;
+}
+
+static void draw_steps(struct worker_process *self)
+{
+    uint64_t served_client = 0;
+    for (struct step *step; (step = step_queue_take(&self->to_draw, served_client));) {
+        bool alone = step->alone;
+        if (alone)
+            step_queue_drain(&self->to_send);
+        if (step->closes) {
+            render_job_close(step->job->render_job);
+        } else {
+            served_client = step->job->source->header.client;
+            run_step(self, step);
+        }
+        publish_cache_counters(self);
+        step_queue_put(&self->to_send, step, MOST_UNSENT_STEPS);
+        if (alone)
+            step_queue_drain(&self->to_send);
+    }
+    step_queue_put(&self->to_send, NULL, SIZE_MAX);
+}
+
+/* Starting */
+
+static void settle_in(void)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    prctl(PR_SET_NAME, "deferd-worker");
+    /* Ctrl-C reaches the whole process group, and the front wants our frames finished. */
+    signal(SIGINT, SIG_IGN);
+    fcntl(CHANNEL_SOCKET, F_SETFD, FD_CLOEXEC);
+    setsockopt(CHANNEL_SOCKET, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BUFFER_SIZE}, sizeof(int));
+    /* If the machine runs out of memory, the kernel should pick a worker and not the front. */
+    FILE *score = fopen("/proc/self/oom_score_adj", "we");
+    if (score) {
+        fputs("1000", score);
+        fclose(score);
+    }
+}
+
+static bool create_renderer(struct worker_process *self)
+{
+    const struct shared_page *page = self->page;
+    struct renderer_options options = {
+        .device = page->device,
+        .threads = page->threads,
+        .cache_bytes = page->cache_bytes,
+        .limits = page->limits,
+        .files = {page->assets[0] ? page->assets : NULL, open_upload, self},
+    };
+    struct packet_header header = {.kind = PACKET_READY};
+    struct error err = {0};
+    self->renderer = renderer_create(&options, &err);
+    if (!self->renderer) {
+        send_error(self, header, &err, NULL);
+        return false;
+    }
+    struct renderer_info info = renderer_info(self->renderer);
+    struct device_report report = {
+        .software = info.software, .device = info.device, .gpus = *info.gpus};
+    snprintf(report.name, sizeof report.name, "%s", info.name);
+    snprintf(report.version, sizeof report.version, "%s", info.version);
+    send_packet(self, header,
+                (struct bytes[PACKET_PARTS]){[READY_REPORT] = {(uint8_t *)&report, sizeof report}});
+    return true;
+}
+
+int worker_main(void)
+{
+    settle_in();
+    struct worker_process self = {.socket_lock = PTHREAD_MUTEX_INITIALIZER};
+    self.page = mmap(NULL, sizeof *self.page, PROT_READ | PROT_WRITE, MAP_SHARED, CHANNEL_PAGE, 0);
+    if (self.page == MAP_FAILED || self.page->front != getppid())
+        return EXIT_FAILURE;
+    close(CHANNEL_PAGE);
+    if (!create_renderer(&self))
+        return EXIT_FAILURE;
+    step_queue_init(&self.to_draw);
+    step_queue_init(&self.to_send);
+    pthread_t receiver, sender;
+    if (pthread_create(&sender, NULL, send_steps, &self) ||
+        pthread_create(&receiver, NULL, receive_steps, &self))
+        memory_exhausted();
+    draw_steps(&self);
+    pthread_join(receiver, NULL);
+    pthread_join(sender, NULL);
+#ifdef __SANITIZE_ADDRESS__
+    /* Now and not at exit: once Mesa's driver is unloaded, what its globals held looks leaked. */
+    __lsan_do_leak_check();
+#endif
+    renderer_destroy(self.renderer);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,189 @@
+#include "server/worker/worker_job.h"
+
+#include "base/json.h"
+#include "base/memory.h"
+#include "base/path_match.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_FILE_ROUNDS = 4 }; /* a job names a model, which names materials, which name images */
+
+struct worker_job *worker_job_create(struct packet *source)
+{
+    struct worker_job *job = memory_zeroed(1, sizeof *job);
+    job->source = source;
+    job->found_files = cJSON_CreateObject();
+    return job;
+}
+
+void worker_job_destroy(struct worker_job *job)
+{
+    drake_job_release(&job->drake);
+    cJSON_Delete(job->found_files);
+    job_release(&job->job);
+    free(job->source);
+    free(job);
+}
+
+static cJSON *parse_attachments(const struct worker_job *job)
+{
+    struct bytes text = packet_part(job->source, JOB_ATTACHMENTS);
+    return text.size ? cJSON_ParseWithLength((const char *)text.data, text.size) : NULL;
+}
+
+/* Adds the names that the job's own `files` does not have. */
+static void add_files(cJSON *json, const cJSON *additions)
+{
+    if (!cJSON_IsObject(json) || !additions || !additions->child)
+        return;
+    cJSON *files = cJSON_GetObjectItem(json, "files");
+    if (!files)
+        files = cJSON_AddObjectToObject(json, "files");
+    if (!cJSON_IsObject(files))
+        return;
+    struct string_set names = {0};
+    const cJSON *file;
+    cJSON_ArrayForEach (file, files)
+        string_set_add(&names, file->string);
+    cJSON_ArrayForEach (file, additions)
+        if (!string_set_find(&names, file->string, NULL))
+            cJSON_AddItemToObject(files, file->string, cJSON_Duplicate(file, true));
+    string_set_release(&names);
+}
+
+bool worker_job_parse(struct worker_job *job, const struct shared_page *page, struct error *err)
+{
+    bool in_request = job->source->header.job_kind == JOB_IN_REQUEST;
+    cJSON *json = job_read_json(packet_part(job->source, JOB_TEXT), &page->limits,
+                                in_request ? ERROR_BAD_REQUEST : ERROR_INVALID_JOB, err);
+    if (!json) {
+        if (in_request)
+            error_prefix(err, "in \"job\"");
+        return false;
+    }
+    job->is_json = true;
+    cJSON *attachments = parse_attachments(job);
+    add_files(json, job->found_files);
+    add_files(json, attachments);
+    cJSON_Delete(attachments);
+    job_release(&job->job);
+    bool ok = job_parse(&job->job, json, &page->limits, err);
+    cJSON_Delete(json);
+    return ok;
+}
+
+struct keyed_name {
+    uint64_t key;
+    const char *name;
+};
+
+static int compare_keys(const void *a, const void *b)
+{
+    uint64_t first = ((const struct keyed_name *)a)->key;
+    uint64_t second = ((const struct keyed_name *)b)->key;
+    return (first > second) - (first < second);
+}
+
+/* The form's files that could be meant by a missing name, as an offer; NULL if there are none. */
+static cJSON *offer_of(const struct keyed_name *uploads, size_t count, uint64_t key,
+                       bool needs_folder)
+{
+    cJSON *offer = NULL, *names = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (uploads[i].key != key || (needs_folder && !strchr(uploads[i].name, '/')))
+            continue;
+        if (!offer)
+            names = cJSON_AddArrayToObject(offer = cJSON_CreateObject(), "names");
+        cJSON_AddItemToArray(names, cJSON_CreateString(uploads[i].name));
+    }
+    return offer;
+}
+
+/* Offers a form's files for the names that are missing, as a client would. Browsers and curl send a
+ * file's name without its folder, so such a file cannot stand for one of two namesakes. Returns
+ * whether anything was offered. */
+static bool offer_attachments(struct worker_job *job, const struct string_set *missing)
+{
+    cJSON *attachments = parse_attachments(job);
+    if (!attachments)
+        return false;
+    struct keyed_name *uploads = memory_zeroed(cJSON_GetArraySize(attachments), sizeof *uploads);
+    size_t count = 0;
+    const cJSON *file;
+    cJSON_ArrayForEach (file, attachments)
+        uploads[count++] = (struct keyed_name){path_match_key(file->string), file->string};
+    struct keyed_name *wanted = memory_zeroed(missing->count, sizeof *wanted);
+    for (size_t i = 0; i < missing->count; i++)
+        wanted[i] = (struct keyed_name){path_match_key(missing->items[i]), missing->items[i]};
+    qsort(wanted, missing->count, sizeof *wanted, compare_keys);
+    bool offered = false;
+    for (size_t i = 0; i < missing->count; i++) {
+        if (string_set_find(&job->job.file_names, wanted[i].name, NULL))
+            continue;
+        bool has_namesake = (i > 0 && wanted[i - 1].key == wanted[i].key) ||
+                            (i + 1 < missing->count && wanted[i + 1].key == wanted[i].key);
+        cJSON *offer = offer_of(uploads, count, wanted[i].key, has_namesake);
+        offered |= offer && cJSON_AddItemToObject(job->found_files, wanted[i].name, offer);
+    }
+    free(wanted);
+    free(uploads);
+    cJSON_Delete(attachments);
+    return offered;
+}
+
+static void advise_on_forms(const struct worker_job *job, struct error *err)
+{
+    if (err->code != ERROR_MISSING_FILES || !packet_part(job->source, JOB_ATTACHMENTS).size)
+        return;
+    size_t used = strlen(err->message);
+    snprintf(err->message + used, sizeof err->message - used,
+             "; if files of the form share a name, name each field after the file's path");
+}
+
+static bool prepare_label_scene(struct worker_job *job, const struct shared_page *page,
+                                struct error *err)
+{
+    int scene = worker_job_open_upload(job, page->front, job->job.uploads[0].sha256);
+    if (!drake_make_label_scene(&job->drake, scene, err))
+        return false;
+    cJSON_AddStringToObject(job->found_files, job->job.file_names.items[0],
+                            job->drake.scene_sha256);
+    return worker_job_parse(job, page, err);
+}
+
+bool worker_job_open(struct worker_job *job, struct renderer *renderer,
+                     const struct shared_page *page, struct string_set *missing_files,
+                     struct error *err)
+{
+    if (job->source->header.job_kind == JOB_DRAKE_LABEL && !prepare_label_scene(job, page, err))
+        return false;
+    for (int round = 0;; round++) {
+        job->render_job = render_job_open(renderer, &job->job, missing_files, err);
+        if (job->render_job || err->code != ERROR_MISSING_FILES || round == MOST_FILE_ROUNDS ||
+            !offer_attachments(job, missing_files))
+            break;
+        string_set_release(missing_files);
+        if (!worker_job_parse(job, page, err))
+            return false;
+    }
+    if (!job->render_job)
+        advise_on_forms(job, err);
+    return job->render_job;
+}
+
+int worker_job_open_upload(const struct worker_job *job, pid_t front, const char *sha256)
+{
+    if (strcmp(sha256, job->drake.scene_sha256) == 0)
+        return fcntl(job->drake.scene, F_DUPFD_CLOEXEC, 0);
+    struct bytes uploads = packet_part(job->source, JOB_UPLOADS);
+    const struct upload_location *location = bsearch(
+        sha256, uploads.data, uploads.size / sizeof *location, sizeof *location, sha256_compare);
+    if (!location)
+        return -1;
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", front, location->descriptor);
+    return open(path, O_RDONLY | O_CLOEXEC);
+}
