@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/string_set.h"
 #include "protocol/channels.h"
+#include "protocol/layouts.h"
 #include "protocol/limits.h"
 
 #include <stdbool.h>
@@ -205,13 +206,6 @@ struct job_camera {
 
 /* Settings, effects and outputs */
 
-enum gbuffer_layout {
-    LAYOUT_OCTAHEDRAL64,
-    LAYOUT_SPHERICAL64,
-    LAYOUT_XYZ96,
-    LAYOUT_PRECISE96,
-    LAYOUT_COUNT
-};
 enum reconstruction { RECONSTRUCT_INVERSE_PROJECTION, RECONSTRUCT_FRUSTUM };
 enum lighting_method { LIGHTING_AUTO, LIGHTING_TILED, LIGHTING_VOLUMES };
 enum tone_map { TONE_MAP_NEUTRAL, TONE_MAP_ACES, TONE_MAP_NONE };
@@ -257,7 +251,7 @@ enum format { FORMAT_PNG, FORMAT_PNG16, FORMAT_NPY, FORMAT_COUNT };
 enum space { SPACE_VIEW, SPACE_WORLD };
 
 /* The names that jobs and replies use. Each list ends with NULL. */
-extern const char *const channel_names[], *const format_names[], *const layout_names[];
+extern const char *const channel_names[], *const format_names[];
 
 struct job_output {
     const char *name;

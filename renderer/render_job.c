@@ -175,7 +175,7 @@ static cJSON *describe_frame(struct render_job *open, const struct frame *frame)
     open->load_milliseconds = 0;
     stopwatch_report(frame->stopwatch, frame->gl, stage_ms);
     cJSON_AddStringToObject(stats, "gbuffer", layout_names[frame->survey.layout]);
-    cJSON_AddNumberToObject(stats, "bits_per_pixel", gbuffer_bits_per_pixel(frame->survey.layout));
+    cJSON_AddNumberToObject(stats, "bits_per_pixel", layout_bits_per_pixel(frame->survey.layout));
     cJSON_AddNumberToObject(stats, "gbuffer_bytes", (double)frame->gbuffer_bytes);
     cJSON_AddStringToObject(stats, "lighting", frame->used_volumes ? "volumes" : "tiled");
     cJSON_AddNumberToObject(stats, "draws", (double)frame->survey.draw_count);

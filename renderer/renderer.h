@@ -5,30 +5,11 @@
  * any one thread may call the rendered_frame_* functions, even after the job is closed. */
 #pragma once
 
+#include "protocol/device_report.h"
 #include "protocol/job.h"
 #include "renderer/assets/files.h"
 
 #include <cjson/cJSON.h>
-
-enum {
-    DEVICE_AUTO = -1, /* the first GPU that works, else the CPU */
-    DEVICE_CPU = -2,
-    DEVICE_SURVEY = -3, /* like DEVICE_AUTO, but it tries the remaining GPUs too */
-};
-
-enum { MOST_GPUS = 32 };
-
-struct unusable_gpu {
-    int device;
-    char name[128], cause[384];
-};
-
-/* The GPUs that were tried, each card once, by their indices among EGL's devices. */
-struct gpu_survey {
-    int usable[MOST_GPUS];
-    struct unusable_gpu unusable[MOST_GPUS];
-    unsigned usable_count, unusable_count;
-};
 
 struct renderer_options {
     int device;         /* an index into EGL's devices, or one of DEVICE_* */
@@ -46,10 +27,6 @@ struct renderer_info {
     const struct gpu_survey *gpus;
 };
 
-struct cache_counters {
-    uint64_t hits, misses, evictions, bytes;
-};
-
 /* Call it before the process starts other threads: it sets variables for the driver.
  * Fails with ERROR_UNSUPPORTED, saying what was tried, if there is no usable device. */
 struct renderer *renderer_create(const struct renderer_options *options, struct error *err);
@@ -63,9 +40,6 @@ struct cache_counters renderer_cache_counters(const struct renderer *renderer);
 /* Whose job the next calls are for. Owners share nothing in the cache, where a hit would tell one
  * of them what another has rendered. */
 void renderer_set_owner(struct renderer *renderer, uint64_t owner);
-
-/* For `status`: each G-buffer layout's bits. Needs no renderer. The caller owns the result. */
-cJSON *renderer_describe_layouts(void);
 
 /* Loads everything that the job's frames need; `job` must outlive the result. Several jobs may be
  * open at once. Returns NULL on failure; for ERROR_MISSING_FILES it fills `missing_files`. */

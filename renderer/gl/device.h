@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "renderer/renderer.h"
+#include "protocol/device_report.h"
 
 #include <EGL/egl.h>
 

@@ -1,7 +1,6 @@
 #include "renderer/passes/gbuffer.h"
 
 #include "renderer/passes/frame.h"
-#include "renderer/renderer.h"
 
 static const struct {
     const char *define, *sampler;
@@ -17,55 +16,6 @@ static const struct {
     [GBUFFER_TRUTH] = {"TRUTH_TARGET", "u_truth_target", GL_RGBA32F},
     [GBUFFER_SIGNATURE] = {"SIGNATURE_TARGET", "u_signature_target", GL_RGBA8},
 };
-
-static const struct {
-    const char *define;
-    int target_count;
-    const char *normal_bytes[4]; /* target1's r and g, then target2's */
-} layouts[LAYOUT_COUNT] = {
-    [LAYOUT_OCTAHEDRAL64] = {"LAYOUT_OCTAHEDRAL64",
-                             2,
-                             {"normal: octahedral x, (byte - 127) / 127",
-                              "normal: octahedral y, (byte - 127) / 127"}},
-    [LAYOUT_SPHERICAL64] = {"LAYOUT_SPHERICAL64",
-                            2,
-                            {"normal: atan2(y, x) / pi, byte / 127.5 - 1",
-                             "normal: z, byte / 127.5 - 1"}},
-    [LAYOUT_XYZ96] = {"LAYOUT_XYZ96",
-                      3,
-                      {"normal: x, (byte - 127) / 127", "normal: y, (byte - 127) / 127",
-                       "normal: z, (byte - 127) / 127", "unused"}},
-    [LAYOUT_PRECISE96] = {"LAYOUT_PRECISE96",
-                          3,
-                          {"normal: octahedral x, high byte of (word - 32767) / 32767",
-                           "normal: octahedral y, high byte of (word - 32767) / 32767",
-                           "normal: octahedral x, low byte", "normal: octahedral y, low byte"}},
-};
-
-int gbuffer_bits_per_pixel(enum gbuffer_layout layout)
-{
-    return 32 * layouts[layout].target_count;
-}
-
-cJSON *renderer_describe_layouts(void)
-{
-    cJSON *all = cJSON_CreateObject();
-    for (enum gbuffer_layout layout = 0; layout < LAYOUT_COUNT; layout++) {
-        const char *const *normal = layouts[layout].normal_bytes;
-        const char *const bytes[][4] = {{"base colour: red, sRGB", "base colour: green, sRGB",
-                                         "base colour: blue, sRGB", "occlusion"},
-                                        {normal[0], normal[1],
-                                         "material: metallic x 250; 254 shadow catcher; 255 unlit",
-                                         "roughness"},
-                                        {normal[2], normal[3], "unused", "unused"}};
-        cJSON *described = cJSON_AddObjectToObject(all, layout_names[layout]);
-        cJSON_AddNumberToObject(described, "bits_per_pixel", gbuffer_bits_per_pixel(layout));
-        cJSON *list = cJSON_AddArrayToObject(described, "targets");
-        for (int i = 0; i < layouts[layout].target_count; i++)
-            cJSON_AddItemToArray(list, cJSON_CreateStringArray(bytes[i], 4));
-    }
-    return all;
-}
 
 static bool any_emits(const struct draw_list *list)
 {
@@ -85,7 +35,7 @@ static void choose_targets(const struct frame *frame, enum gbuffer_use use,
     bool with_data = use == GBUFFER_FOR_CENTRES;
     wanted[GBUFFER_SIGNATURE] = use == GBUFFER_FOR_FOUR_SAMPLES;
     wanted[GBUFFER_PAINT] = wanted[GBUFFER_SURFACE] = true;
-    wanted[GBUFFER_NORMAL] = layouts[frame->survey.layout].target_count > 2;
+    wanted[GBUFFER_NORMAL] = layout_rows[frame->survey.layout].target_count > 2;
     wanted[GBUFFER_EMISSION] = needs->emission && (any_emits(&frame->opaque) ||
                                                    (needs->data && any_emits(&frame->blended)));
     wanted[GBUFFER_RELIEF] = frame->lights.relief_count > 0;
@@ -100,7 +50,7 @@ bool gbuffer_attach_next(const struct frame *frame, enum gbuffer_target *next,
     const struct gbuffer *gbuffer = &frame->gbuffer;
     struct target *attached[GBUFFER_TARGET_COUNT];
     int count = 0;
-    define_if(defines, true, layouts[gbuffer->layout].define);
+    define_if(defines, true, layout_rows[gbuffer->layout].define);
     for (; *next < GBUFFER_TARGET_COUNT && count < frame->gl->device.max_targets; ++*next)
         if (gbuffer->targets[*next]) {
             define_number(defines, targets[*next].define, count);
@@ -183,7 +133,7 @@ struct target *gbuffer_depth_copy(struct frame *frame)
 
 void gbuffer_define(const struct gbuffer *gbuffer, struct defines *defines)
 {
-    define_if(defines, true, layouts[gbuffer->layout].define);
+    define_if(defines, true, layout_rows[gbuffer->layout].define);
     for (int i = 0; i < GBUFFER_TARGET_COUNT; i++)
         define_if(defines, gbuffer->targets[i], targets[i].define);
 }

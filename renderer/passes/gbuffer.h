@@ -36,8 +36,6 @@ struct gbuffer {
     float sample_offsets[4][2]; /* from the pixel's centre */
 };
 
-int gbuffer_bits_per_pixel(enum gbuffer_layout layout);
-
 /* Gives the frame a cleared G-buffer in place of the one it has. */
 void gbuffer_begin(struct frame *frame, enum gbuffer_use use);
 void gbuffer_end(struct gbuffer *gbuffer);

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "base/content_key.h"
-#include "renderer/renderer.h"
+#include "protocol/device_report.h"
+
+#include <stddef.h>
 
 /* Zeroed but for `capacity`: empty. */
 struct cache {

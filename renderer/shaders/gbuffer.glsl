@@ -1,4 +1,4 @@
-// The only code that knows the G-buffer's bytes; passes/gbuffer.c has the table of layouts.
+// The only code that knows the G-buffer's bytes; protocol/layouts.c has the table of layouts.
 #include "color.glsl"
 #include "octahedral.glsl"
 

@@ -79,7 +79,7 @@ cJSON *status_describe(const struct server *server, const char *id)
     add_count(store, "size", usage.bytes);
 
     cJSON_AddItemToObject(status, "limits", describe_limits(&server->options));
-    cJSON_AddItemToObject(status, "layouts", renderer_describe_layouts());
+    cJSON_AddItemToObject(status, "layouts", layouts_describe());
     return status;
 }
 
