@@ -1,4 +1,4 @@
-/* What the parser makes of valid jobs, and its limits. tests/e2e/test_job_errors.py has the errors
+/* What the parser makes of valid jobs, and its limits. tests/jobs/test_job_errors.py has the errors
  * as clients see them. */
 #include "base/linalg.h"
 #include "base/memory.h"

@@ -1,4 +1,4 @@
-// The viewer's pure modules. Run with node; tests/e2e/test_viewer.py does.
+// The viewer's pure modules. Run with node; tests/viewer/test_viewer.py does.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
