@@ -40,9 +40,6 @@ const char *const channel_names[CHANNEL_COUNT + 1] = {
     "id",        "label",     "uv",           "light_count",   "target0",  "target1",
     "target2",   "raw_depth", "normal_error", "position_error"};
 const char *const format_names[FORMAT_COUNT + 1] = {"png", "png16", "npy"};
-"precise96"
-}
-;
 
 /* Materials */
 
