@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 from bare_client import Client, Json, Refusal, fresh_daemon, megabytes, render_request
-from gltf_builder import SQUARE_UVS, png, square
+from gltf_builder import SQUARE_UVS, square
+from image_files import png
 from mesh_files import npy
 
 BUILD = Path(os.environ.get("DEFERD_BUILD", Path(__file__).resolve().parents[2] / "build"))

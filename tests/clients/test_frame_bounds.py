@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pytest
 
-import deferd
 from command import deferctl, write
 from gltf_builder import square
 from service import fetch
@@ -25,12 +24,6 @@ def boxes_job(*changes):
 
 def x_range(item):
     return pytest.approx([corner[0] for corner in item["bounds"]], abs=1e-6)
-
-
-@pytest.fixture
-def server(daemon):
-    with deferd.connect(f"127.0.0.1:{daemon.port}") as connected:
-        yield connected
 
 
 def test_a_frame_lists_only_what_differs_from_the_first(render):

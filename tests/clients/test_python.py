@@ -21,23 +21,11 @@ from PIL import Image
 
 import deferd
 import deferd.png
-from python_support import relay_to, script_environment, small_job
+from python_support import script_environment, small_job
 from service import wait_until
 from wire import BUILD, PATIENCE, Daemon
 
 ENDLESS = small_job(frames={"turntable": 100_000})
-
-
-@pytest.fixture
-def server(daemon):
-    with deferd.connect(f"127.0.0.1:{daemon.port}") as connected:
-        yield connected
-
-
-@pytest.fixture
-def relay(daemon):
-    with relay_to(daemon.port) as running:
-        yield running
 
 
 @pytest.fixture

@@ -7,16 +7,7 @@ import numpy as np
 import pytest
 
 import deferd
-from python_support import (
-    GREEN,
-    RED,
-    WHITE,
-    middle,
-    relay_to,
-    small_job,
-    write_model,
-    write_texture,
-)
+from python_support import GREEN, RED, WHITE, middle, small_job, write_model, write_texture
 from wire import Daemon
 
 pytestmark = pytest.mark.filterwarnings("ignore::deferd.JobWarning")
@@ -30,12 +21,6 @@ def assets(tmp_path_factory):
 @pytest.fixture(scope="module")
 def daemon(assets):
     with Daemon("--assets", assets) as running:
-        yield running
-
-
-@pytest.fixture
-def relay(daemon):
-    with relay_to(daemon.port) as running:
         yield running
 
 

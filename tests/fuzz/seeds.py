@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 from gltf_builder import SQUARE, SQUARE_INDICES, SQUARE_UVS, Gltf, draco_square, square
+from gltf_cases import meshopt_square, morphing, skinned
 from image_files import dds
-from test_formats import ENCODINGS, INDICES, MAP_FILES, OBJ, WHOLE_FILES, XYZ, ply, ply_square
-from test_gltf import meshopt_square
-from test_gltf_animation import morphing, skinned
+from model_files import ENCODINGS, INDICES, MAP_FILES, OBJ, WHOLE_FILES, XYZ, ply, ply_square
 
 ROOT = Path(__file__).resolve().parents[2]
 UPLOAD = "1" * 64

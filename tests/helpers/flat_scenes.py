@@ -1,19 +1,9 @@
 """Jobs that show a texture or a mesh head-on, and the files that go with them."""
 
-import io
-
 import numpy as np
-from PIL import Image
 
 SQUARE = [[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0]]
 SQUARE_INDICES = [[0, 1, 2], [0, 2, 3]]
-
-
-def image_file(pixels, kind="PNG", **options):
-    image = pixels if isinstance(pixels, Image.Image) else Image.fromarray(np.uint8(pixels))
-    file = io.BytesIO()
-    image.save(file, kind, **options)
-    return file.getvalue()
 
 
 def head_on(thing, outputs, width=16, height=16):

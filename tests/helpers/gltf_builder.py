@@ -1,12 +1,12 @@
 """Writes small glTF files, and looks at them through a lens that makes answers easy to state."""
 
 import base64
-import io
 import json
 import struct
 
 import numpy as np
-from PIL import Image
+
+from image_files import png
 
 COMPONENT_TYPES = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "u4": 5125, "f4": 5126}
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
@@ -18,12 +18,6 @@ SQUARE_INDICES = [0, 1, 2, 0, 2, 3]
 RED, GREEN, BLUE, WHITE = (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 1)
 
 SIZE, SPAN, EYE = 64, 8, 10  # pixels and metres across the view; the camera's z
-
-
-def png(pixels):
-    file = io.BytesIO()
-    Image.fromarray(np.asarray(pixels, np.uint8)).save(file, "PNG")
-    return file.getvalue()
 
 
 def quadrants(side=8):

@@ -1,8 +1,23 @@
-"""Image files of the kinds that PIL reads and cannot write."""
+"""Image files: those that PIL writes, and those that it reads and cannot write."""
 
+import io
 import struct
 
 import numpy as np
+from PIL import Image
+
+
+def image_file(pixels, kind="PNG", **options):
+    image = pixels if isinstance(pixels, Image.Image) else Image.fromarray(np.uint8(pixels))
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+def png(pixels):
+    """16 bits for an array of uint16, and otherwise 8."""
+    deep = np.asarray(pixels).dtype == np.uint16
+    return image_file(Image.fromarray(pixels) if deep else pixels)
 
 
 def dds(width, height, data, pixel_format, bits=0):

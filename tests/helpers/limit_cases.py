@@ -6,7 +6,8 @@ import zlib
 
 import numpy as np
 
-from gltf_builder import Gltf, png, square
+from gltf_builder import Gltf, square
+from image_files import png
 
 BOX = {"shape": "box"}
 

@@ -1,10 +1,8 @@
 """Small scenes whose right answers follow from geometry."""
 
-import io
 import math
 
 import numpy as np
-from PIL import Image
 
 AT_ORIGIN = {"position": [0, 0, 0], "look_at": [0, 0, -1]}
 MATTE = {"color": [0.5, 0.5, 0.5], "roughness": 1}
@@ -60,12 +58,6 @@ def in_space(channel, space):
     return {"channel": channel, "format": "npy", "space": space, "name": f"{channel}_{space}"}
 
 
-def png(pixels):
-    buffer = io.BytesIO()
-    Image.fromarray(np.asarray(pixels)).save(buffer, "PNG")
-    return buffer.getvalue()
-
-
 def middle(image):
     return image[image.shape[0] // 2, image.shape[1] // 2]
 
@@ -85,3 +77,7 @@ def crossing(profile, level):
     above = np.asarray(profile) > level
     i = np.flatnonzero(above[1:] != above[:-1])[0]
     return i + 0.5 + (level - profile[i]) / (profile[i + 1] - profile[i])
+
+
+HEAD_ON = {"position": [0, 0, 5], "look_at": [0, 0, 0], "ortho_height": 2.4}
+MIRROR = {"metallic": 1, "roughness": 0.05}

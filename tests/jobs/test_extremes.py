@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gltf_builder import png, quadrants
+from gltf_builder import quadrants
+from image_files import png
 from wire import JobError
 
 EXAMPLES = int(os.environ.get("DEFERD_TEST_EXAMPLES", 150))

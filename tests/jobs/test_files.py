@@ -8,7 +8,8 @@ import os
 import numpy as np
 import pytest
 
-from flat_scenes import SQUARE, head_on, image_file, texture_job
+from flat_scenes import SQUARE, head_on, texture_job
+from image_files import image_file
 from wire import Daemon
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)

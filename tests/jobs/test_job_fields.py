@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from stage import AT_ORIGIN, WHITE_UNLIT, ball, floor, in_space, job, middle, png, wall
+from image_files import png
+from stage import AT_ORIGIN, WHITE_UNLIT, ball, floor, in_space, job, middle, wall
 
 SMALL = (64, 48)
 CORNER = [floor(), wall(2)]

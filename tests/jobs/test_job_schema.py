@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from test_job_errors import FAULTS_OF_FORM, FAULTS_OF_MEANING, IDENTITY, UNUSED
+from faulty_jobs import FAULTS_OF_FORM, FAULTS_OF_MEANING, IDENTITY, UNUSED
 from wire import BUILD, ROOT
 
 SCHEMA_FILE, REFERENCE = ROOT / "docs/job.schema.json", ROOT / "docs/job.md"

@@ -8,7 +8,7 @@ import signal
 import numpy as np
 import pytest
 
-from gltf_builder import png
+from image_files import png
 from limit_cases import (
     BOX,
     EXACT,

@@ -1,8 +1,5 @@
 """glTF containers, accessors, meshes and nodes."""
 
-import ctypes
-import ctypes.util
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -25,6 +22,7 @@ from gltf_builder import (
     square,
     warned,
 )
+from gltf_cases import meshopt_square
 
 UNIT = (0, 0, 1, 1)
 QUARTER_TURN = [0, 0, 0.5**0.5, 0.5**0.5]
@@ -225,33 +223,6 @@ def test_the_models_lights_have_their_units(render, light):
 
 def test_draco_gives_the_plain_shape(render):
     assert_covers(look(render, draco_square()), UNIT)
-
-
-def meshopt_encode(function, *arguments):
-    library = ctypes.CDLL(ctypes.util.find_library("meshoptimizer"))
-    target = ctypes.create_string_buffer(4096)
-    values, *sizes = arguments
-    size = getattr(library, function)(
-        target, ctypes.c_size_t(len(target)), values.tobytes(), *map(ctypes.c_size_t, sizes)
-    )
-    return target.raw[:size]
-
-
-def meshopt_square():
-    gltf = square(indices=None)
-    gltf["meshes"][0]["primitives"][0]["indices"] = gltf.accessor(SQUARE_INDICES, "u4")
-    gltf.add("buffers", byteLength=48, extensions={"EXT_meshopt_compression": {"fallback": True}})
-    # The exponential filter: a 24-bit mantissa of 1 under an exponent of 1 is 2.
-    vertices = meshopt_encode("meshopt_encodeVertexBuffer", np.array(SQUARE, "u4") | 1 << 24, 4, 12)
-    indices = meshopt_encode("meshopt_encodeIndexBuffer", np.array(SQUARE_INDICES, "u4"), 6)
-    streams = [
-        (vertices, {"mode": "ATTRIBUTES", "filter": "EXPONENTIAL", "count": 4, "byteStride": 12}),
-        (indices, {"mode": "TRIANGLES", "count": 6, "byteStride": 4}),
-    ]
-    for view, (content, fields) in zip(gltf["bufferViews"], streams):
-        source = gltf["bufferViews"][gltf.view(content)]
-        view.update(buffer=1, extensions={"EXT_meshopt_compression": {**source, **fields}})
-    return gltf
 
 
 def test_meshopt_gives_the_plain_shape(render):

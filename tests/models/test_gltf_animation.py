@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from gltf_builder import EYE, SQUARE, Gltf, assert_covers, at, bounds, front_job, look, square
+from gltf_builder import EYE, assert_covers, at, bounds, front_job, look, square
+from gltf_cases import morphing, skinned
 
 
 def pose(render, gltf, time, **fields):
@@ -67,16 +68,6 @@ def test_a_time_gets_a_warning_only_if_no_frame_has_an_animated_model(render):
     assert render(job, files).warnings == []
 
 
-def morphing():
-    """One target widens the square and tilts its normals; the other lifts it."""
-    gltf = Gltf()
-    wider = {"POSITION": gltf.accessor(np.multiply(SQUARE, [2, 0, 0]))}
-    wider["NORMAL"] = gltf.accessor([[2, 0, 0]] * 4)
-    nearer = {"POSITION": gltf.accessor([[0, 0, 1]] * 4)}
-    gltf.root(mesh=gltf.mesh(NORMAL=[[0, 0, 1]] * 4, targets=[wider, nearer]))
-    return gltf
-
-
 def test_morph_weights_come_from_the_mesh_the_node_and_the_animation(render):
     gltf = morphing()
     gltf["meshes"][0]["weights"] = [0.5, 2]
@@ -89,27 +80,6 @@ def test_morph_weights_come_from_the_mesh_the_node_and_the_animation(render):
     gltf.animate(0, "weights", [0, 1], [0, 0, 1, 4])
     assert_covers(pose(render, gltf, None), (0, 0, 3, 1))
     np.testing.assert_allclose(bounds(pose(render, gltf, 0.25)), [[0, 0, 1], [1.5, 1, 1]])
-
-
-def skinned(sets=1):
-    """The square's right edge hangs half on a joint that has moved 2 m right since binding."""
-    gltf = Gltf()
-    still, moved = gltf.root(), gltf.root(translation=[3, 0, 0])
-    unbind = np.eye(4)
-    unbind[3, 0] = -1
-    matrices = gltf.accessor([np.eye(4).ravel(), unbind.ravel()])
-    shares = np.array([0, 0.5, 0.5, 0])[:, None]
-    weights = np.zeros((4, 4 * sets))
-    weights[:, :1], weights[:, -1:] = 1 - shares, shares
-    joints = np.zeros((4, 4 * sets))
-    joints[:, -1] = 1
-    attributes = {"NORMAL": [[0, 0, 1]] * 4}
-    for n in range(sets):
-        attributes[f"JOINTS_{n}"] = gltf.accessor(np.hsplit(joints, sets)[n], "u1")
-        attributes[f"WEIGHTS_{n}"] = np.hsplit(weights, sets)[n]
-    skin = gltf.add("skins", joints=[still, moved], inverseBindMatrices=matrices)
-    gltf.root(mesh=gltf.mesh(**attributes), skin=skin, translation=[0, 2, 0])
-    return gltf
 
 
 @pytest.mark.parametrize("sets", [1, 2])

@@ -16,10 +16,11 @@ from gltf_builder import (
     draco_stream,
     front_job,
     look,
-    png,
     quadrants,
     square,
 )
+from image_files import png
+from limit_cases import zeros
 from wire import JobError
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 12345\n"
@@ -147,10 +148,6 @@ def test_damaged_draco_is_refused(refusal):
     stream = draco_stream(SQUARE, [0, 1, 2])
     for damaged in stream[:-4], b"not draco", draco_stream(SQUARE, [0, 1, 9]):
         assert_refused(refusal, draco_square(damaged).glb(), "bad_asset", "primitives[0]")
-
-
-def zeros(gltf, count):
-    return gltf.add("accessors", componentType=5126, type="VEC3", count=count)
 
 
 def instanced(vertices, copies):

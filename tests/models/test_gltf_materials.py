@@ -19,11 +19,11 @@ from gltf_builder import (
     at,
     data_uri,
     look,
-    png,
     quadrants,
     square,
     warned,
 )
+from image_files import png
 
 FLIPPED_UVS = [[1 - u, v] for u, v in SQUARE_UVS]
 

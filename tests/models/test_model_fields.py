@@ -16,10 +16,10 @@ from gltf_builder import (
     bounds,
     front_job,
     look,
-    png,
     square,
     warned,
 )
+from image_files import png
 
 
 def test_up_axis_z_stands_a_model_upright(render):

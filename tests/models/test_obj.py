@@ -16,9 +16,9 @@ from gltf_builder import (
     at,
     front_job,
     look,
-    png,
     quadrants,
 )
+from image_files import png
 
 UNIT = (0, 0, 1, 1)
 UVS = "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from flat_scenes import image_file, largest_difference, texture_job
-from image_files import dds, psd
+from flat_scenes import largest_difference, texture_job
+from image_files import dds, image_file, psd
 
 WIDTH, HEIGHT = 14, 10  # not whole blocks
 RANDOM = np.random.default_rng(2)

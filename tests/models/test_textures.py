@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given, strategies
 from PIL import Image
 
-from flat_scenes import head_on, image_file, largest_difference, texture_job
-from image_files import dds
+from flat_scenes import head_on, largest_difference, texture_job
+from image_files import dds, image_file
 from python_support import write_model
 from wire import JobError
 

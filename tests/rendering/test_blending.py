@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stage import WHITE_UNLIT, ball, job, linear, middle, png, wall
+from image_files import png
+from stage import WHITE_UNLIT, ball, floor, job, linear, middle, sun, wall
 
 HEAD_ON = {"position": [0, 0, 5], "look_at": [0, 0, 0], "ortho_height": 2.4}
 SEE_THROUGH = {"unlit": True, "alpha_mode": "blend", "double_sided": True}
@@ -181,3 +182,23 @@ def test_an_opacity_map_keeps_hidden_colours_out_too(render):
     result = render(head_on([leaf], ["radiance", "id"], background="#ffffff"), files)
     assert result["radiance"].min() > 0.985
     assert np.count_nonzero(result["id"]) == pytest.approx(7500, abs=300)
+
+
+@pytest.mark.parametrize("extra", [{}, {"outputs": ["color", "radiance"]}, {"post": []}])
+@pytest.mark.parametrize("samples", [4, 16])
+@pytest.mark.parametrize("background", [(255, 255, 255), (200, 40, 90)])
+def test_a_background_is_the_transparent_picture_laid_over_it(render, background, samples, extra):
+    objects = [ball([0, 0.5, 0], material={"color": "#202020"}), floor(9, shadow_catcher=True)]
+    camera = {"orbit": {"elevation": 30}}
+
+    def picture(color):
+        lights = [sun([1, -2, 0], 2, shadows=True)]
+        scene = job(objects, ["color"], camera, (96, 96), {"samples": samples}, lights=lights)
+        scene["scene"] |= {"background": color, "ambient": [0.5] * 3}
+        return render({**scene, **extra})["color"].astype(float)
+
+    clear = picture("transparent")
+    alpha = clear[..., 3:] / 255
+    assert ((alpha > 0.1) & (alpha < 0.9)).sum() > 100
+    expected = clear[..., :3] * alpha + np.multiply(background, 1 - alpha)
+    assert np.abs(picture("#%02x%02x%02x" % background) - expected).max() < 1.5

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stage import AT_ORIGIN, job, png
+from image_files import png
+from stage import AT_ORIGIN, job
 
 
 def square(cells):

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from flat_scenes import head_on, image_file, largest_difference
+from flat_scenes import head_on, largest_difference
+from image_files import image_file
 
 WIDTH, HEIGHT = 67, 45
 TYPES = {

@@ -3,7 +3,22 @@
 import numpy as np
 import pytest
 
-from stage import AT_ORIGIN, ball, degrees_between, floor, job, lamp, linear, middle, png, sun, wall
+from image_files import png
+from stage import (
+    AT_ORIGIN,
+    HEAD_ON,
+    MATTE,
+    MIRROR,
+    ball,
+    degrees_between,
+    floor,
+    job,
+    lamp,
+    linear,
+    middle,
+    sun,
+    wall,
+)
 
 # Mean and worst error in degrees, of directions spread evenly over the sphere.
 LAYOUTS = {
@@ -192,3 +207,30 @@ def test_of_two_blended_shells_the_inner_is_drawn_first(render):
     ]
     result = render(job(shells, ["radiance"], size=(9, 9)))
     assert middle(result["radiance"]) == pytest.approx([0.5, 0, 0.25], abs=1e-3)
+
+
+def stats_of(render, material, files=None, **scene):
+    objects = [ball([0, 0, -3], material=material)]
+    return render(job(objects, ["color"], size=(8, 8), **scene), files).done["stats"]
+
+
+def test_a_mirror_gets_fine_normals_unless_the_job_names_a_layout(render):
+    def picture(**layout):
+        objects = [ball([0, 0, 0], 2, material=MIRROR)]
+        return render(job(objects, ["color"], HEAD_ON, (320, 240), layout))["color"]
+
+    assert np.array_equal(picture(), picture(gbuffer="precise96"))
+    assert not np.array_equal(picture(), picture(gbuffer="octahedral64"))
+    assert stats_of(render, MIRROR)["gbuffer"] == "precise96"
+
+
+@pytest.mark.parametrize("green, bits", [(10, 96), (128, 64)])
+def test_a_roughness_map_decides_by_its_texels(render, green, bits):
+    files = {"finish.png": png(np.full((4, 4, 3), [0, green, 255], np.uint8))}
+    stats = stats_of(render, {"metallic_roughness_map": "finish.png"}, files)
+    assert stats["bits_per_pixel"] == bits
+
+
+@pytest.mark.parametrize("material", [{}, MATTE, {"metallic": 1}, {**MIRROR, "unlit": True}])
+def test_other_scenes_keep_64_bits(render, material):
+    assert stats_of(render, material)["bits_per_pixel"] == 64

@@ -10,8 +10,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wire
-from stage import AT_ORIGIN, WHITE_UNLIT, ball, degrees_between, floor, in_space, job, lamp, png
-from stage import wall
+from image_files import png
+from stage import (
+    AT_ORIGIN,
+    HEAD_ON,
+    WHITE_UNLIT,
+    ball,
+    degrees_between,
+    floor,
+    in_space,
+    job,
+    lamp,
+    wall,
+)
 
 IDENTITY = np.eye(4).tolist()
 RECONSTRUCTIONS = ["inverse-projection", "frustum"]
@@ -234,3 +245,36 @@ def test_a_very_large_frame_is_drawn_in_bands_that_join(render):
     # The shadow is the ball's outline, 0.3 m lower and a little longer.
     column = result["color"][3060:3500, 2050, 0]
     assert 3060 + np.argmax(column > 100) == pytest.approx(2050 + 300 + 1005, abs=4)
+
+
+def test_something_far_away_in_view_leaves_what_is_near(render):
+    objects = [floor(200, -1), ball([0, 0, -3]), ball([0, 3e11, -1e12], 1e11)]
+    result = render(job(objects, ["id", "depth"], size=(64, 48)))
+    assert set(np.unique(result["id"])) == {0, 1, 2, 3} and result["id"][-1].all()
+
+
+@pytest.mark.parametrize(
+    "thing, cause",
+    [
+        ({"shape": "box", "scale": 0}, "a scale of zero"),
+        ({"shape": "plane", "scale": [0, 1, 1], "rotation": [20, 30, 40]}, "a scale of zero"),
+        ({"mesh": {"positions": [0, 0, 0, 1, 1, 1, 2, 2, 2]}}, "its faces have no area"),
+    ],
+)
+def test_an_object_without_area_is_warned_of(render, thing, cause):
+    (warning,) = render(job([thing], ["id"], HEAD_ON, (8, 8))).warnings
+    assert "scene.objects[0]" in warning and cause in warning
+
+
+def test_a_flattened_box_is_still_seen(render):
+    result = render(job([{"shape": "box", "scale": [1, 1, 0]}], ["id"], HEAD_ON, (8, 8)))
+    assert result["id"].any() and not result.warnings
+
+
+@pytest.mark.once
+def test_bands_report_the_counts_of_a_whole_frame(render):
+    objects = [wall(3), ball([0, 0, -2], segments=16), ball([0, 0, 9])]
+    banded, whole = (
+        render(job(objects, ["id:png16"], size=(side, side))).done["stats"] for side in (4100, 64)
+    )
+    assert (banded["draws"], banded["vertices"]) == (2, whole["vertices"])

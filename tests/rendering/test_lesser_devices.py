@@ -5,7 +5,8 @@ import os
 import numpy as np
 import pytest
 
-from stage import AT_ORIGIN, MATTE, ball, floor, job, lamp, png, sun, wall
+from image_files import png
+from stage import AT_ORIGIN, MATTE, ball, floor, job, lamp, sun, wall
 from wire import Daemon
 
 LACKING = {

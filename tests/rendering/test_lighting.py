@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stage import MATTE, WHITE_UNLIT, ball, floor, in_space, job, lamp, middle, png, sun, wall
+from image_files import png
+from stage import HEAD_ON, MATTE, WHITE_UNLIT, ball, floor, in_space, job, lamp, middle, sun, wall
 from wire import Daemon
 
 METHODS = ["tiled", "volumes"]
@@ -332,3 +333,20 @@ def test_frames_in_flight_keep_their_own_mapped_memory(tuned_for_gpu, copies, si
         for i in range(copies):
             np.testing.assert_allclose(frame[f"depth{i}"].array, z, rtol=1e-4)
             np.testing.assert_allclose(frame[f"position{i}"].array[..., 2], -z, rtol=1e-4)
+
+
+def roughness_of(image, apart=4):
+    """How far each pixel of a ball of 100 pixels' radius is from the mean of two beside it."""
+    grey = image.mean(-1)
+    beside = (np.roll(grey, apart, 1) + np.roll(grey, -apart, 1)) / 2
+    y, x = np.mgrid[:240, :320]
+    inside = np.hypot(x - 159.5, y - 119.5) < 90
+    return np.abs(grey[inside] / beside[inside] - 1).max()
+
+
+@pytest.mark.parametrize("rotation", [0, 45, 90, 200, 300])
+def test_a_sunny_map_lights_a_matte_ball_smoothly(render, data, rotation):
+    sky = {"map": "environments/noon_grass_1k.hdr", "rotation": rotation}
+    matte = ball([0, 0, 0], 2, segments=256, material={"roughness": 1})
+    result = render(job([matte], ["radiance"], HEAD_ON, (320, 240), environment=sky))
+    assert roughness_of(result["radiance"]) < 0.02

@@ -5,8 +5,19 @@ import math
 import numpy as np
 import pytest
 
-from stage import MATTE, crossing, degrees_between, floor, from_above, in_space, job, lamp, middle
-from stage import png, sun
+from image_files import png
+from stage import (
+    MATTE,
+    crossing,
+    degrees_between,
+    floor,
+    from_above,
+    in_space,
+    job,
+    lamp,
+    middle,
+    sun,
+)
 
 FILES = {
     "white.png": png(np.full((4, 4), 255, np.uint8)),
@@ -154,3 +165,17 @@ def test_the_four_strongest_lights_cast_relief_shadows(render):
 def test_a_mapping_without_its_map_is_refused(refusal, mapping):
     error = refusal(job([floor(material={"mapping": mapping})], ["color"]))
     assert (error.code, error.path) == ("invalid_job", "scene.objects[0].material.mapping")
+
+
+@pytest.mark.parametrize("samples", [1, 4, 9])
+@pytest.mark.parametrize("roll", [0, 45])
+def test_a_floor_stays_sharp_at_a_grazing_angle(render, samples, roll):
+    lanes = np.tile(np.uint8(255 * (np.arange(1024) // 16 % 2)), (1024, 1))
+    up = [np.sin(np.radians(roll)), np.cos(np.radians(roll)), 0]
+    camera = {"position": [0, 1, 19], "look_at": [0, 1, 0], "up": up}
+    road = floor(40, material={"unlit": True, "color_map": "lanes.png"})
+    scene = job([road], ["radiance", "position"], camera, (320, 240), {"samples": samples})
+    result = render(scene, {"lanes.png": png(lanes)})
+    x, _, z = np.moveaxis(result["position"], -1, 0)
+    row = result["radiance"][(np.abs(z - 0.3) < 1) & (np.abs(x) < 2) & (x != 0)]
+    assert row.max() > 0.95 and row.min() < 0.05

@@ -225,3 +225,14 @@ def test_a_background_colour_does_not_bloom(render):
         background="#c0c0c0",
     )
     assert (render(scene)["color"] == 192).all()
+
+
+@pytest.mark.parametrize("mode", ["opaque", "blend"])
+def test_exposure_makes_lit_surfaces_bloom_and_not_unlit_ones(render, mode):
+    def glow(material):
+        objects = [ball([0, 0, -3], material={**material, "alpha_mode": mode})]
+        scene = job(objects, ["color"], size=(64, 64), settings={"exposure": 8}, lights=[])
+        return render({**scene, "post": ["bloom"]})["color"][32, 12:17, 3].max()
+
+    assert glow({"color": [0.9, 0.9, 0.9, 0.9], "unlit": True}) == 0
+    assert glow({"color": [0, 0, 0, 0.9], "emission": [0.9] * 3}) > 20

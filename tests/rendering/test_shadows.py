@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stage import MATTE, ball, crossing, floor, from_above, job, lamp, middle, png, sun, wall
+from image_files import png
+from stage import MATTE, ball, crossing, floor, from_above, job, lamp, middle, sun, wall
 
 CUBE = {"shape": "box", "position": [0, 0.5, 0], "material": MATTE}
 

@@ -1,6 +1,5 @@
 """The viewer, in a real browser against the real daemon. No test may leave a console error."""
 
-import io
 import json
 import os
 import re
@@ -9,10 +8,10 @@ import sys
 
 import numpy as np
 import pytest
-from PIL import Image
 from selenium.webdriver.common.keys import Keys
 
 from browser import Page, start_chromium
+from image_files import png
 from python_support import GREEN, RED, write_model, write_texture
 from service import fetch
 from wire import BUILD, ROOT, Daemon
@@ -31,12 +30,6 @@ f 4 3 5\nf 3 2 5\nf 2 1 5\nf 1 4 5\nf 1 2 3 4
 def ball_job(name="ball", **material):
     ball = {"name": name, "shape": "sphere", "material": material}
     return {**SMALL, "scene": {"objects": [ball]}}
-
-
-def png(pixels):
-    file = io.BytesIO()
-    Image.fromarray(np.uint8(pixels)).save(file, "PNG")
-    return file.getvalue()
 
 
 def room(faulty):

@@ -5,8 +5,6 @@ import json
 import pytest
 
 from command import centre_of, deferctl, write, write_cube
-from gltf_builder import assert_covers, front_job, look
-from test_formats import ply_square
 
 ORANGE, BLUE = (200, 100, 50), (20, 40, 220)
 NAME = "Mes modèles/crème brûlée.gltf"
@@ -76,13 +74,3 @@ def test_a_model_that_only_a_frame_names_finds_its_files(run, tmp_path):
     frames = [{}, {"objects": {"cube": {"model": "second/b.gltf"}}}]
     run({**JOB, "scene": scene, "frames": frames}, "out")
     assert [centre_of(tmp_path / f"out/color.00000{n}.png") for n in (0, 1)] == [BLUE, ORANGE]
-
-
-@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
-def test_a_text_ply_file_may_have_any_line_ends(render, line_end):
-    assert_covers(look(render, ply_square().replace(b"\n", line_end), "a.ply"), (0, 0, 1, 1))
-
-
-def test_a_damaged_ply_header_line_is_not_taken_for_a_comment(refusal):
-    content = ply_square().replace(b"property list", "property\N{NO-BREAK SPACE}list".encode())
-    assert "line 9 of the PLY header" in refusal(front_job("a.ply"), {"a.ply": content}).message

@@ -1,0 +1,59 @@
+"""A channel depends neither on the others that were asked for nor on what nothing sees."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from image_files import png
+from stage import MATTE, MIRROR, ball, floor, job, lamp, sun, wall
+
+STILL_LIFE = [
+    floor(6, material=MATTE),
+    ball([-0.6, 0.5, 0], material={"metallic": 1, "emission": [0.1, 0, 0]}),
+    {"shape": "box", "position": [0.7, 0.3, 0], "scale": 0.6, "material": {"color_map": "m.png"}},
+]
+PANE = wall(-1, 1, y=0.5, material={"color": "#3366ff80", "alpha_mode": "blend"})
+LIGHTS = [sun([1, -2, -1], 2, shadows=True), lamp([1, 2, 1], 3, shadows=True)]
+LIGHTS += [lamp([0, 1, 1], 1, range=2)]
+CAMERA = {"position": [1, 3, 3], "look_at": [0, 0, 0]}
+MAP = {"m.png": png(np.random.default_rng(1).integers(0, 255, (16, 16, 4), np.uint8))}
+CHANNELS = ["color", "radiance", "albedo", "emission", "ssao", "normal", "depth", "id", "uv"]
+CHANNELS += ["light_count", "target1", "normal_error"]
+
+
+def still_life(objects, outputs, samples, lights=LIGHTS):
+    options = {"samples": samples, "ssao": True, "tone_map": "neutral"}
+    return job(objects, outputs, CAMERA, (96, 72), options, lights=lights, environment="studio")
+
+
+@settings(max_examples=10)
+@given(st.lists(st.sampled_from(CHANNELS), min_size=1, max_size=2, unique=True), st.booleans())
+@pytest.mark.parametrize("samples", [1, 4])
+def test_no_channel_depends_on_which_others_are_asked_for(render, samples, asked, blended):
+    objects = STILL_LIFE + [PANE] * blended
+    everything = render(still_life(objects, CHANNELS, samples, LIGHTS[2:]), MAP)
+    few = render(still_life(objects, asked, samples, LIGHTS[2:]), MAP)
+    for name in asked:
+        assert np.array_equal(few[name], everything[name]), name
+
+
+UNSEEN = {
+    "blended": [{"shape": "box", "position": [2, 3, 9], "material": PANE["material"]}],
+    "mirror": [ball([2, 3, 9], material=MIRROR)],
+    "stray": [{"shape": "box", "position": [1e12, 0, 0]}],
+    "stray on the left": [{"shape": "box", "position": [-1e12, 0, 0]}],
+    "mapped": [ball([40, 9, 60], 50, material={"color_map": "m.png"})] * 9,
+}
+
+
+@pytest.mark.parametrize("lights", [LIGHTS, LIGHTS[2:]], ids=["shadows", "multisampled"])
+@pytest.mark.parametrize("unseen", UNSEEN)
+def test_an_object_that_nothing_sees_changes_nothing(render, unseen, lights):
+    alone, together = (
+        render(still_life(STILL_LIFE + more, ["color", "depth"], 4, lights), MAP)
+        for more in ([], UNSEEN[unseen])
+    )
+    assert np.count_nonzero(alone["depth"]) > 3000
+    assert np.array_equal(alone["color"], together["color"])
+    assert np.array_equal(alone["depth"], together["depth"])
