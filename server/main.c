@@ -4,6 +4,7 @@
 #include "server/front/machine.h"
 #include "server/front/peer.h"
 #include "server/front/scheduler.h"
+#include "server/front/scheduler_workers.h"
 #include "server/front/sockets.h"
 #include "server/front/store.h"
 #include "server/front/tcp.h"

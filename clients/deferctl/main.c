@@ -1,8 +1,12 @@
 /* deferctl, the command-line client: its arguments. docs/deferctl.md is the manual. */
 #include "base/memory.h"
-#include "clients/deferctl/session/commands.h"
+#include "clients/deferctl/render/render.h"
 #include "clients/deferctl/session/staging.h"
 #include "clients/deferctl/session/terminal.h"
+#include "clients/deferctl/status/status.h"
+#include "clients/deferctl/test/diff.h"
+#include "clients/deferctl/test/test.h"
+#include "clients/deferctl/view/view.h"
 #include "config.h"
 
 #include <getopt.h>

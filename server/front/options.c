@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "config.h"
+#include "protocol/device_report.h"
 #include "protocol/message.h"
-#include "renderer/renderer.h"
 
 #include <ctype.h>
 #include <errno.h>

@@ -15,7 +15,7 @@ struct options {
     int port, http_port;
     char assets[PATH_MAX]; /* absolute, or empty */
     unsigned workers;      /* 0: decided by the device */
-    int device;            /* as in renderer_options */
+    int device;            /* an index into EGL's devices, or one of DEVICE_* */
     bool has_token, no_auth;
     struct content_key token; /* only its hash is kept */
     struct string_set allowed_hosts;

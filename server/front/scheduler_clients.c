@@ -1,7 +1,9 @@
-/* What the doors say. */
-#include "server/front/scheduler_state.h"
+#include "server/front/scheduler_clients.h"
 
 #include "server/front/history.h"
+#include "server/front/scheduler_jobs.h"
+#include "server/front/scheduler_turns.h"
+#include "server/front/scheduler_workers.h"
 #include "server/front/sockets.h"
 
 #include <inttypes.h>

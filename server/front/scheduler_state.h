@@ -1,9 +1,35 @@
-/* What the scheduler's files share. */
+/* The scheduler's data: its clients, and the jobs at each worker's desk. */
 #pragma once
 
-#include "server/front/scheduler.h"
+#include "server/front/pool.h"
+#include "server/front/ticket.h"
 
 enum { PIPELINE_STEPS = 4 }; /* keep a worker drawing while frames are encoded and sent */
+
+struct client;
+
+/* None of these may call the scheduler, except for client_backlog_add. */
+struct client_calls {
+    /* The callee frees the packet, a PACKET_OUTPUT. */
+    void (*output)(struct client *client, const char *id, struct packet *packet);
+    /* A job's last reply, which the callee deletes. `err` is NULL for `done`. */
+    void (*end)(struct client *client, cJSON *reply, const struct error *err);
+    /* It has stopped reading and its replies take too much memory: disconnect it. */
+    void (*drop)(struct client *client);
+};
+
+/* A door embeds this in each connection or request, and only reads `job_count`. */
+struct client {
+    struct scheduler *scheduler;
+    const struct client_calls *calls;
+    uint64_t serial;
+    int socket;
+    char origin[80];
+    TAILQ_HEAD(, ticket) jobs;
+    size_t job_count, steps, backlog;
+    uint64_t backlog_since_ms;
+    TAILQ_ENTRY(client) link, turn_link;
+};
 
 TAILQ_HEAD(ticket_list, ticket);
 
@@ -27,37 +53,3 @@ static inline struct desk *desk_of(struct scheduler *scheduler, const struct wor
 {
     return &scheduler->desks[worker->index];
 }
-
-/* scheduler.c: a job's life */
-
-void ticket_send(struct worker *worker, enum packet_kind kind, const struct ticket *ticket);
-void ticket_send_close(const struct ticket *ticket);
-
-/* Takes the job away from its worker. It will go on from its first unfinished frame. */
-void ticket_unbind(struct scheduler *scheduler, struct ticket *ticket);
-
-void ticket_destroy_if_unused(struct scheduler *scheduler, struct ticket *ticket);
-
-/* Sends the last reply, unless it is NULL. The ticket may be gone afterwards. */
-void ticket_end(struct ticket *ticket, cJSON *reply, const struct error *err);
-
-void ticket_fail(struct ticket *ticket, const struct error *err);
-void ticket_cancel(struct ticket *ticket);
-void scheduler_fail_jobs_at_rest(struct scheduler *scheduler, const struct error *err);
-
-/* scheduler_turns.c: whose turn it is */
-
-bool client_is_backed_up(const struct client *client);
-void client_move_to_last_turn(struct client *client);
-void scheduler_dispatch(struct scheduler *scheduler, struct worker *advanced);
-
-/* A worker parses on a thread of its own, so a bad job is refused without waiting for its turn. */
-void scheduler_start_check(struct scheduler *scheduler, struct ticket *ticket);
-
-bool scheduler_refuse_while_draining(struct error *err);
-
-/* scheduler_workers.c: what the workers say */
-
-bool scheduler_check_pool(const struct server *server, struct error *err);
-void scheduler_clear_desk(struct scheduler *scheduler, struct desk *desk, uint64_t culprit,
-                          const struct error *err);

@@ -1,5 +1,6 @@
-/* Whose turn it is, and at which worker. */
-#include "server/front/scheduler_state.h"
+#include "server/front/scheduler_turns.h"
+
+#include "server/front/scheduler_jobs.h"
 
 enum {
     INTERLEAVED_JOBS = 4, /* of one client, for each worker */
@@ -146,11 +147,4 @@ void scheduler_start_check(struct scheduler *scheduler, struct ticket *ticket)
             ticket_send(worker, PACKET_CHECK, ticket);
         }
     }
-}
-
-void scheduler_drain(struct scheduler *scheduler, void (*on_idle)(struct server *server))
-{
-    scheduler->draining = true;
-    scheduler->on_idle = on_idle;
-    continue_draining(scheduler);
 }

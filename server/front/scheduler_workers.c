@@ -1,7 +1,8 @@
-/* What the workers say, and what becomes of the jobs of one that is lost. */
-#include "server/front/scheduler_state.h"
+#include "server/front/scheduler_workers.h"
 
 #include "server/front/history.h"
+#include "server/front/scheduler_jobs.h"
+#include "server/front/scheduler_turns.h"
 #include "server/front/sockets.h"
 
 #include <stdlib.h>

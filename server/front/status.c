@@ -2,9 +2,11 @@
 
 #include "base/memory.h"
 #include "config.h"
+#include "protocol/layouts.h"
 #include "server/front/gpus.h"
 #include "server/front/history.h"
 #include "server/front/machine.h"
+#include "server/front/pool.h"
 #include "server/front/scheduler.h"
 #include "server/front/store.h"
 

@@ -3,7 +3,8 @@
 #include "base/memory.h"
 #include "server/front/log.h"
 #include "server/front/sockets.h"
-#include "server/front/tcp_connection.h"
+#include "server/front/tcp_replies.h"
+#include "server/front/tcp_requests.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -19,6 +20,8 @@ struct tcp_door {
     struct server *server;
     LIST_HEAD(, connection) connections;
 };
+
+static void connection_advance(struct connection *connection);
 
 static void on_upload_change(struct arrival *arrival)
 {
@@ -123,7 +126,7 @@ static void choose_buffer(uv_handle_t *handle, size_t suggested_size, uv_buf_t *
         buffer->len = connection->authorized ? LINE_READ_SIZE : STRANGER_BYTES;
 }
 
-void connection_advance(struct connection *connection)
+static void connection_advance(struct connection *connection)
 {
     if (connection->unread.size && can_take_input(connection)) {
         struct buffer unread = connection->unread;
@@ -154,6 +157,7 @@ static void on_connection(uv_stream_t *listener, int status)
     }
     struct connection *connection = memory_zeroed(1, sizeof *connection);
     connection->server = server;
+    connection->advance = connection_advance;
     connection->socket.data = connection->deadline.data = connection;
     connection->holds = 2;
     connection->reader.longest_line = STRANGER_BYTES;

@@ -1,9 +1,9 @@
-/* Carrying out a connection's requests, or refusing them if they are late or too large. */
-#include "server/front/tcp_connection.h"
+#include "server/front/tcp_requests.h"
 
 #include "base/memory.h"
 #include "server/front/status.h"
 #include "server/front/store.h"
+#include "server/front/tcp_replies.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -114,7 +114,7 @@ static void on_line_parsed(uv_work_t *work, int status)
     connection->parsing = false;
     if (!connection->closed) {
         handle_request(connection);
-        connection_advance(connection);
+        connection->advance(connection);
     }
     connection_release_hold(connection);
 }

@@ -4,7 +4,10 @@
 #include "server/front/log.h"
 #include "server/front/sockets.h"
 #include "server/http/http_body.h"
+#include "server/http/http_head.h"
 #include "server/http/http_job.h"
+#include "server/http/http_respond.h"
+#include "server/http/http_routes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -74,48 +77,6 @@ static void run(struct http_door *door)
         run_soon(door);
 }
 
-/* Waiting */
-
-static void on_hangup(uv_poll_t *hangup, int status, int events)
-{
-    (void)status, (void)events;
-    exchange_abort(hangup->data);
-}
-
-void exchange_sleep(struct exchange *exchange)
-{
-    if (exchange->suspended)
-        return;
-    exchange->suspended = true;
-    MHD_suspend_connection(exchange->connection);
-    if (!exchange->job)
-        return;
-    /* libmicrohttpd does not watch a suspended connection, and a job must not outlive it. */
-    exchange->hangup = memory_zeroed(1, sizeof *exchange->hangup);
-    exchange->hangup->data = exchange;
-    uv_poll_init_socket(exchange->server->loop, exchange->hangup, exchange->socket);
-    uv_poll_start(exchange->hangup, UV_DISCONNECT, on_hangup);
-}
-
-void exchange_wake(struct exchange *exchange)
-{
-    if (!exchange->suspended)
-        return;
-    exchange->suspended = false;
-    if (exchange->hangup)
-        uv_close((uv_handle_t *)exchange->hangup, sockets_free_handle);
-    exchange->hangup = NULL;
-    MHD_resume_connection(exchange->connection);
-    run_soon(exchange->server->http);
-}
-
-void exchange_abort(struct exchange *exchange)
-{
-    exchange->aborted = true;
-    shutdown(exchange->socket, SHUT_RDWR);
-    exchange_wake(exchange);
-}
-
 /* A request's life */
 
 static struct exchange *begin_exchange(struct http_door *door, struct MHD_Connection *connection,
@@ -124,6 +85,7 @@ static struct exchange *begin_exchange(struct http_door *door, struct MHD_Connec
     struct exchange *exchange = memory_zeroed(1, sizeof *exchange);
     exchange->server = door->server;
     exchange->connection = connection;
+    exchange->resumed = run_soon;
     exchange->socket =
         MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     exchange->aborted = door->breaking;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "server/front/store.h"
 #include "server/http/http_fields.h"
+#include "server/http/http_head.h"
 #include "server/http/multipart.h"
 
 #include <inttypes.h>

@@ -1,7 +1,6 @@
-/* What a request's line and headers say, with the rules of RFC 9112 that libmicrohttpd leaves to
- * its user. */
+#include "server/http/http_head.h"
+
 #include "base/memory.h"
-#include "server/http/http_exchange.h"
 #include "server/http/http_fields.h"
 
 #include <stdlib.h>

@@ -1,7 +1,9 @@
 #include "server/http/http_job.h"
 
 #include "base/memory.h"
-#include "server/front/scheduler.h"
+#include "server/front/scheduler_clients.h"
+#include "server/http/http_head.h"
+#include "server/http/http_respond.h"
 #include "server/http/tar.h"
 
 #include <stdlib.h>

@@ -1,7 +1,8 @@
-#include "server/http/http_exchange.h"
+#include "server/http/http_respond.h"
 
 #include "base/memory.h"
 #include "server/http/drake_request.h"
+#include "server/http/http_head.h"
 
 #include <stdlib.h>
 #include <string.h>

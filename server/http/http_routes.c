@@ -1,3 +1,5 @@
+#include "server/http/http_routes.h"
+
 #include "base/memory.h"
 #include "server/front/history.h"
 #include "server/front/pool.h"
@@ -5,7 +7,9 @@
 #include "server/http/drake_request.h"
 #include "server/http/embedded_files.h"
 #include "server/http/http_body.h"
+#include "server/http/http_head.h"
 #include "server/http/http_job.h"
+#include "server/http/http_respond.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,9 +5,12 @@
  * and a job's steps are answered in order. */
 #pragma once
 
+#include "base/string_set.h"
+#include "protocol/device_report.h"
+#include "protocol/limits.h"
 #include "protocol/message.h"
-#include "renderer/renderer.h"
 
+#include <cjson/cJSON.h>
 #include <limits.h>
 #include <stdatomic.h>
 #include <sys/types.h>

@@ -1,5 +1,6 @@
 #include "server/worker/drake.h"
 
+#include "base/content_key.h"
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/srgb.h"

@@ -1,4 +1,5 @@
-/* deferctl render: where each image goes. */
+#include "clients/deferctl/render/render.h"
+
 #include "base/memory.h"
 #include "base/paths.h"
 #include "clients/deferctl/render/output_folder.h"

@@ -1,4 +1,4 @@
-/* The commands of deferctl, and the command line as they see it. */
+/* What a command of deferctl is, and the command line as it sees it. */
 #pragma once
 
 #include "clients/deferctl/session/connection.h"
@@ -21,5 +21,3 @@ struct options {
  * has said the cause itself. */
 typedef enum exit_status command_function(const struct options *options, struct connection *server,
                                           struct error *err);
-
-command_function command_render, command_view, command_diff, command_test, command_status;

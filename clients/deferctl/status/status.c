@@ -1,5 +1,5 @@
-/* deferctl status: the server's reply as JSON, for people and for jq. */
-#include "clients/deferctl/session/commands.h"
+#include "clients/deferctl/status/status.h"
+
 #include "clients/deferctl/session/terminal.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
-/* deferctl diff: two PNG files. */
-#include "clients/deferctl/session/commands.h"
+#include "clients/deferctl/test/diff.h"
+
 #include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/staging.h"
 #include "clients/deferctl/session/terminal.h"

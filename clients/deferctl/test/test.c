@@ -1,4 +1,5 @@
-/* deferctl test: each job in a folder against its baseline. */
+#include "clients/deferctl/test/test.h"
+
 #include "base/memory.h"
 #include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/terminal.h"

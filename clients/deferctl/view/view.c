@@ -1,4 +1,5 @@
-/* deferctl view: keeps the server's copy of a job fresh, for the viewer to follow. */
+#include "clients/deferctl/view/view.h"
+
 #include "base/memory.h"
 #include "clients/deferctl/session/exchange.h"
 #include "clients/deferctl/session/terminal.h"

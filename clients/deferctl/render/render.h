@@ -1,0 +1,6 @@
+/* deferctl render: where each image goes. */
+#pragma once
+
+#include "clients/deferctl/session/commands.h"
+
+command_function command_render;

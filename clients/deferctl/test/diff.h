@@ -1,0 +1,6 @@
+/* deferctl diff: two PNG files. */
+#pragma once
+
+#include "clients/deferctl/session/commands.h"
+
+command_function command_diff;
