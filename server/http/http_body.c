@@ -197,12 +197,9 @@ static bool prepare(struct http_body *body, const char *sha256, struct error *er
     struct exchange *exchange = body->exchange;
     struct server *server = exchange->server;
     const char *type = exchange_header(exchange, "Content-Type");
-    const char *encoding = exchange_header(exchange, "Content-Encoding");
     const char *length = exchange_header(exchange, "Content-Length");
     uint64_t size = length ? strtoull(length, NULL, 10) : 0;
     const struct limits *limits = &server->options.limits;
-    if (encoding && strcasecmp(encoding, "identity") != 0)
-        return FAIL(err, ERROR_BAD_REQUEST, "send the body without a Content-Encoding");
     if (exchange->body_kind == BODY_FILE) {
         if (!store_check_size(server->store, size, err))
             return false;

@@ -23,6 +23,8 @@ void exchange_respond(struct exchange *exchange, unsigned status, const char *co
     MHD_add_response_header(response, "Cache-Control", "no-store");
     if (status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(response, "WWW-Authenticate", "Bearer");
+    if (status == MHD_HTTP_UNSUPPORTED_MEDIA_TYPE)
+        MHD_add_response_header(response, "Accept-Encoding", "identity");
     if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
         MHD_add_response_header(response, "Retry-After", "1");
     exchange->responded = true;
@@ -52,9 +54,9 @@ static unsigned status_of(enum error_code code)
     return statuses[code];
 }
 
-void exchange_respond_error(struct exchange *exchange, cJSON *reply, const struct error *err)
+static void respond_error(struct exchange *exchange, unsigned status, cJSON *reply,
+                          const struct error *err)
 {
-    unsigned status = status_of(err->code);
     if (exchange->body_kind == BODY_DRAKE_FORM) {
         status = status < 500 ? 400 : 500;
         cJSON_Delete(reply);
@@ -68,6 +70,16 @@ void exchange_respond_error(struct exchange *exchange, cJSON *reply, const struc
         status = MHD_HTTP_OK;
     }
     exchange_respond_json(exchange, status, reply);
+}
+
+void exchange_respond_error(struct exchange *exchange, cJSON *reply, const struct error *err)
+{
+    respond_error(exchange, status_of(err->code), reply, err);
+}
+
+void exchange_fail_with_status(struct exchange *exchange, unsigned status, const struct error *err)
+{
+    respond_error(exchange, status, reply_create_error(NULL, err), err);
 }
 
 void exchange_fail(struct exchange *exchange, const struct error *err)

@@ -230,15 +230,34 @@ static void refuse_method(struct exchange *exchange, const struct route *route)
     exchange_respond(exchange, MHD_HTTP_METHOD_NOT_ALLOWED, "application/json", response);
 }
 
-static bool expect_body(struct exchange *exchange, enum body_kind kind, struct error *err)
+static bool check_encoding(const struct exchange *exchange, struct error *err)
 {
-    exchange->body_kind = kind;
+    const char *encoding = exchange_header(exchange, "Content-Encoding");
+    return exchange->body_kind == BODY_NONE || !encoding || strcasecmp(encoding, "identity") == 0 ||
+           FAIL(err, ERROR_BAD_REQUEST, "send the body without a Content-Encoding");
+}
+
+static bool expect_body(struct exchange *exchange, struct error *err)
+{
+    enum body_kind kind = exchange->body_kind;
     char sha256[SHA256_HEX_LENGTH + 1];
     if (kind == BODY_FILE && !sha256_from_text(sha256, exchange->path + strlen(files_prefix)))
         return FAIL(err, ERROR_BAD_REQUEST, "the path must end in the file's SHA-256, in hex");
     if (kind != BODY_NONE)
         exchange->body = http_body_create(exchange, kind == BODY_FILE ? sha256 : NULL, err);
     return kind == BODY_NONE || exchange->body;
+}
+
+static void enter_route(struct exchange *exchange, const struct route *route)
+{
+    exchange->body_kind = route->body;
+    struct error err;
+    if (!check_encoding(exchange, &err))
+        exchange_fail_with_status(exchange, MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, &err);
+    else if (!expect_body(exchange, &err))
+        exchange_fail(exchange, &err);
+    else
+        exchange->answer = route->answer;
 }
 
 void exchange_route(struct exchange *exchange, const char *method)
@@ -254,10 +273,9 @@ void exchange_route(struct exchange *exchange, const char *method)
         exchange_respond_json(exchange, MHD_HTTP_NOT_FOUND, reply_create_error(NULL, &err));
     } else if (strcmp(strcmp(method, "HEAD") == 0 ? "GET" : method, route->method) != 0) {
         refuse_method(exchange, route);
-    } else if ((!route->is_public && !admit(exchange, &err)) ||
-               !expect_body(exchange, route->body, &err)) {
+    } else if (!route->is_public && !admit(exchange, &err)) {
         exchange_fail(exchange, &err);
     } else {
-        exchange->answer = route->answer;
+        enter_route(exchange, route);
     }
 }

@@ -236,3 +236,14 @@ def test_the_target_the_host_and_the_framing_follow_rfc_9112(daemon, head, code)
 
 def test_a_job_can_be_posted_to_an_absolute_target(daemon, picture):
     assert fetch(daemon, "POST", "http://localhost:7451/v1/render", JOB).body == picture
+
+
+def test_an_unknown_content_encoding_is_an_unsupported_media_type(daemon):
+    gzip = {"Content-Encoding": "gzip"}
+    for method, path in ("POST", "/v1/render"), ("PUT", f"/v1/files/{sha256(JOB)}"):
+        response = fetch(daemon, method, path, JOB, gzip)
+        assert (response.status, response.json["code"]) == (415, "bad_request")
+        assert response.headers["Accept-Encoding"] == "identity"
+        assert fetch(daemon, method, path, JOB, {"Content-Encoding": "Identity"}).status == 200
+    assert fetch(daemon, "POST", "/v1/render?always_ok", JOB, gzip).status == 200
+    assert fetch(daemon, "POST", "/render", JOB, gzip).json["code"] == 400
