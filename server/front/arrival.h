@@ -5,10 +5,11 @@
 
 #include "server/front/server.h"
 
-/* A door embeds this, and sets the first four members. */
+/* A door embeds this, and sets the members before `size`. */
 struct arrival {
     struct server *server;
     uint64_t owner;
+    const struct client *sender; /* if it can have jobs already; they never make room for it */
     /* The state of one of its uploads may have changed. Called from the loop. */
     void (*changed)(struct arrival *arrival);
     /* It has ended: destroy its uploads now. Called from within another request's upload. */

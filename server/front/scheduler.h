@@ -8,6 +8,8 @@
 
 #include "server/front/server.h"
 
+struct client;
+
 struct queue_counts {
     uint64_t waiting, running, backlog;
 };
@@ -17,5 +19,9 @@ void scheduler_destroy(struct scheduler *scheduler);
 
 /* Lets the frames in flight finish, ends every job and refuses new ones, then calls `on_idle`. */
 void scheduler_drain(struct scheduler *scheduler, void (*on_idle)(struct server *server));
+
+/* Ends one job that pins uploads while its client has read nothing for request_seconds, unless that
+ * client is `spared`, which may be NULL. Returns whether it did. */
+bool scheduler_free_uploads(struct scheduler *scheduler, const struct client *spared);
 
 struct queue_counts scheduler_counts(const struct scheduler *scheduler);

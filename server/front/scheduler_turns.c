@@ -1,6 +1,7 @@
 #include "server/front/scheduler_turns.h"
 
 #include "server/front/scheduler_jobs.h"
+#include "server/front/sockets.h"
 
 enum {
     INTERLEAVED_JOBS = 4, /* of one client, for each worker */
@@ -11,6 +12,13 @@ enum {
 bool client_is_backed_up(const struct client *client)
 {
     return client->backlog >= BACKED_UP_BYTES;
+}
+
+bool client_has_stalled(const struct client *client, uint64_t for_ms)
+{
+    uint64_t now_ms = uv_now(client->scheduler->server->loop);
+    return client_is_backed_up(client) && now_ms - client->backlog_since_ms > for_ms &&
+           sockets_ms_since_sending(client->socket) > for_ms;
 }
 
 /* A client with nothing in flight may go past the others' frames. */

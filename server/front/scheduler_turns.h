@@ -4,6 +4,10 @@
 #include "server/front/scheduler_state.h"
 
 bool client_is_backed_up(const struct client *client);
+
+/* Whether it is backed up, and has read nothing for that long. */
+bool client_has_stalled(const struct client *client, uint64_t for_ms);
+
 void client_move_to_last_turn(struct client *client);
 
 /* Sends every step that can go. `advanced` is the worker that has just ended one, or NULL. */

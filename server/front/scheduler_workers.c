@@ -3,7 +3,6 @@
 #include "server/front/history.h"
 #include "server/front/scheduler_jobs.h"
 #include "server/front/scheduler_turns.h"
-#include "server/front/sockets.h"
 
 #include <stdlib.h>
 
@@ -15,13 +14,12 @@ enum {
 
 static void drop_stalled_readers(struct scheduler *scheduler)
 {
-    uint64_t left = scheduler->backlog, now_ms = uv_now(scheduler->server->loop);
+    uint64_t left = scheduler->backlog;
     struct client *client;
     TAILQ_FOREACH (client, &scheduler->clients, link) {
         if (left <= scheduler->server->options.limits.output_bytes)
             return;
-        if (client_is_backed_up(client) && now_ms - client->backlog_since_ms > STALLED_MS &&
-            sockets_ms_since_sending(client->socket) > STALLED_MS) {
+        if (client_has_stalled(client, STALLED_MS)) {
             left -= client->backlog;
             client->calls->drop(client);
         }

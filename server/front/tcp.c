@@ -169,6 +169,7 @@ static void on_connection(uv_stream_t *listener, int status)
                 descriptor);
     connection->arrival = (struct arrival){.server = server,
                                            .owner = server_identify_owner(server, descriptor),
+                                           .sender = &connection->client,
                                            .changed = on_upload_change,
                                            .ousted = on_upload_ousted};
 

@@ -1,6 +1,7 @@
 #include "server/front/upload.h"
 
 #include "base/memory.h"
+#include "server/front/scheduler.h"
 #include "server/front/store.h"
 #include "server/ipc/channel.h"
 
@@ -96,7 +97,9 @@ static void on_written(uv_work_t *work, int status)
 /* After the store has refused: whether it is worth asking again. */
 static bool make_room(const struct upload *upload)
 {
-    return upload->error.code == ERROR_BUSY && arrival_make_room(upload->arrival);
+    return upload->error.code == ERROR_BUSY &&
+           (arrival_make_room(upload->arrival) ||
+            scheduler_free_uploads(upload->server->scheduler, upload->arrival->sender));
 }
 
 struct upload *upload_create(struct arrival *arrival, const char *sha256)

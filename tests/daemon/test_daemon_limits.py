@@ -14,6 +14,7 @@ from service import (
     encode_form,
     endless_job,
     fetch,
+    http_connect,
     last_reply,
     metrics,
     model_job,
@@ -251,6 +252,30 @@ def test_an_upload_that_trickles_loses_its_room_and_a_slow_one_does_not(way):
             trickler.send(1)
         wait_until(lambda: client.ask(put_request(content), content)["type"] == "done")
         assert (slow.finish(), trickler.finish()) == (None, "timeout")
+
+
+@pytest.mark.parametrize("door", ["tcp", "http"])
+def test_a_job_that_is_never_read_gives_up_its_files_when_their_room_is_needed(door):
+    held, other = b"h" * 4000, b"o" * 4000
+    job = endless_job(files={"held.bin": sha256(held)})
+    limits = ["--limit=request_seconds=2", "--limit=store_bytes=6000"]
+    with Daemon(*limits) as daemon, daemon.connect() as stalled, daemon.connect() as client:
+        stalled.put(held)
+        if door == "tcp":
+            stalled.send(render_request(job))
+        else:
+            web = http_connect(daemon)
+            web.request("POST", "/v1/render", json.dumps(job))
+        wait_until_paused(daemon)
+        assert client.ask(put_request(other), other)["code"] == "busy"
+        time.sleep(2.5)
+        assert status(daemon)["queue"]["running"] == 1
+        wait_until(lambda: client.ask(put_request(other), other)["type"] == "done")
+        if door == "tcp":
+            assert last_reply(stalled)["code"] == "timeout"
+        else:
+            assert b'"code":"timeout"' in web.getresponse().read()
+            web.close()
 
 
 def test_a_slow_upload_may_take_longer_than_the_deadline(client):
