@@ -1,5 +1,10 @@
-/* The table of channels. */
+/* The table of channels. The parser, the planner, the encoders, `status`, the clients and the
+ * manual all read it. A new channel is a row here and, if it is decoded, a branch in
+ * renderer/shaders/channel.frag.glsl; then `make update-job-docs`. */
 #pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
 
 /* Where a channel's pixels come from. */
 enum channel_source {
@@ -23,32 +28,126 @@ enum channel_need {
     NEEDS_TRUTH = 1 << 5, /* the position and normal before they were packed */
 };
 
-#define CHANNELS(X)                                                                              \
-    X(COLOR, "color", .source = SOURCE_PICTURE)                                                  \
-    X(RADIANCE, "radiance", .source = SOURCE_RADIANCE)                                           \
-    X(ALBEDO, "albedo", .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS)                      \
-    X(EMISSION, "emission", .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_EMISSION) \
-    X(METALLIC, "metallic", .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS)                  \
-    X(ROUGHNESS, "roughness", .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS)                \
-    X(OCCLUSION, "occlusion", .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS)                \
-    X(SSAO, "ssao", .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_SSAO)             \
-    X(NORMAL, "normal", .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS)                      \
-    X(DEPTH, "depth", .source = SOURCE_DEPTH)                                                    \
-    X(DISTANCE, "distance", .source = SOURCE_DECODED)                                            \
-    X(POSITION, "position", .source = SOURCE_DECODED)                                            \
-    X(ID, "id", .source = SOURCE_IDS)                                                            \
-    X(LABEL, "label", .source = SOURCE_IDS)                                                      \
-    X(UV, "uv", .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_UVS)                  \
-    X(LIGHT_COUNT, "light_count", .source = SOURCE_DECODED,                                      \
-      .needs = NEEDS_MATERIALS | NEEDS_LIGHT_LISTS)                                              \
-    X(TARGET0, "target0", .source = SOURCE_TARGET0, .needs = NEEDS_MATERIALS)                    \
-    X(TARGET1, "target1", .source = SOURCE_TARGET1, .needs = NEEDS_MATERIALS)                    \
-    X(TARGET2, "target2", .source = SOURCE_TARGET2, .needs = NEEDS_MATERIALS)                    \
-    X(RAW_DEPTH, "raw_depth", .source = SOURCE_DECODED)                                          \
-    X(NORMAL_ERROR, "normal_error", .source = SOURCE_DECODED,                                    \
-      .needs = NEEDS_MATERIALS | NEEDS_TRUTH)                                                    \
-    X(POSITION_ERROR, "position_error", .source = SOURCE_DECODED,                                \
-      .needs = NEEDS_MATERIALS | NEEDS_TRUTH)
+/* What a channel's numbers are. These are bits, so that a format can list those that it takes. */
+enum channel_values {
+    VALUES_BYTES = 1 << 0,  /* uint8 */
+    VALUES_NAMES = 1 << 1,  /* uint16 that stand for things, and have no order */
+    VALUES_COUNTS = 1 << 2, /* uint16 */
+    VALUES_METRES = 1 << 3, /* one float32, above 0 on a surface */
+    VALUES_REAL = 1 << 4,   /* float32 */
+};
+
+/* How a channel is shown as a picture. */
+enum channel_look {
+    LOOK_BYTES,       /* as they are */
+    LOOK_LIGHT,       /* sRGB-encoded */
+    LOOK_FRACTION,    /* 0 to 1 */
+    LOOK_DIRECTION,   /* -1 to 1 */
+    LOOK_REPEATING,   /* 0 to 1, again and again */
+    LOOK_LOW_BRIGHT,  /* ranged over the surfaces */
+    LOOK_HIGH_BRIGHT, /* the same, the other way round */
+    LOOK_FALSE_COLOR,
+    LOOK_RAMP,
+};
+
+enum space { SPACE_VIEW, SPACE_WORLD };
+
+/* How `deferctl test` judges and explains a change, if baselines hold the channel. */
+struct channel_comparison {
+    float rounding; /* a little more than one step of the coarsest G-buffer; for metres, a ratio */
+    bool seams;     /* the values come from maps that are read from the nearest mipmap alone */
+    const char *noun; /* in "normals changed", if it is not the name */
+};
+
+struct channel_row {
+    const char *name;
+    const char *doc; /* Markdown; the viewer shows the first sentence */
+    enum channel_values values;
+    enum channel_look look;
+    const char *letters;  /* one for each component, if there are several */
+    const char *look_doc; /* if the look's usual words do not fit */
+    bool diagnostic;      /* its values may change between releases */
+    bool has_space;
+    enum space space; /* the default */
+
+    enum channel_source source;
+    unsigned needs; /* enum channel_need */
+    int word;       /* which of the two in a RASTER_WHOLE */
+
+    struct channel_comparison compared;
+
+    /* For the viewer */
+    int rank;       /* its place in the list, from 1; those without one follow */
+    bool inspected; /* it is among a picked pixel's decoded values */
+    bool from_zero; /* fitted levels start at 0 */
+};
+
+#define CHANNELS(X)                                                                                \
+    X(COLOR, "color", "The sRGB picture, with straight alpha if the background is transparent",    \
+      VALUES_BYTES, LOOK_BYTES, "RGBA", .look_doc = "RGB or RGBA", .source = SOURCE_PICTURE,       \
+      .rank = 1)                                                                                   \
+    X(RADIANCE, "radiance",                                                                        \
+      "Linear light before exposure, tone map and post effects, with the background", VALUES_REAL, \
+      LOOK_LIGHT, "RGB", .source = SOURCE_RADIANCE)                                                \
+    X(ALBEDO, "albedo", "Base colour, linear", VALUES_REAL, LOOK_LIGHT, "RGB",                     \
+      .look_doc = "sRGB: the bytes of the texture or colour", .source = SOURCE_DECODED,            \
+      .needs = NEEDS_MATERIALS, .compared = {2.5F / 255}, .rank = 2, .inspected = true)            \
+    X(EMISSION, "emission", "Emitted light, linear", VALUES_REAL, LOOK_LIGHT, "RGB",               \
+      .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_EMISSION,                         \
+      .compared = {2.5F / 255}, .rank = 11, .inspected = true)                                     \
+    X(METALLIC, "metallic", "0 is a dielectric and 1 a metal", VALUES_REAL, LOOK_FRACTION,         \
+      .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS, .compared = {5.5F / 255, .seams = true}, \
+      .rank = 5, .inspected = true)                                                                \
+    X(ROUGHNESS, "roughness", "0 is a mirror and 1 is matt", VALUES_REAL, LOOK_FRACTION,           \
+      .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS, .compared = {2.5F / 255, .seams = true}, \
+      .rank = 4, .inspected = true)                                                                \
+    X(OCCLUSION, "occlusion", "The material's occlusion; 1 is unoccluded", VALUES_REAL,            \
+      LOOK_FRACTION, .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS,                           \
+      .compared = {2.5F / 255, .seams = true}, .rank = 10, .inspected = true)                      \
+    X(SSAO, "ssao",                                                                                \
+      "Screen-space occlusion; 1 is unoccluded. Without `settings.ssao` it is 1, with a warning",  \
+      VALUES_REAL, LOOK_FRACTION, .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_SSAO, \
+      .rank = 9, .inspected = true)                                                                \
+    X(NORMAL, "normal", "The shading normal, as precise as the layout", VALUES_REAL,               \
+      LOOK_DIRECTION, "XYZ", .has_space = true, .space = SPACE_VIEW, .source = SOURCE_DECODED,     \
+      .needs = NEEDS_MATERIALS, .compared = {0.035F, .seams = true, .noun = "normals"}, .rank = 3, \
+      .inspected = true)                                                                           \
+    X(DEPTH, "depth", "Metres along the view axis", VALUES_METRES, LOOK_LOW_BRIGHT,                \
+      .source = SOURCE_DEPTH, .compared = {0.001F}, .rank = 6, .inspected = true)                  \
+    X(DISTANCE, "distance", "Metres from the eye", VALUES_METRES, LOOK_LOW_BRIGHT,                 \
+      .source = SOURCE_DECODED)                                                                    \
+    X(POSITION, "position", "Rebuilt from depth", VALUES_REAL, LOOK_HIGH_BRIGHT, "XYZ",            \
+      .look_doc = "Ranged; X, Y, Z as red, green, blue", .has_space = true, .space = SPACE_WORLD,  \
+      .source = SOURCE_DECODED, .inspected = true)                                                 \
+    X(ID, "id", "The object's id, or its part's", VALUES_NAMES, LOOK_FALSE_COLOR,                  \
+      .source = SOURCE_IDS, .rank = 7, .inspected = true)                                          \
+    X(LABEL, "label", "The object's label, or its part's", VALUES_NAMES, LOOK_FALSE_COLOR,         \
+      .source = SOURCE_IDS, .word = 1, .inspected = true)                                          \
+    X(UV, "uv", "Texture coordinates, after `uv_scale` and parallax", VALUES_REAL, LOOK_REPEATING, \
+      "UV", .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_UVS, .inspected = true)     \
+    X(LIGHT_COUNT, "light_count", "Lights evaluated for the pixel", VALUES_COUNTS, LOOK_RAMP,      \
+      .diagnostic = true, .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_LIGHT_LISTS,  \
+      .rank = 8, .inspected = true, .from_zero = true)                                             \
+    X(TARGET0, "target0",                                                                          \
+      "Packed bytes: base colour and occlusion. `status` describes each layout's bits",            \
+      VALUES_BYTES, LOOK_BYTES, "RGBA", .diagnostic = true, .source = SOURCE_TARGET0,              \
+      .needs = NEEDS_MATERIALS)                                                                    \
+    X(TARGET1, "target1", "Packed bytes: normal, material and roughness", VALUES_BYTES,            \
+      LOOK_BYTES, "RGBA", .diagnostic = true, .source = SOURCE_TARGET1, .needs = NEEDS_MATERIALS)  \
+    X(TARGET2, "target2",                                                                          \
+      "Packed bytes: the rest of the normal. In a 64-bit layout it is zeros, with a warning",      \
+      VALUES_BYTES, LOOK_BYTES, "RGBA", .diagnostic = true, .source = SOURCE_TARGET2,              \
+      .needs = NEEDS_MATERIALS)                                                                    \
+    X(RAW_DEPTH, "raw_depth", "The depth buffer as stored: reversed, so near is large",            \
+      VALUES_REAL, LOOK_HIGH_BRIGHT, .look_doc = "Ranged; near is bright", .diagnostic = true,     \
+      .source = SOURCE_DECODED)                                                                    \
+    X(NORMAL_ERROR, "normal_error", "Degrees lost by packing the normal", VALUES_REAL,             \
+      LOOK_HIGH_BRIGHT, .diagnostic = true, .source = SOURCE_DECODED,                              \
+      .needs = NEEDS_MATERIALS | NEEDS_TRUTH, .from_zero = true)                                   \
+    X(POSITION_ERROR, "position_error",                                                            \
+      "Metres between the rebuilt position and the rasterised one", VALUES_REAL, LOOK_HIGH_BRIGHT, \
+      .diagnostic = true, .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_TRUTH,        \
+      .from_zero = true)
 
 enum channel {
 #define X(id, ...) CHANNEL_##id,
@@ -57,10 +156,27 @@ enum channel {
         CHANNEL_COUNT
 };
 
-struct channel_row {
-    const char *name;
-    enum channel_source source;
-    unsigned needs; /* enum channel_need */
+extern const struct channel_row channel_rows[CHANNEL_COUNT];
+
+/* Each list ends with NULL. */
+extern const char *const channel_names[], *const space_names[];
+
+/* How the renderer hands over a channel. Row 0 is the top, and rows have no padding. */
+enum raster_type {
+    RASTER_BYTES,  /* 4 bytes; a picture's alpha is straight */
+    RASTER_WHOLE,  /* 2 uint16, of which a channel uses one */
+    RASTER_SCALAR, /* 1 float: 0 where there is no surface */
+    RASTER_VECTOR, /* 4 floats: the value, and last 1 on a surface or 0 elsewhere */
 };
 
-extern const struct channel_row channel_rows[CHANNEL_COUNT];
+enum raster_type channel_raster_type(enum channel channel);
+size_t raster_pixel_bytes(enum raster_type type);
+
+int channel_components(enum channel channel);
+int channel_component_bytes(enum channel channel);
+
+/* Whether it is lit, and so has values where there is no surface. */
+bool channel_is_lit(enum channel channel);
+
+/* Whether an output's `range` changes its picture. */
+bool channel_takes_range(enum channel channel);

@@ -136,11 +136,11 @@ static bool check_presence(struct field_reader *reader, const struct record *rec
 static bool check_applies(struct field_reader *reader, const struct record *record,
                           const struct field *field, void *target)
 {
-    if (!field->only_for)
+    if (!field_is_conditional(field))
         return true;
     const struct field *first = &record->fields[0];
     int value = *(int *)member(target, first->offset);
-    if (field->only_for >> value & 1)
+    if (field_applies(field, value))
         return true;
     struct phrase why = {""};
     phrase_add(&why, "when \"%s\" is \"%s\"; it is for %s", first->key, first->names[value],

@@ -76,6 +76,7 @@ struct field {
     /* If not 0, a bit for each value of the record's first field, an enum, that this field has an
      * effect with. With another value it is an error if `strict`, and else a warning. */
     unsigned only_for;
+    bool (*only_if)(int value); /* the same, for an enum that is a table's rows */
     bool strict;
 
     field_hook *read;  /* replaces the kind's own; `target` is the value */
@@ -123,6 +124,17 @@ void record_init(const struct record *record, void *target);
 /* Copies the fields that `changes` gives, and resets those that they exclude. Each field of the
  * record has a `given` flag or is a pointer. */
 void record_merge(const struct record *record, void *target, const void *changes);
+
+static inline bool field_is_conditional(const struct field *field)
+{
+    return field->only_for || field->only_if;
+}
+
+/* Whether a conditional field has an effect with this value of the record's first field. */
+static inline bool field_applies(const struct field *field, int value)
+{
+    return field->only_if ? field->only_if(value) : field->only_for >> value & 1;
+}
 
 static inline bool fields_exclude(const struct field *a, const struct field *b)
 {

@@ -178,9 +178,11 @@ struct phrase field_describe_default(const struct field *field)
 struct phrase field_describe_only_for(const struct record *record, const struct field *field)
 {
     struct phrase phrase = {""};
-    size_t listed = 0, count = (size_t)__builtin_popcount(field->only_for);
+    size_t listed = 0, count = 0;
+    for (int value = 0; record->fields[0].names[value]; value++)
+        count += field_applies(field, value);
     for (int value = 0; listed < count; value++)
-        if (field->only_for >> value & 1)
+        if (field_applies(field, value))
             phrase_add_choice(&phrase, listed++, count, record->fields[0].names[value]);
     return phrase;
 }

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/string_set.h"
 #include "protocol/channels.h"
+#include "protocol/formats.h"
 #include "protocol/layouts.h"
 #include "protocol/limits.h"
 
@@ -247,17 +248,11 @@ struct job_effect {
     double shutter;                         /* motion_blur */
 };
 
-enum format { FORMAT_PNG, FORMAT_PNG16, FORMAT_NPY, FORMAT_COUNT };
-enum space { SPACE_VIEW, SPACE_WORLD };
-
-/* The names that jobs and replies use. Each list ends with NULL. */
-extern const char *const channel_names[], *const format_names[];
-
 struct job_output {
     const char *name;
     enum channel channel;
     enum format format;           /* one that applies to the channel */
-    enum space space;             /* of a normal or a position */
+    enum space space;             /* if the channel has one */
     struct optional_vector range; /* black point, white point: distinct, in either order */
 };
 

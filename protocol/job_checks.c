@@ -332,31 +332,46 @@ static bool is_file_name(const char *name)
     return name[0] != '.' && strlen(name) <= LONGEST_OUTPUT_NAME;
 }
 
+static bool refuse_format(struct field_reader *reader, const char *key,
+                          const struct job_output *output)
+{
+    const char *channels[CHANNEL_COUNT], *formats[FORMAT_COUNT];
+    size_t channel_count = 0, format_count = 0;
+    for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        if (format_takes(output->format, channel))
+            channels[channel_count++] = channel_names[channel];
+    for (enum format format = 0; format < FORMAT_COUNT; format++)
+        if (format_takes(format, output->channel))
+            formats[format_count++] = format_names[format];
+    struct phrase taken = {""}, others = {""};
+    for (size_t i = 0; i < channel_count; i++)
+        phrase_add(&taken, "%s%s", !i ? "" : i + 1 < channel_count ? ", " : " and ", channels[i]);
+    for (size_t i = 0; i < format_count; i++)
+        phrase_add(&others, "%s%s", !i ? "" : i + 1 < format_count ? ", " : " or ", formats[i]);
+    return REFUSE(reader, key, "%s is for %s; for %s, use %s", format_names[output->format],
+                  taken.text, channel_names[output->channel], others.text);
+}
+
 bool check_output(struct field_reader *reader, const cJSON *json, void *target)
 {
     struct job_output *output = target;
     enum channel channel = output->channel;
-    bool is_mask = channel == CHANNEL_ID || channel == CHANNEL_LABEL;
     if (!output->name)
         output->name = channel_names[channel];
-    if (channel == CHANNEL_POSITION && !cJSON_HasObjectItem(json, "space"))
-        output->space = SPACE_WORLD;
+    if (!cJSON_HasObjectItem(json, "space"))
+        output->space = channel_rows[channel].space;
     if (!is_file_name(output->name))
         return REFUSE(reader, spelt(json, "name"),
                       "an output's name becomes a file name: it cannot start with a dot, hold a "
                       "slash or a control character, or be longer than %d bytes",
                       LONGEST_OUTPUT_NAME);
-    if (output->format == FORMAT_PNG16 && !is_mask && channel != CHANNEL_DEPTH &&
-        channel != CHANNEL_DISTANCE)
-        return REFUSE(reader, spelt(json, "format"),
-                      "png16 is for depth, distance, id and label; for %s, use png or npy",
-                      channel_names[channel]);
+    if (!format_takes(output->format, channel))
+        return refuse_format(reader, spelt(json, "format"), output);
     if (output->range.given && output->range.value[0] == output->range.value[1])
         return REFUSE(reader, spelt(json, "range"), "the black and white points are equal");
-    if (output->format != FORMAT_PNG)
-        warn_if_given(reader, json, "range", "unless the format is png");
-    else if (is_mask || channel == CHANNEL_COLOR ||
-             (channel >= CHANNEL_TARGET0 && channel <= CHANNEL_TARGET2))
+    if (format_rows[output->format].content != CONTENT_PICTURE)
+        warn_if_given(reader, json, "range", "unless the format is an 8-bit picture, such as png");
+    else if (!channel_takes_range(channel))
         warn_if_given(reader, json, "range", "on this channel");
     return true;
 }
@@ -463,13 +478,10 @@ bool check_files(struct field_reader *reader, const cJSON *json, void *target)
 
 static bool check_frame_bytes(struct field_reader *reader, const cJSON *json, const struct job *job)
 {
-    const unsigned vector_channels = 1U << CHANNEL_RADIANCE | 1U << CHANNEL_ALBEDO |
-                                     1U << CHANNEL_EMISSION | 1U << CHANNEL_NORMAL |
-                                     1U << CHANNEL_POSITION | 1U << CHANNEL_UV;
     double bytes = 0;
     for (size_t i = 0; i < job->output_count; i++)
-        bytes += (vector_channels >> job->outputs[i].channel & 1 ? 16.0 : 4.0) * job->width *
-                 job->height;
+        bytes += (double)raster_pixel_bytes(channel_raster_type(job->outputs[i].channel)) *
+                 job->width * job->height;
     return bytes <= (double)reader->limits->frame_bytes ||
            REFUSE_LIMIT(reader, spelt(json, "outputs"),
                         "a frame's outputs take %.0f bytes, past the limit of %" PRIu64

@@ -42,7 +42,7 @@ static void print_row(const struct record *record, const struct field *field)
 {
     printf("| `%s` | %s | %s | %s", field->key, field_describe(field).text,
            field->required ? "required" : field_describe_default(field).text, field->doc);
-    if (field->only_for)
+    if (field_is_conditional(field))
         printf(". For %s", field_describe_only_for(record, field).text);
     const char *lead = ". See ";
     for (const struct field *form = field; form; form = form->otherwise) {

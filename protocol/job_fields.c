@@ -34,13 +34,6 @@
 
 enum { SOURCE = 1, PLACEMENT, LENS, RELIEF, SEQUENCE }; /* groups of exclusive fields */
 
-const char *const channel_names[CHANNEL_COUNT + 1] = {
-    "color",     "radiance",  "albedo",       "emission",      "metallic", "roughness",
-    "occlusion", "ssao",      "normal",       "depth",         "distance", "position",
-    "id",        "label",     "uv",           "light_count",   "target0",  "target1",
-    "target2",   "raw_depth", "normal_error", "position_error"};
-const char *const format_names[FORMAT_COUNT + 1] = {"png", "png16", "npy"};
-
 /* Materials */
 
 #define HOLDER struct job_material
@@ -413,15 +406,19 @@ static const struct record effect_record = {"effect", "Effect", FIELDS(effect_fi
                                             .shorthand = 1};
 #undef HOLDER
 
+static bool has_space(int channel)
+{
+    return channel_rows[channel].has_space;
+}
+
 #define HOLDER struct job_output
 static const struct field output_fields[] = {
     {"channel", "What the image holds", FIELD_ENUM, AT(channel), .names = channel_names,
      .required = true},
-    {"format", "A picture, 16-bit values (depth, distance, id and label), or a NumPy array",
-     FIELD_ENUM, AT(format), .names = format_names},
-    {"space", "The axes of the vectors", FIELD_ENUM, AT(space), NAMES("view", "world"),
-     .absent = "\"view\" for normal, \"world\" for position",
-     .only_for = 1U << CHANNEL_NORMAL | 1U << CHANNEL_POSITION, .strict = true},
+    {"format", "The kind of file; one that takes the channel", FIELD_ENUM, AT(format),
+     .names = format_names},
+    {"space", "The axes of the vectors", FIELD_ENUM, AT(space), .names = space_names,
+     .absent = "the channel's own", .only_if = has_space, .strict = true},
     {"range", "The values that a png shows as black and as white", FIELD_VECTOR, OPTIONAL(range),
      .length = 2, .absent = "suits the channel"},
     {"name", "Unique; clients name files after it", FIELD_TEXT, AT(name),

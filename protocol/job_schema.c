@@ -108,7 +108,7 @@ static cJSON *dependency_schema(const struct record *record, const struct field 
         const struct field *first = &record->fields[0];
         cJSON *values = cJSON_AddObjectToObject(others, first->key);
         for (int i = 0; first->names[i]; i++)
-            if (field->only_for >> i & 1)
+            if (field_applies(field, i))
                 append(values, "enum", cJSON_CreateString(first->names[i]));
     }
     if (others->child)

@@ -6,72 +6,32 @@
 
 #include <float.h>
 
-/* How a channel is shown in the format png. */
-enum look {
-    LOOK_BYTES,       /* as they are */
-    LOOK_LIGHT,       /* sRGB-encoded */
-    LOOK_FRACTION,    /* 0 to 1 */
-    LOOK_DIRECTION,   /* -1 to 1 */
-    LOOK_REPEATING,   /* 0 to 1, again and again */
-    LOOK_LOW_BRIGHT,  /* ranged over the surfaces */
-    LOOK_HIGH_BRIGHT, /* the same, the other way round */
-    LOOK_FALSE_COLOR,
-    LOOK_RAMP,
-};
-
-static const struct {
-    enum raster_type raster;
-    int components;
-    enum look look;
-} channels[CHANNEL_COUNT] = {
-    [CHANNEL_COLOR] = {RASTER_BYTES, 4, LOOK_BYTES},
-    [CHANNEL_RADIANCE] = {RASTER_VECTOR, 3, LOOK_LIGHT},
-    [CHANNEL_ALBEDO] = {RASTER_VECTOR, 3, LOOK_LIGHT},
-    [CHANNEL_EMISSION] = {RASTER_VECTOR, 3, LOOK_LIGHT},
-    [CHANNEL_METALLIC] = {RASTER_SCALAR, 1, LOOK_FRACTION},
-    [CHANNEL_ROUGHNESS] = {RASTER_SCALAR, 1, LOOK_FRACTION},
-    [CHANNEL_OCCLUSION] = {RASTER_SCALAR, 1, LOOK_FRACTION},
-    [CHANNEL_SSAO] = {RASTER_SCALAR, 1, LOOK_FRACTION},
-    [CHANNEL_NORMAL] = {RASTER_VECTOR, 3, LOOK_DIRECTION},
-    [CHANNEL_DEPTH] = {RASTER_SCALAR, 1, LOOK_LOW_BRIGHT},
-    [CHANNEL_DISTANCE] = {RASTER_SCALAR, 1, LOOK_LOW_BRIGHT},
-    [CHANNEL_POSITION] = {RASTER_VECTOR, 3, LOOK_HIGH_BRIGHT},
-    [CHANNEL_ID] = {RASTER_WHOLE, 1, LOOK_FALSE_COLOR},
-    [CHANNEL_LABEL] = {RASTER_WHOLE, 1, LOOK_FALSE_COLOR},
-    [CHANNEL_UV] = {RASTER_VECTOR, 2, LOOK_REPEATING},
-    [CHANNEL_LIGHT_COUNT] = {RASTER_WHOLE, 1, LOOK_RAMP},
-    [CHANNEL_TARGET0] = {RASTER_BYTES, 4, LOOK_BYTES},
-    [CHANNEL_TARGET1] = {RASTER_BYTES, 4, LOOK_BYTES},
-    [CHANNEL_TARGET2] = {RASTER_BYTES, 4, LOOK_BYTES},
-    [CHANNEL_RAW_DEPTH] = {RASTER_SCALAR, 1, LOOK_HIGH_BRIGHT},
-    [CHANNEL_NORMAL_ERROR] = {RASTER_SCALAR, 1, LOOK_HIGH_BRIGHT},
-    [CHANNEL_POSITION_ERROR] = {RASTER_SCALAR, 1, LOOK_HIGH_BRIGHT},
-};
-
 /* The darkest surface of a ranged picture, which still stands out from the black background. */
 static const double dimmest = 40 / 255.0;
 
-enum raster_type channel_raster_type(enum channel channel)
+static enum format_content content_of(const struct encode_request *request)
 {
-    return channels[channel].raster;
-}
-
-size_t raster_pixel_bytes(enum raster_type type)
-{
-    return type == RASTER_VECTOR ? 16 : 4;
+    return format_rows[request->output.format].content;
 }
 
 struct sample_layout samples_layout(const struct encode_request *request)
 {
     enum channel channel = request->output.channel;
-    enum raster_type raster = channels[channel].raster;
-    if (raster == RASTER_BYTES)
-        return (struct sample_layout){channel == CHANNEL_COLOR && !request->keep_alpha ? 3 : 4, 1};
-    if (request->output.format == FORMAT_NPY)
-        return (struct sample_layout){channels[channel].components, raster == RASTER_WHOLE ? 2 : 4};
-    if (request->output.format == FORMAT_PNG16)
+    enum raster_type raster = channel_raster_type(channel);
+    if (channel_rows[channel].source == SOURCE_PICTURE && !request->keep_alpha)
+        return (struct sample_layout){3, 1};
+    if (raster == RASTER_BYTES || content_of(request) == CONTENT_VALUES)
+        return (struct sample_layout){channel_components(channel),
+                                      channel_component_bytes(channel)};
+    if (content_of(request) == CONTENT_WHOLE16)
         return (struct sample_layout){1, 2};
     return (struct sample_layout){raster == RASTER_SCALAR ? 1 : 3, 1};
+}
+
+size_t samples_row_bytes(const struct encode_request *request)
+{
+    struct sample_layout layout = samples_layout(request);
+    return (size_t)request->width * layout.components * layout.bytes;
 }
 
 const void *samples_source_row(const struct encode_request *request, int row)
@@ -89,8 +49,8 @@ bool samples_are_bytes(const struct encode_request *request)
 
 bool samples_need_span(const struct encode_request *request)
 {
-    enum look look = channels[request->output.channel].look;
-    return request->output.format == FORMAT_PNG && !request->output.range.given &&
+    enum channel_look look = channel_rows[request->output.channel].look;
+    return content_of(request) == CONTENT_PICTURE && !request->output.range.given &&
            (look == LOOK_LOW_BRIGHT || look == LOOK_HIGH_BRIGHT || look == LOOK_RAMP);
 }
 
@@ -150,7 +110,7 @@ static struct levels levels_of_span(struct value_span span, bool low_is_bright)
 
 struct levels samples_levels(const struct encode_request *request, struct value_span span)
 {
-    enum look look = channels[request->output.channel].look;
+    enum channel_look look = channel_rows[request->output.channel].look;
     double black = look == LOOK_DIRECTION ? -1 : 0, white = 1;
     if (request->output.range.given) {
         black = request->output.range.value[0];
@@ -243,17 +203,17 @@ static void show_row(const struct encode_request *request, const void *in, struc
                      uint8_t *out)
 {
     enum channel channel = request->output.channel;
-    enum look look = channels[channel].look;
+    enum channel_look look = channel_rows[channel].look;
     int width = request->width;
     if (look == LOOK_FALSE_COLOR)
-        show_false_colors((const uint16_t *)in + (channel == CHANNEL_LABEL), width, out);
+        show_false_colors((const uint16_t *)in + channel_rows[channel].word, width, out);
     else if (look == LOOK_RAMP)
         show_ramp(in, width, levels, out);
     else if (look == LOOK_LIGHT)
-        show_light(in, width, levels, channel == CHANNEL_RADIANCE, out);
+        show_light(in, width, levels, channel_is_lit(channel), out);
     else if (look == LOOK_REPEATING)
         show_uvs(in, width, levels, !request->output.range.given, out);
-    else if (channels[channel].raster == RASTER_VECTOR)
+    else if (channel_raster_type(channel) == RASTER_VECTOR)
         show_vectors(in, width, levels, out);
     else
         show_scalars(in, width, levels, look == LOOK_FRACTION, out);
@@ -332,14 +292,14 @@ bool samples_convert_row(const struct encode_request *request, const struct leve
 {
     const void *in = samples_source_row(request, row);
     enum raster_type raster = channel_raster_type(request->output.channel);
-    enum format format = request->output.format;
+    enum format_content content = content_of(request);
     struct sample_layout layout = samples_layout(request);
-    if (format == FORMAT_PNG && raster != RASTER_BYTES) {
+    if (content == CONTENT_PICTURE && raster != RASTER_BYTES) {
         show_row(request, in, *levels, out);
     } else if (raster == RASTER_WHOLE) {
-        int low = request->output.channel == CHANNEL_LABEL ? 2 : 0, swap = format == FORMAT_PNG16;
+        int low = 2 * channel_rows[request->output.channel].word, swap = content == CONTENT_WHOLE16;
         write_wholes(in, request->width, low + swap, low + !swap, out);
-    } else if (format == FORMAT_PNG16 && raster == RASTER_SCALAR) {
+    } else if (content == CONTENT_WHOLE16 && raster == RASTER_SCALAR) {
         return write_millimetres(in, request->width, out);
     } else {
         copy_row(in, request->width, raster_pixel_bytes(raster), layout.components * layout.bytes,

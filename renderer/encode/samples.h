@@ -1,13 +1,15 @@
-/* What each channel's pixels become in each format, a row at a time. Private to the encoder. */
+/* What each channel's pixels become as a format's content, a row at a time. Private to this folder.
+ */
 #pragma once
 
-#include "renderer/encode/encode.h"
+#include "renderer/encode/request.h"
 
 struct sample_layout {
     int components, bytes; /* in a pixel; in a component */
 };
 
 struct sample_layout samples_layout(const struct encode_request *request);
+size_t samples_row_bytes(const struct encode_request *request);
 
 /* The least and greatest finite values on surfaces. Where there are none, low > high. */
 struct value_span {
@@ -32,7 +34,7 @@ const void *samples_source_row(const struct encode_request *request, int row);
 /* Whether a row is just its source's bytes, with or without every fourth. */
 bool samples_are_bytes(const struct encode_request *request);
 
-/* Writes a row as the file holds it, before any PNG filter. Returns false if a value was too
+/* Writes a row as the format's content. Returns false if a value was too
  * large for the format. */
 bool samples_convert_row(const struct encode_request *request, const struct levels *levels, int row,
                          uint8_t *out);

@@ -1,9 +1,8 @@
 // One data channel, decoded from the G-buffer as the lighting sees it. A scalar leaves as the four
 // bytes of its float, since GLES would read a float target back as four floats.
-// lint: CHANNEL_albedo | CHANNEL_emission EMISSION_TARGET | CHANNEL_metallic | CHANNEL_roughness
-// lint: CHANNEL_occlusion | CHANNEL_ssao SSAO | CHANNEL_normal WORLD_SPACE | CHANNEL_depth
-// lint: CHANNEL_distance | CHANNEL_position | CHANNEL_uv | CHANNEL_raw_depth | CHANNEL_normal_error
-// lint: CHANNEL_light_count TILED_LIGHTS VOLUME_LIGHTS | CHANNEL_position_error
+// Each decoded row of protocol/channels.h has a branch in channel(), which the linter finds itself.
+// lint: CHANNEL_emission EMISSION_TARGET | CHANNEL_ssao SSAO | CHANNEL_normal WORLD_SPACE
+// lint: CHANNEL_light_count TILED_LIGHTS VOLUME_LIGHTS
 #include "gbuffer_read.glsl"
 #include "lighting/light_table.glsl"
 #include "lighting/ssao_texel.glsl"
@@ -88,8 +87,10 @@ vec4 channel(vec2 pixel, vec3 position)
     return scalar(FETCH(u_truth_target, pixel).w);
 #elif defined(CHANNEL_position_error)
     return scalar(distance(position, FETCH(u_truth_target, pixel).xyz));
-#else
+#elif defined(CHANNEL_raw_depth)
     return scalar(read_depth(pixel));
+#else
+    return vec4(0.0);
 #endif
 }
 

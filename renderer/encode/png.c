@@ -1,7 +1,8 @@
-#include "renderer/encode/png_strips.h"
-
+/* The formats png and png16. Strips of rows are compressed independently, each into an IDAT chunk
+ * of its own, and together make one zlib stream. */
 #include "base/memory.h"
 #include "base/png_filter.h"
+#include "renderer/encode/encoder.h"
 
 #include <endian.h>
 #include <isa-l/crc.h>
@@ -13,6 +14,12 @@
 enum {
     CHUNK_OVERHEAD = 12, /* length, type and CRC */
     MARGIN = 16,         /* around rows: a vector may overshoot, and a filter looks left */
+};
+
+struct compressed_strip {
+    struct buffer chunk;
+    uint32_t adler; /* of its filtered rows */
+    size_t filtered_bytes;
 };
 
 /* What a thread keeps from strip to strip, so that a frame touches no fresh pages. */
@@ -226,28 +233,35 @@ static void append_chunk(struct buffer *file, const char *type, const uint8_t *d
     put_uint32(chunk + 8 + size, crc32_gzip_refl(0, chunk + 4, size + 4));
 }
 
-bool png_strip_encode(struct png_strip *strip, const struct encode_request *request,
-                      const struct levels *levels, int first_row, int rows)
+static void begin(struct draft *draft)
 {
+    draft->state = memory_zeroed(draft->strip_count, sizeof(struct compressed_strip));
+}
+
+static bool write_strip(struct draft *draft, const struct strip *strip)
+{
+    const struct encode_request *request = draft->request;
     struct workspace *workspace = thread_workspace();
     struct sample_layout layout = samples_layout(request);
     int pixel_bytes = layout.components * layout.bytes;
-    struct strip_rows source = {request, first_row, rows, pixel_bytes,
-                                (size_t)request->width * pixel_bytes};
-    size_t size = (source.row_bytes + 1) * rows;
+    struct strip_rows source = {request, strip->first_row, strip->rows, pixel_bytes,
+                                samples_row_bytes(request)};
+    size_t size = (source.row_bytes + 1) * strip->rows;
     uint8_t *filtered = reuse(&workspace->filtered, size + MARGIN);
     bool fast = request->compression == COMPRESSION_FAST, fits = true;
     if (fast && samples_are_bytes(request))
         filter_source_rows(source, workspace, filtered);
     else
-        fits = filter_converted_rows(source, levels, workspace, filtered);
+        fits = filter_converted_rows(source, &strip->levels, workspace, filtered);
 
     struct buffer *compressed = &workspace->compressed;
     reuse(compressed, 2 * size + 1024); /* no code is longer than 15 bits */
     size_t length = fast ? deflate_fast(workspace, filtered, size, compressed)
                          : deflate_small(filtered, size, compressed);
-    *strip = (struct png_strip){.adler = isal_adler32(1, filtered, size), .filtered_bytes = size};
-    append_chunk(&strip->chunk, "IDAT", compressed->data, length);
+    struct compressed_strip *done = (struct compressed_strip *)draft->state + strip->index;
+    *done =
+        (struct compressed_strip){.adler = isal_adler32(1, filtered, size), .filtered_bytes = size};
+    append_chunk(&done->chunk, "IDAT", compressed->data, length);
     return fits;
 }
 
@@ -263,17 +277,18 @@ static void append_header(struct buffer *file, const struct encode_request *requ
     append_chunk(file, "IDAT", (const uint8_t[]){0x78, 0x01}, 2); /* zlib, 32 KiB window */
 }
 
-void png_strips_join(struct buffer *file, const struct encode_request *request,
-                     struct png_strip *strips, size_t count)
+static void finish(struct draft *draft)
 {
+    struct compressed_strip *strips = draft->state;
+    struct buffer *file = &draft->file;
     size_t size = 128; /* more than all other chunks */
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < draft->strip_count; i++)
         size += strips[i].chunk.size;
     file->data = memory_reserve(file->data, &file->capacity, size, 1);
 
-    append_header(file, request);
+    append_header(file, draft->request);
     uLong adler = 1;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < draft->strip_count; i++) {
         buffer_append(file, strips[i].chunk.data, strips[i].chunk.size);
         buffer_release(&strips[i].chunk);
         adler = adler32_combine(adler, strips[i].adler, (z_off_t)strips[i].filtered_bytes);
@@ -283,3 +298,6 @@ void png_strips_join(struct buffer *file, const struct encode_request *request,
     append_chunk(file, "IDAT", ending, sizeof ending);
     append_chunk(file, "IEND", NULL, 0);
 }
+
+const struct encoder png_encoder = {begin, write_strip, finish};
+const struct encoder png16_encoder = {begin, write_strip, finish};

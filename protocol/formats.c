@@ -1,0 +1,28 @@
+#include "protocol/formats.h"
+
+#include <strings.h>
+
+const struct format_row format_rows[FORMAT_COUNT] = {
+#define X(id, name, ...) [FORMAT_##id] = {#name, __VA_ARGS__},
+    FORMATS(X)
+#undef X
+};
+
+const char *const format_names[FORMAT_COUNT + 1] = {
+#define X(id, name, ...) #name,
+    FORMATS(X)
+#undef X
+};
+
+bool format_takes(enum format format, enum channel channel)
+{
+    return format_rows[format].takes & channel_rows[channel].values;
+}
+
+bool format_of_suffix(const char *suffix, enum format *format)
+{
+    for (*format = 0; *format < FORMAT_COUNT; ++*format)
+        if (strcasecmp(suffix, format_rows[*format].suffix) == 0)
+            return true;
+    return false;
+}
