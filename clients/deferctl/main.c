@@ -33,7 +33,7 @@ static const char usage[] =
     "  status   print the server's version, renderer, workers and limits\n"
     "\n"
     "Options:\n"
-    "  -o, --output PATH         a .png or .npy file, a folder, or - for stdout\n"
+    "  -o, --output PATH         a file such as a.png, a folder, or - for stdout\n"
     "      --size WxH            replace the job's width and height\n"
     "      --channel LIST        replace its outputs, as in color,depth:npy,normal\n"
     "      --turntable N         replace its frames with N views from all round\n"

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "config.h"
 #include "protocol/layouts.h"
+#include "protocol/output_status.h"
 #include "server/front/gpus.h"
 #include "server/front/history.h"
 #include "server/front/machine.h"
@@ -82,6 +83,8 @@ cJSON *status_describe(const struct server *server, const char *id)
 
     cJSON_AddItemToObject(status, "limits", describe_limits(&server->options));
     cJSON_AddItemToObject(status, "layouts", layouts_describe());
+    cJSON_AddItemToObject(status, "channels", channels_describe());
+    cJSON_AddItemToObject(status, "formats", formats_describe());
     return status;
 }
 

@@ -1,6 +1,7 @@
 #include "server/http/http_job.h"
 
 #include "base/memory.h"
+#include "protocol/formats.h"
 #include "server/front/scheduler_clients.h"
 #include "server/http/http_head.h"
 #include "server/http/http_respond.h"
@@ -25,11 +26,14 @@ struct http_job {
 
 static const char *image_type(const struct packet *image)
 {
-    struct bytes file = packet_part(image, OUTPUT_FILE);
-    if (file.size > 4 && memcmp(file.data, "\x89PNG", 4) == 0)
-        return "image/png";
-    bool is_tiff = file.size > 4 && memcmp(file.data, "II*", 4) == 0;
-    return is_tiff ? "image/tiff" : "application/octet-stream";
+    struct bytes part = packet_part(image, OUTPUT_FILE_NAME);
+    char *name = memory_printf("%.*s", (int)part.size, (const char *)part.data);
+    const char *suffix = strrchr(name, '.');
+    enum format format;
+    bool is_listed = suffix && format_of_suffix(suffix, &format);
+    free(name);
+    /* Only Drake's float depth has a format that a job cannot ask for. */
+    return is_listed ? format_rows[format].media_type : "image/tiff";
 }
 
 static bool wants_tar(const struct exchange *exchange, const struct packet *image)

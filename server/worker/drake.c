@@ -141,15 +141,16 @@ struct bytes drake_convert_output(struct drake_job *drake, const struct job *job
     if (output.channel != CHANNEL_DEPTH) {
         put_on_white(pixels, count);
         append_png(&drake->image, job, output, pixels);
-        drake->format = format_names[FORMAT_PNG];
+        drake->format = &format_rows[FORMAT_PNG];
     } else if (range[1] <= png_farthest_m) {
         convert_depth(pixels, count, range, (float)png_too_far_m);
         append_png(&drake->image, job, output, pixels);
-        drake->format = format_names[FORMAT_PNG16];
+        drake->format = &format_rows[FORMAT_PNG16];
     } else {
         convert_depth(pixels, count, range, INFINITY);
         float_tiff_write(&drake->image, pixels, job->width, job->height);
-        drake->format = "tiff";
+        static const struct format_row tiff = {.name = "tiff", .suffix = ".tiff"};
+        drake->format = &tiff;
     }
     free(pixels);
     return buffer_view(&drake->image);

@@ -9,7 +9,7 @@ struct drake_job {
     char scene_sha256[SHA256_HEX_LENGTH + 1]; /* of the label scene; empty if there is none */
     int scene;
     struct buffer image;
-    const char *format; /* the image's */
+    const struct format_row *format; /* the image's */
 };
 
 /* Makes a copy of a glTF file in which each material, drawn unlit, gives its baseColorFactor times

@@ -73,6 +73,13 @@ static void send_error(struct worker_process *self, struct packet_header header,
 
 /* The sending thread */
 
+static const struct format_row *format_sent(const struct step *step,
+                                            const struct job_output *output)
+{
+    const struct format_row *converted = step->job->drake.format;
+    return converted ? converted : &format_rows[output->format];
+}
+
 static char *print_output_header(const struct step *step, const struct job_output *output,
                                  size_t place, size_t size)
 {
@@ -82,8 +89,8 @@ static char *print_output_header(const struct step *step, const struct job_outpu
     cJSON_AddNumberToObject(header, "frames", (double)step->frame_count);
     cJSON_AddStringToObject(header, "name", output->name);
     cJSON_AddStringToObject(header, "channel", channel_names[output->channel]);
-    const char *converted = step->job->drake.format;
-    cJSON_AddStringToObject(header, "format", converted ? converted : format_names[output->format]);
+    cJSON_AddStringToObject(header, "format", format_sent(step, output)->name);
+    cJSON_AddStringToObject(header, "suffix", format_sent(step, output)->suffix);
     cJSON_AddNumberToObject(header, "width", job->width);
     cJSON_AddNumberToObject(header, "height", job->height);
     cJSON_AddItemReferenceToObject(header, "camera", (cJSON *)rendered_frame_camera(step->frame));
@@ -95,10 +102,10 @@ static char *print_output_header(const struct step *step, const struct job_outpu
 
 static char *print_file_name(const struct step *step, const struct job_output *output)
 {
-    const char *extension = output->format == FORMAT_NPY ? "npy" : "png";
+    const char *suffix = format_sent(step, output)->suffix;
     if (step->job->job.frames.sequence == SEQUENCE_SINGLE)
-        return memory_printf("%s.%s", output->name, extension);
-    return memory_printf("%s.%06zu.%s", output->name, (size_t)step->index, extension);
+        return memory_printf("%s%s", output->name, suffix);
+    return memory_printf("%s.%06zu%s", output->name, (size_t)step->index, suffix);
 }
 
 static void send_output(struct worker_process *self, const struct step *step, size_t place)

@@ -233,7 +233,7 @@ def test_a_daemon_that_cannot_start_says_why(private, monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("name", ["picture.jpg", "folder/"])
 def test_save_refuses_a_misleading_name(tmp_path, name):
-    output = deferd.Output({"format": "png", "channel": "color"}, b"picture")
+    output = deferd.Output({"format": "png", "suffix": ".png", "channel": "color"}, b"picture")
     with pytest.raises(deferd.Error, match=name):
         output.save(f"{tmp_path}/{name}")
     assert not list(tmp_path.iterdir())
@@ -243,7 +243,7 @@ def test_save_clears_what_a_killed_script_left_and_nothing_else(tmp_path):
     script = (
         "import deferd, os, pathlib, sys\n"
         "pathlib.Path.replace = lambda *_: os.kill(os.getpid(), 9)\n"
-        "deferd.Output({'format': 'png'}, b'new').save(sys.argv[1])"
+        "deferd.Output({'suffix': '.png'}, b'new').save(sys.argv[1])"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path / "a.png"], env=script_environment())
     assert len(os.listdir(tmp_path)) == 1
@@ -251,5 +251,5 @@ def test_save_clears_what_a_killed_script_left_and_nothing_else(tmp_path):
     (tmp_path / kept[1]).touch()
     with open(tmp_path / kept[0], "wb") as being_written:
         fcntl.flock(being_written, fcntl.LOCK_EX)
-        deferd.Output({"format": "png"}, b"picture").save(tmp_path / "a.png")
+        deferd.Output({"suffix": ".png"}, b"picture").save(tmp_path / "a.png")
     assert sorted(os.listdir(tmp_path)) == kept

@@ -141,6 +141,37 @@ def test_open_a_model_orbit_and_pick_a_pixel(page, daemon, render, tmp_path):
         assert np.array(page.values(name), values.dtype).tolist() == values.tolist(), name
 
 
+def test_a_mirror_s_pixel_shows_the_three_targets_of_precise96(page, show, render):
+    show(ball_job(metallic=1, roughness=0.05))
+    column, row = page.pick(0, 0)
+    targets = ["target0", "target1", "target2"]
+    expected = render({**page.export(), "outputs": [f"{name}:npy" for name in targets]})
+    assert "stored bytes, precise96" in page["pixel-values"].text.lower()
+    assert expected["target2"][row, column].any()
+    for name in targets:
+        assert page.values(name) == expected[name][row, column].tolist()
+
+
+def test_the_automatic_layout_takes_the_job_s_own_away(page, show):
+    show({**ball_job(roughness=1), "settings": {"gbuffer": "xyz96"}})
+    page.click("tab-settings")
+    page.select("set-gbuffer", "automatic")
+    assert "gbuffer" not in page.export()["settings"]
+    page.click("tab-pixel")
+    page.pick(0, 0)
+    assert "stored bytes, octahedral64" in page["pixel-values"].text.lower()
+    assert page.values("target2") == []
+
+
+def test_the_channels_and_formats_are_the_server_s(page, show, client):
+    status = client.ask({"op": "status", "id": 1})
+    show(ball_job())
+    assert sorted(page.texts("#channel option")) == sorted([*status["channels"], "world_normal"])
+    page.select("channel", "depth")
+    page.click("export")
+    assert page.texts("#formats button") == [row["title"] for row in status["formats"].values()]
+
+
 def test_channels_levels_and_components(page, show):
     show(ball_job(color="#c86432", roughness=0.2))
     page.keys("]")

@@ -124,7 +124,7 @@ static char *path_of(const struct output_folder *folder, const struct image_repl
     if (job->frames.sequence != SEQUENCE_SINGLE)
         snprintf(number, sizeof number, ".%0*zu", FRAME_DIGITS, image->frame);
     return memory_printf("%s/%s%s%s", folder->path, output->name, number,
-                         name_extension_for(output->format));
+                         format_rows[output->format].suffix);
 }
 
 bool output_folder_add(struct output_folder *folder, const struct image_reply *image,

@@ -36,19 +36,41 @@ static bool is_one_image(const struct job *job)
     return job->output_count == 1 && job->frames.count == 1;
 }
 
-/* Makes the job's only output an .npy file, unless it names a format itself. */
-static void prefer_npy(cJSON *job)
+/* Gives the job's only output this format, unless it names one itself. */
+static void prefer_format(cJSON *job, const char *format)
 {
     const cJSON *outputs = cJSON_GetObjectItem(job, "outputs");
     cJSON *output = cJSON_GetArrayItem(outputs, 0);
     const char *channel = output ? cJSON_GetStringValue(output) : "color";
     if (!channel && !cJSON_HasObjectItem(output, "format")) {
-        cJSON_AddStringToObject(output, "format", "npy");
+        cJSON_AddStringToObject(output, "format", format);
     } else if (channel && !strchr(channel, ':')) {
-        char *with_format = memory_printf("%s:npy", channel);
+        char *with_format = memory_printf("%s:%s", channel, format);
         member_set(job, "outputs", cJSON_CreateStringArray((const char *[]){with_format}, 1));
         free(with_format);
     }
+}
+
+static const struct format_row *only_format(const struct local_job *local)
+{
+    return &format_rows[local->job.outputs[0].format];
+}
+
+/* A name that ends in a format's suffix chooses that format, and must not contradict the job. */
+static bool follow_suffix(const char *path, struct local_job *local, struct connection *server,
+                          struct error *err)
+{
+    enum format named;
+    if (!format_of_suffix(name_extension(path), &named) ||
+        has_extension(path, only_format(local)->suffix))
+        return true;
+    prefer_format(local->json, format_names[named]);
+    if (!local_job_check(local, server, err))
+        return false;
+    const struct format_row *format = only_format(local);
+    return has_extension(path, format->suffix) ||
+           FAIL(err, ERROR_LOCAL, "%s: the output's format is %s, so its name must end in %s", path,
+                format->name, format->suffix);
 }
 
 static bool check_file(const char *path, struct local_job *local, struct connection *server,
@@ -56,16 +78,8 @@ static bool check_file(const char *path, struct local_job *local, struct connect
 {
     if (!is_one_image(&local->job))
         return FAIL(err, ERROR_LOCAL, "%s: the job has several images; give -o a folder", path);
-    bool npy = has_extension(path, ".npy");
-    if (npy) {
-        prefer_npy(local->json);
-        if (!local_job_check(local, server, err))
-            return false;
-    }
-    enum format format = local->job.outputs[0].format;
-    if ((npy || has_extension(path, ".png")) && !has_extension(path, name_extension_for(format)))
-        return FAIL(err, ERROR_LOCAL, "%s: the output's format is %s, so its name must end in %s",
-                    path, format_names[format], name_extension_for(format));
+    if (!follow_suffix(path, local, server, err))
+        return false;
     char *folder = path_folder(path);
     bool ok = access(folder[0] ? folder : ".", W_OK) == 0 || FAIL_ERRNO(err, path);
     free(folder);
@@ -97,8 +111,7 @@ static bool open_stream(struct destination *to, const struct job *job, struct er
 static char *default_name(const struct local_job *local, const char *suffix)
 {
     char *stem = name_stem(strcmp(local->source, "-") == 0 ? "render" : local->source);
-    const char *extension =
-        is_one_image(&local->job) ? name_extension_for(local->job.outputs[0].format) : "";
+    const char *extension = is_one_image(&local->job) ? only_format(local)->suffix : "";
     char *name = memory_printf("%s%s%s", stem, suffix, extension);
     free(stem);
     return name;

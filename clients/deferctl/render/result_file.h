@@ -17,7 +17,7 @@ void result_file_add_image(struct buffer *text, bool first, const cJSON *header,
 void result_file_end(struct buffer *text, const cJSON *last_reply);
 
 /* Calls `visit` with the path of each file in the record's folder that the record lists and that
- * has not changed since. Whatever the record holds, those are regular .png and .npy files. */
+ * has not changed since. Whatever the record holds, those are regular files of output formats. */
 void result_file_visit_unchanged(const char *record_path,
                                  void (*visit)(const void *context, const char *path),
                                  const void *context);

@@ -31,15 +31,28 @@ char *name_stem(const char *path)
     return memory_printf("%.*s", (int)(strlen(base) - strlen(name_extension(base))), base);
 }
 
-const char *name_extension_for(enum format format)
-{
-    return format == FORMAT_NPY ? ".npy" : ".png";
-}
-
 bool name_is_image(const char *path)
 {
-    return strcasecmp(name_extension(path), ".png") == 0 ||
-           strcasecmp(name_extension(path), ".npy") == 0;
+    enum format format;
+    return format_of_suffix(name_extension(path), &format);
+}
+
+static bool refuse_foreign(const char *path, struct error *err)
+{
+    struct string_set suffixes = {0};
+    for (enum format format = 0; format < FORMAT_COUNT; format++)
+        string_set_add(&suffixes, format_rows[format].suffix);
+    struct buffer list = {0};
+    for (size_t i = 0; i < suffixes.count; i++) {
+        const char *joint = !i ? "" : i + 1 < suffixes.count ? ", " : " and ";
+        buffer_append(&list, joint, strlen(joint));
+        buffer_append(&list, suffixes.items[i], strlen(suffixes.items[i]));
+    }
+    bool ok = FAIL(err, ERROR_LOCAL, "%s: deferd writes %.*s files only", path, (int)list.size,
+                   (const char *)list.data);
+    buffer_release(&list);
+    string_set_release(&suffixes);
+    return ok;
 }
 
 bool name_check_format(const char *path, struct error *err)
@@ -48,8 +61,8 @@ bool name_check_format(const char *path, struct error *err)
                                           ".tif", ".tiff", ".tga",  ".exr", ".hdr",
                                           ".npz", ".mp4",  ".tar",  ".json"};
     for (size_t i = 0; i < COUNT_OF(foreign); i++)
-        if (strcasecmp(name_extension(path), foreign[i]) == 0)
-            return FAIL(err, ERROR_LOCAL, "%s: deferd writes .png and .npy files only", path);
+        if (strcasecmp(name_extension(path), foreign[i]) == 0 && !name_is_image(path))
+            return refuse_foreign(path, err);
     return true;
 }
 

@@ -11,12 +11,10 @@ const char *name_extension(const char *path);
 /* The base without the extension. Free the result. */
 char *name_stem(const char *path);
 
-const char *name_extension_for(enum format format);
-
-/* Whether it ends in .png or .npy. */
+/* Whether it ends in the suffix of an output format. */
 bool name_is_image(const char *path);
 
-/* Fails if the name promises a format that deferd does not write, such as .jpg. */
+/* Fails if the name promises a format that deferd does not write, such as .bmp. */
 bool name_check_format(const char *path, struct error *err);
 
 /* Whether both names lead to one regular file. */

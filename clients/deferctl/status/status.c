@@ -13,6 +13,9 @@ enum exit_status command_status(const struct options *options, struct connection
     bool ok = connection_status(server, &status, err);
     if (ok) {
         cJSON_DeleteItemFromObject(status.header, "id");
+        /* Hundreds of lines for programs, which the manual has as tables. */
+        cJSON_DeleteItemFromObject(status.header, "channels");
+        cJSON_DeleteItemFromObject(status.header, "formats");
         char *text = cJSON_Print(status.header), *rest = NULL;
         /* cJSON escapes the tabs inside strings, so these are all layout. */
         for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {

@@ -219,8 +219,9 @@ static bool compare_layer(struct search *search, enum layer layer, struct error 
                                                   : loaded;
     bool ok = planes != loaded || load_planes(search, layer, loaded, err);
     if (ok) {
+        struct sensitivity sensitivity = layer_sensitivity(layer);
         struct difference difference =
-            compare_planes(&planes[BEFORE], &planes[AFTER], layer_sensitivity(layer));
+            compare_planes(&planes[BEFORE], &planes[AFTER], &sensitivity);
         if (layer == LAYER_DEPTH)
             count_small_moves(search, &difference);
         if (difference_exceeds(&difference, search->changes->tolerance))

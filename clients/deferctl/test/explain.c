@@ -81,7 +81,8 @@ static void put_events(FILE *out, const struct changes *changes)
 
 static const char *layer_word(enum layer layer)
 {
-    return layer == LAYER_NORMAL ? "normals" : layer_name(layer);
+    const char *noun = layer_channel(layer)->compared.noun;
+    return noun ? noun : layer_name(layer);
 }
 
 char *explain_changes(const struct changes *changes)

@@ -19,39 +19,48 @@ enum storage {
     STORE_FLOAT32, /* each number in the four bytes of one RGBA pixel, the high byte first */
 };
 
-/* Each `rounding` is a little more than one step of the coarsest G-buffer. */
+/* The stored format alone. What a channel means, and how it is compared, is in its row. */
 static const struct {
-    const char *name;
+    enum channel channel;
     enum storage storage;
-    int components;
-    struct sensitivity sensitivity;
 } layers[LAYER_COUNT] = {
-    [LAYER_COLOR] = {"color", STORE_PICTURE, 4, {0}},
-    [LAYER_ALBEDO] = {"albedo", STORE_SRGB8, 3, {.rounding = 2.5F / 255, .edge = WHOLE_EDGE}},
-    [LAYER_NORMAL] = {"normal", STORE_SIGNED8, 3, {0.035F, WHOLE_EDGE, .seams = true}},
-    [LAYER_DEPTH] = {"depth", STORE_FLOAT32, 1, {.rounding = 0.001F, .edge = WHOLE_EDGE}},
-    [LAYER_METALLIC] = {"metallic", STORE_UNIT8, 1, {5.5F / 255, WHOLE_EDGE, .seams = true}},
-    [LAYER_ROUGHNESS] = {"roughness", STORE_UNIT8, 1, {2.5F / 255, WHOLE_EDGE, .seams = true}},
-    [LAYER_OCCLUSION] = {"occlusion", STORE_UNIT8, 1, {2.5F / 255, WHOLE_EDGE, .seams = true}},
-    [LAYER_EMISSION] = {"emission", STORE_FLOAT32, 3, {.rounding = 2.5F / 255, .edge = WHOLE_EDGE}},
-    [LAYER_ID] = {"id", STORE_WHOLE16, 1, {.names = true}},
-    [LAYER_LABEL] = {"label", STORE_WHOLE16, 1, {.names = true}},
+    [LAYER_COLOR] = {CHANNEL_COLOR, STORE_PICTURE},
+    [LAYER_ALBEDO] = {CHANNEL_ALBEDO, STORE_SRGB8},
+    [LAYER_NORMAL] = {CHANNEL_NORMAL, STORE_SIGNED8},
+    [LAYER_DEPTH] = {CHANNEL_DEPTH, STORE_FLOAT32},
+    [LAYER_METALLIC] = {CHANNEL_METALLIC, STORE_UNIT8},
+    [LAYER_ROUGHNESS] = {CHANNEL_ROUGHNESS, STORE_UNIT8},
+    [LAYER_OCCLUSION] = {CHANNEL_OCCLUSION, STORE_UNIT8},
+    [LAYER_EMISSION] = {CHANNEL_EMISSION, STORE_FLOAT32},
+    [LAYER_ID] = {CHANNEL_ID, STORE_WHOLE16},
+    [LAYER_LABEL] = {CHANNEL_LABEL, STORE_WHOLE16},
 };
+
+const struct channel_row *layer_channel(enum layer layer)
+{
+    return &channel_rows[layers[layer].channel];
+}
 
 const char *layer_name(enum layer layer)
 {
-    return layers[layer].name;
+    return layer_channel(layer)->name;
 }
 
-const struct sensitivity *layer_sensitivity(enum layer layer)
+struct sensitivity layer_sensitivity(enum layer layer)
 {
-    return layer == LAYER_COLOR ? &color_sensitivity : &layers[layer].sensitivity;
+    const struct channel_row *row = layer_channel(layer);
+    if (row->source == SOURCE_PICTURE)
+        return color_sensitivity;
+    return (struct sensitivity){.rounding = row->compared.rounding,
+                                .edge = WHOLE_EDGE,
+                                .names = row->values == VALUES_NAMES,
+                                .seams = row->compared.seams};
 }
 
 /* The stored form, without pixels. */
 static struct picture shape_of(enum layer layer, int width, int height, bool opaque)
 {
-    int components = layers[layer].components;
+    int components = channel_components(layers[layer].channel);
     switch (layers[layer].storage) {
     case STORE_PICTURE:
         return (struct picture){width, height, opaque ? 3 : 4, 1, NULL};
@@ -113,7 +122,7 @@ bool layer_from_npy(enum layer layer, struct bytes npy, int width, int height,
     struct bytes array = npy_array(npy, item == 1 ? "u1'" : item == 2 ? "'<u2'" : "'<f4'");
     size_t pixels = (size_t)width * height;
     bool opaque = storage == STORE_PICTURE && array.size == 3 * pixels;
-    if (!opaque && array.size != pixels * layers[layer].components * item)
+    if (!opaque && array.size != pixels * channel_components(layers[layer].channel) * item)
         return FAIL(err, ERROR_LOCAL, "the server's %s has the wrong type or size",
                     layer_name(layer));
     struct picture shape = shape_of(layer, width, height, opaque);
@@ -139,7 +148,7 @@ static float comparable(enum layer layer, const struct picture *stored, size_t i
     float value;
     memcpy(&value, &bits, sizeof value);
     bool present = value > 0 && isfinite(value);
-    if (layer == LAYER_DEPTH)
+    if (layer_channel(layer)->values == VALUES_METRES)
         return present ? logf(value) : NO_SURFACE;
     /* sRGB up to 1, and from there equal steps for equal ratios. */
     return !present ? 0 : value <= 1 ? to_srgb(value) : 1 + 0.44F * logf(value);
@@ -149,7 +158,7 @@ struct plane layer_plane(enum layer layer, const struct picture *stored)
 {
     if (layer == LAYER_COLOR)
         return plane_of_colors(stored);
-    int components = layers[layer].components;
+    int components = channel_components(layers[layer].channel);
     int width = stored->width / (layers[layer].storage == STORE_FLOAT32 ? components : 1);
     struct plane plane = plane_create(width, stored->height, components);
     for (size_t i = 0; i < (size_t)width * plane.height * components; i++)
@@ -164,15 +173,16 @@ static size_t pixel_count(const struct plane *plane)
 
 static void draw_pixel(enum layer layer, const float *value, float near, float far, uint8_t rgb[3])
 {
+    const struct channel_row *row = layer_channel(layer);
     for (int c = 0; c < 3; c++) {
-        float shown = value[layers[layer].components > 1 ? c : 0];
+        float shown = value[row->letters ? c : 0];
         if (layer == LAYER_COLOR)
             shown += 1 - value[3];
-        else if (layer == LAYER_NORMAL)
+        else if (row->look == LOOK_DIRECTION)
             shown = (shown + 1) / 2;
-        else if (layer == LAYER_DEPTH)
+        else if (row->values == VALUES_METRES)
             shown = shown == NO_SURFACE ? 0 : 1 - 0.8F * (shown - near) / fmaxf(far - near, 1e-6F);
-        else if (layers[layer].sensitivity.names) /* Knuth's multiplicative hash */
+        else if (row->look == LOOK_FALSE_COLOR) /* Knuth's multiplicative hash */
             shown = (float)((uint64_t)shown * 2654435761U >> (8 * c + 8) & 255) / 255;
         rgb[c] = to_byte(255 * shown);
     }
@@ -181,7 +191,7 @@ static void draw_pixel(enum layer layer, const float *value, float near, float f
 void layer_draw(enum layer layer, const struct plane planes[2], struct picture drawn[2])
 {
     float near = INFINITY, far = -INFINITY;
-    for (int side = 0; side < 2 && layer == LAYER_DEPTH; side++) {
+    for (int side = 0; side < 2 && layer_channel(layer)->values == VALUES_METRES; side++) {
         for (size_t i = 0; i < pixel_count(&planes[side]); i++) {
             float depth = planes[side].values[i];
             near = fminf(near, depth);

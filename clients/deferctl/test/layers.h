@@ -3,6 +3,7 @@
 #pragma once
 
 #include "clients/deferctl/test/compare.h"
+#include "protocol/channels.h"
 
 enum layer {
     LAYER_COLOR,
@@ -18,9 +19,9 @@ enum layer {
     LAYER_COUNT
 };
 
-/* The channel's name. */
+const struct channel_row *layer_channel(enum layer layer);
 const char *layer_name(enum layer layer);
-const struct sensitivity *layer_sensitivity(enum layer layer);
+struct sensitivity layer_sensitivity(enum layer layer);
 
 /* The stored form of the server's .npy file, which must have this size. */
 bool layer_from_npy(enum layer layer, struct bytes npy, int width, int height,

@@ -81,7 +81,7 @@ static cJSON *layer_outputs(void)
         cJSON *output = cJSON_CreateObject();
         cJSON_AddStringToObject(output, "channel", layer_name(layer));
         cJSON_AddStringToObject(output, "format", "npy");
-        if (layer == LAYER_NORMAL)
+        if (layer_channel(layer)->has_space)
             cJSON_AddStringToObject(output, "space", "world");
         cJSON_AddItemToArray(outputs, output);
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import io
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -15,7 +16,23 @@ from .whole_files import write_whole
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-FOREIGN_SUFFIXES = ".jpg .jpeg .webp .gif .bmp .tif .tiff .tga .exr .hdr .npz".split()
+# Names that would mislead on a file of another kind.
+IMAGE_SUFFIXES = ".jpg .jpeg .webp .gif .bmp .tif .tiff .tga .exr .hdr .npz".split()
+
+
+def _decode(data: bytes, suffix: str) -> NDArray[Any]:
+    import numpy
+
+    from .png import decode
+
+    if suffix == ".png":
+        return decode(data)
+    if suffix == ".npy":
+        return numpy.asarray(numpy.load(io.BytesIO(data)))
+    try:
+        return numpy.array(importlib.import_module("PIL.Image").open(io.BytesIO(data)))
+    except (ImportError, OSError) as error:
+        raise Error("unsupported", f"a {suffix} file is decoded by Pillow: {error}") from None
 
 
 class Output:
@@ -28,18 +45,13 @@ class Output:
 
     @property
     def suffix(self) -> str:
-        return ".npy" if self.header["format"] == "npy" else ".png"
+        return str(self.header["suffix"])
 
     @property
     def array(self) -> NDArray[Any]:
         """The values, with row 0 at the top. Needs numpy."""
         if self._array is None:
-            import numpy
-
-            from .png import decode
-
-            is_npy = self.suffix == ".npy"
-            self._array = numpy.load(io.BytesIO(self.data)) if is_npy else decode(self.data)
+            self._array = _decode(self.data, self.suffix)
         return self._array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
@@ -55,7 +67,7 @@ class Output:
                 f'for a {asked} file, ask for "{self.header["channel"]}:{asked[1:]}"',
                 "outputs",
             )
-        if asked in FOREIGN_SUFFIXES:
+        if asked in IMAGE_SUFFIXES and asked not in (self.suffix, f".{self.header['format']}"):
             raise Error("io_error", f"{path}: this output is a {self.suffix} file")
         write_whole(path, self.data)
 

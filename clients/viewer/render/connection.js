@@ -1,5 +1,6 @@
 /** Keeps in touch with the daemon, and follows the job that `deferctl view` watches. */
 
+import { learnChannels } from "../core/channels.js";
 import { state, update } from "../state.js";
 import { Failure, getJson, setToken } from "./api.js";
 import { applyText, openRecord } from "./open.js";
@@ -49,6 +50,7 @@ export async function poll() {
     if (state.connection !== "online" || !watch) {
       const status = await getJson("v1/status");
       if (state.connection !== "online") {
+        learnChannels(status);
         update({ status, connection: "online", problem: null });
         if (state.title !== null) void applyText(state.text);
       }

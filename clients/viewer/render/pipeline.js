@@ -4,7 +4,7 @@
  */
 
 import { cameraOf } from "../core/camera.js";
-import { CHANNELS, outputOf } from "../core/channels.js";
+import { CHANNELS, inspectedChannels, outputOf } from "../core/channels.js";
 import { withControls } from "../core/controls.js";
 import { draft, oneFrame, shrunk } from "../core/job.js";
 import { clamp } from "../core/vector.js";
@@ -31,10 +31,6 @@ const THUMBNAIL_PIXELS = 160 * 90, GRID_PIXELS = 256 * 144;
 const DRAFT_SIZES = [160, 224, 320, 448, 640, 896, 1280].map((side) => (side * side * 9) / 16);
 const DRAFT_MS = { tooQuick: 30, tooSlow: 80 };
 const LONGEST_PAUSE_MS = 700;
-
-const PICKED_FIRST = ["id", "target0", "target1", "albedo", "normal", "roughness", "metallic",
-  "occlusion", "depth", "position", "light_count", "raw_depth"];
-const PICKED_NEXT = ["emission", "uv", "label"];
 
 const sceneOf = memo((/** @type {Json} */ job, /** @type {number} */ frame, /** @type {Json} */ overrides) =>
   withControls(oneFrame(job, frame), overrides));
@@ -140,19 +136,27 @@ function thumbnailStep(shot) {
     activity: "Rendering every channel",
     isDraft: state.moving,
     async run(signal) {
-      const names = Object.keys(CHANNELS), outputs = names.map((name) => outputOf(name, "png"));
-      const { frames } = await renderRasters(draft(shot.job, pixels), outputs, signal);
+      const names = Object.keys(CHANNELS), most = state.status?.limits.outputs, thumbnails = new Map();
+      for (let first = 0; first < names.length; first += most) {
+        const some = names.slice(first, first + most);
+        const { frames } = await renderRasters(draft(shot.job, pixels), some.map((name) => outputOf(name, "png")), signal);
+        for (const name of some) thumbnails.set(name, frames[0][`${name}_png`]);
+      }
       thumbnailed = { shot, pixels };
-      update({ thumbnails: new Map(names.map((name) => [name, frames[0][`${name}_png`]])) });
+      update({ thumbnails });
     },
   };
 }
 
 /** @type {(shot: Shot) => Step | undefined} */
 function pickStep(shot) {
-  const next = [...PICKED_NEXT, ...(shot.job.settings?.ssao ? ["ssao"] : []), ...(/96$/.test(shot.layout) ? ["target2"] : [])];
+  const decoded = inspectedChannels(shot.job);
+  const first = [...decoded.filter((name) => !CHANNELS[name].costly), "target0", "target1", "raw_depth"];
+  /** @type {unknown[]} known once the first are fetched */
+  const targets = state.status?.layouts[shot.layout]?.targets ?? [];
+  const next = [...decoded, ...targets.map((_, index) => `target${index}`)];
   // Radiance comes last, since it alone needs the whole frame lit again.
-  return [PICKED_FIRST, next, ["radiance"]].map((names) => fetchStep([shot], names, "Fetching values")).find(Boolean);
+  return [first, next, ["radiance"]].map((names) => fetchStep([shot], names, "Fetching values")).find(Boolean);
 }
 
 /** @type {(shot: Shot, scene: Json) => Step | undefined} */

@@ -22,9 +22,14 @@ function setText(id, text) {
   if (byId(id).textContent !== text) byId(id).textContent = text;
 }
 
-const drawChannel = memo((/** @type {string} */ channel, /** @type {number | null} */ component) => {
+const listChannels = memo((/** @type {typeof CHANNELS} */ known) =>
+  channels.replaceChildren(...Object.keys(known).map((name) => new Option(name, name))));
+
+/** @type {(known: typeof CHANNELS, channel: string, component: number | null) => void} */
+const drawChannel = memo((known, channel, component) => {
+  listChannels(known);
   channels.value = channel;
-  const letters = [...CHANNELS[channel].components];
+  const letters = [...known[channel]?.components ?? ""];
   byId("components").replaceChildren(...letters.map((letter, index) => {
     const made = button(letter, () => isolate(index));
     made.title = `Show ${letter} alone (${index + 1})`;
@@ -96,12 +101,11 @@ export function drawChrome() {
     setPressed(byId(`tab-${tab}`), tab === state.tab);
     byId(`panel-${tab}`).hidden = tab !== state.tab;
   }
-  drawChannel(state.channel, state.component);
+  drawChannel(CHANNELS, state.channel, state.component);
   drawStatusLine();
   drawNotice();
 }
 
-channels.append(...Object.keys(CHANNELS).map((name) => new Option(name, name)));
 channels.addEventListener("change", () => showChannel(channels.value));
 for (const tab of TABS) byId(`tab-${tab}`).addEventListener("click", () => update({ tab }));
 byId("token-form").addEventListener("submit", (event) => {

@@ -1,6 +1,6 @@
 /** Taking things away: the job as text, and a channel as a file. */
 
-import { CHANNELS, outputOf } from "../core/channels.js";
+import { CHANNELS, FORMATS, outputOf } from "../core/channels.js";
 import { SNIPPETS } from "../core/snippets.js";
 import { hasToken, render, report } from "../render/api.js";
 import { currentJob } from "../render/pipeline.js";
@@ -26,7 +26,8 @@ export function showExport() {
   if (!state.job) return;
   showSnippet("json");
   byId("saved-channel").textContent = state.channel;
-  byId("save-png16").hidden = !CHANNELS[state.channel].png16;
+  byId("formats").replaceChildren(...CHANNELS[state.channel].formats.map((format) =>
+    element("button", { id: `save-${format}`, onclick: () => saveChannel(format) }, FORMATS[format].title)));
   dialog.showModal();
 }
 
@@ -38,7 +39,7 @@ export async function saveChannel(format) {
   try {
     const { outputs } = await render({ ...job, outputs: [outputOf(channel, format, state.levels[channel])] });
     const href = URL.createObjectURL(new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (outputs[0].file)]));
-    element("a", { href, download: `${channel}.${format === "npy" ? "npy" : "png"}` }).click();
+    element("a", { href, download: channel + FORMATS[format].suffix }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
   } catch (error) {
     report(error);
@@ -46,7 +47,6 @@ export async function saveChannel(format) {
 }
 
 for (const kind of Object.keys(SNIPPETS)) byId(`as-${kind}`).addEventListener("click", () => showSnippet(kind));
-for (const format of ["png", "png16", "npy"]) byId(`save-${format}`).addEventListener("click", () => saveChannel(format));
 
 // navigator.clipboard is withheld from a page such as http://deferd:7451.
 byId("copy").addEventListener("click", () => {

@@ -9,22 +9,25 @@ import { orbitBy, rest, showChannel } from "./navigate.js";
 
 const grid = byId("channels");
 
-const tiles = Object.entries(CHANNELS).map(([name, { about }]) => {
+/** @typedef {{name: string, canvas: HTMLCanvasElement, tile: HTMLButtonElement}} Tile */
+
+const tilesOf = memo((/** @type {typeof CHANNELS} */ known) => Object.entries(known).map(([name, { about }]) => {
   const canvas = element("canvas", { width: 16, height: 9 });
   const tile = element("button", { className: "tile", title: about, value: name, onclick: () => showChannel(name) },
     canvas, element("span", {}, name));
-  grid.append(tile);
   return { name, canvas, tile };
-});
+}));
 
-const paintTiles = memo((/** @type {typeof state.thumbnails} */ thumbnails) => {
+const placeTiles = memo((/** @type {Tile[]} */ tiles) => grid.replaceChildren(...tiles.map(({ tile }) => tile)));
+
+const paintTiles = memo((/** @type {Tile[]} */ tiles, /** @type {typeof state.thumbnails} */ thumbnails) => {
   for (const { name, canvas } of tiles) {
     const raster = thumbnails?.get(name), look = { levels: BYTE, component: null, coverage: null, keepAlpha: name === "color" };
     toCanvas(raster ? new ImageData(paint(raster, look), raster.width) : new ImageData(16, 9), canvas);
   }
 });
 
-const markShown = memo((/** @type {string} */ channel, /** @type {boolean} */ isGrid) => {
+const markShown = memo((/** @type {Tile[]} */ tiles, /** @type {string} */ channel, /** @type {boolean} */ isGrid) => {
   document.body.classList.toggle("grid", isGrid);
   for (const { name, tile } of tiles) {
     setPressed(tile, name === channel);
@@ -33,8 +36,10 @@ const markShown = memo((/** @type {string} */ channel, /** @type {boolean} */ is
 });
 
 export function drawGrid() {
-  paintTiles(state.thumbnails);
-  markShown(state.channel, state.grid);
+  const tiles = tilesOf(CHANNELS);
+  placeTiles(tiles);
+  paintTiles(tiles, state.thumbnails);
+  markShown(tiles, state.channel, state.grid);
 }
 
 listenForGestures(grid, {

@@ -1,6 +1,7 @@
 /** The picked pixel: the server's own values, and the bytes that they were decoded from. */
 
 import { facing, toWorld } from "../core/camera.js";
+import { channelsThat, inspectedChannels } from "../core/channels.js";
 import { AWAY_COSINE } from "../core/checks.js";
 import { subjectsOf } from "../core/job.js";
 import { exactText, shortText, valuesAt } from "../core/raster.js";
@@ -13,10 +14,6 @@ import { showChannel } from "./navigate.js";
 /** @import {Shot} from "../render/shot.js" */
 
 /** @typedef {(name: string) => number[] | undefined} Reader */
-
-const LIT = ["color", "radiance"];
-const DECODED = ["albedo", "normal", "roughness", "metallic", "occlusion", "ssao", "emission", "depth",
-  "position", "uv", "light_count", "id", "label"];
 
 /** @type {(title: string, ...content: (Node | false | undefined)[]) => HTMLElement} */
 const section = (title, ...content) => element("section", {}, element("h3", {}, title), ...content);
@@ -81,13 +78,13 @@ function describe(pixel, [shot, compared], channel) {
   const read = readerOf(pixel, shot), id = read("id")?.[0], subject = subjectsOf(shot.job).get(id ?? 0);
   const swatch = element("span", { className: "swatch" }), [red, green, blue, alpha = 255] = read("color") ?? [0, 0, 0, 0];
   swatch.style.background = `rgb(${red} ${green} ${blue} / ${alpha / 255})`;
-  const decoded = DECODED.filter((name) => name !== "ssao" || shot.job.settings?.ssao);
-  const isListed = [...LIT, ...decoded].includes(channel) || /^(target|raw)/.test(channel);
+  const lit = channelsThat(({ everywhere }) => everywhere), decoded = inspectedChannels(shot.job);
+  const isListed = [...lit, ...decoded].includes(channel) || /^(target|raw)/.test(channel);
   return [
     element("header", {}, swatch,
       element("h2", { id: "picked-name" }, id === undefined ? "…" : id ? (subject?.name ?? `id ${id}`) : "No surface"),
       element("span", { id: "picked-place" }, `${pixel.x}, ${pixel.y}`)),
-    valueTable(isListed ? LIT : [...LIT, channel], read),
+    valueTable(isListed ? lit : [...lit, channel], read),
     compared && section("In B", valueTable([channel], readerOf(pixel, compared))),
     id !== 0 && section("Decoded", valueTable(decoded, read), normalNote(shot, pixel, read("normal"))),
     id !== 0 && bytesSection(shot.layout, read),

@@ -67,11 +67,11 @@ export const showChannel = (channel) => update({ channel, component: null, grid:
 /** @param {number} steps */
 export function stepChannel(steps) {
   const names = Object.keys(CHANNELS);
-  showChannel(names[(names.indexOf(state.channel) + steps + names.length) % names.length]);
+  if (names.length) showChannel(names[(names.indexOf(state.channel) + steps + names.length) % names.length]);
 }
 
 /** @param {number | null} index shown alone, or with the others again if it is already */
 export function isolate(index) {
-  if (index !== null && index >= CHANNELS[state.channel].components.length) return;
+  if (index !== null && index >= (CHANNELS[state.channel]?.components.length ?? 0)) return;
   update({ component: index === state.component ? null : index });
 }
