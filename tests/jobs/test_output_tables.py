@@ -11,7 +11,7 @@ import pytest
 from service import fetch
 from wire import BUILD, ROOT
 
-BOX = {"width": 16, "height": 12, "scene": {"objects": [{"shape": "box"}]}}
+BOX = {"width": 16, "height": 12, "scene": {"objects": [{"shape": "box"}], "background": "#000000"}}
 MANUAL = ROOT / "docs/channels.md"
 
 
