@@ -66,20 +66,20 @@ struct channel_row {
     enum channel_look look;
     const char *letters;  /* one for each component, if there are several */
     const char *look_doc; /* if the look's usual words do not fit */
-    bool diagnostic;      /* its values may change between releases */
-    bool has_space;
-    enum space space; /* the default */
+    struct channel_comparison compared;
 
     enum channel_source source;
     unsigned needs; /* enum channel_need */
     int word;       /* which of the two in a RASTER_WHOLE */
 
-    struct channel_comparison compared;
+    enum space space; /* the default, if it `has_space` */
+    bool has_space;
+    bool diagnostic; /* its values may change between releases */
 
     /* For the viewer */
-    int rank;       /* its place in the list, from 1; those without one follow */
     bool inspected; /* it is among a picked pixel's decoded values */
     bool from_zero; /* fitted levels start at 0 */
+    int rank;       /* its place in the list, from 1; those without one follow */
 };
 
 #define CHANNELS(X)                                                                                \
