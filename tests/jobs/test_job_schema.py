@@ -68,8 +68,11 @@ def test_the_examples_fit_the_schema():
     VALIDATOR.validate(RICH)
 
 
-@pytest.mark.parametrize("text", re.findall(r"```json\n(.*?)```", REFERENCE.read_text(), re.S))
-def test_the_jobs_in_the_reference_render(render, refusal, text):
+MANUAL = REFERENCE.read_text() + (ROOT / "docs/recipes.md").read_text()
+
+
+@pytest.mark.parametrize("text", re.findall(r"```json\n(.*?)```", MANUAL, re.S))
+def test_the_jobs_in_the_manual_render(render, refusal, text):
     job = {**json.loads(text), "width": 16, "height": 16}
     VALIDATOR.validate(job)
     if "chair.glb" in text:
