@@ -1,9 +1,9 @@
-/* Telling what a file is from its first bytes, for messages. */
-#include "renderer/assets/files.h"
+#include "renderer/assets/file_types.h"
 
 #include "base/memory.h"
 
 #include <ctype.h>
+#include <stdbool.h>
 #include <string.h>
 
 #define SIGNATURE(offset, magic, description)         \

@@ -53,7 +53,3 @@ bool files_check_complete(const struct file_set *files, struct string_set *missi
 
 /* Reads the whole file into an empty buffer. Any thread. */
 bool file_read(const struct file *file, struct buffer *content, struct error *err);
-
-/* What `content` looks like, for a file that is not what its name says: "a Git LFS pointer",
- * "an HTML page", "an empty file", "a PNG image" and so on, or NULL. Any thread. */
-const char *file_describe_content(struct bytes content);

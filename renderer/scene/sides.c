@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "renderer/assets/meshes/mesh_sides.h"
 #include "renderer/assets/meshes/twins.h"
+#include "renderer/assets/models/pose.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,10 +1,12 @@
+#include "renderer/assets/model_load.h"
 #include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/pose.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <string.h>
 
 /* Takes the place of assimp, whose parsers are not ours. */
-bool import_read(struct loader *loader, enum model_format format, struct buffer *content)
+bool import_read(struct loader *loader, enum import_format format, struct buffer *content)
 {
     (void)format;
     (void)content;

@@ -1,5 +1,5 @@
 /* An input is a GLB file, or a glTF file's text, a NUL and its buffer. */
-#include "renderer/assets/models/formats.h"
+#include "renderer/assets/models/content.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,5 @@
 /* An input is a DDS or a PNM file, whose headers are read by our own code. */
+#include "renderer/assets/images/image.h"
 #include "renderer/assets/images/image_codecs.h"
 #include "tests/fuzz/fuzz.h"
 

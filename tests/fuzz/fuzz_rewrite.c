@@ -1,6 +1,7 @@
 /* An input is taken as each format that is checked and rewritten before assimp reads it. */
 #include "base/memory.h"
-#include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/assimp/checks.h"
+#include "renderer/assets/models/assimp/mtl.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The rest of the importer finds a line's end without a bound. */
@@ -9,7 +10,7 @@ static void check_lines(const struct buffer *text)
     assert(text->size && text->data[0] == '\n' && text->data[text->size - 1] == '\n');
 }
 
-static void prepare(enum model_format format, struct bytes input)
+static void prepare(enum import_format format, struct bytes input)
 {
     struct model_data data = {0};
     struct error err = {0};
@@ -20,7 +21,7 @@ static void prepare(enum model_format format, struct bytes input)
     struct vec3 origin = {0};
     if (!import_prepare(&loader, format, &content, &origin))
         assert(err.message[0]);
-    else if (format == MODEL_OBJ)
+    else if (format == IMPORT_OBJ)
         check_lines(&content);
     assert(isfinite(origin.x) && isfinite(origin.y) && isfinite(origin.z));
     buffer_release(&content);
@@ -30,7 +31,8 @@ static void prepare(enum model_format format, struct bytes input)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const enum model_format formats[] = {MODEL_OBJ, MODEL_STL, MODEL_FBX, MODEL_COLLADA};
+    static const enum import_format formats[] = {IMPORT_OBJ, IMPORT_STL, IMPORT_FBX,
+                                                 IMPORT_COLLADA};
     for (size_t i = 0; size && i < COUNT_OF(formats); i++)
         prepare(formats[i], (struct bytes){data, size});
     struct buffer library = {0};

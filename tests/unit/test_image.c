@@ -1,18 +1,17 @@
 #include "base/memory.h"
 #include "base/srgb.h"
-#include "renderer/assets/images/image_codecs.h"
+#include "renderer/assets/images/image.h"
+#include "renderer/assets/images/plain_png.h"
 
+#include <cmocka.h>
 #include <math.h>
 #include <png.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#include <cmocka.h>
+#include <stdlib.h>
+#include <string.h>
 
 static void append_to_buffer(png_structp png, png_bytep data, size_t size)
 {

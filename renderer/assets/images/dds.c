@@ -1,9 +1,8 @@
 /* DirectDraw Surface: the first level of its first face. Offsets and numbers are those of
  * Direct3D's DDS_HEADER, DDS_PIXELFORMAT, DDS_HEADER_DXT10 and DXGI_FORMAT. */
-#include "renderer/assets/images/image_codecs.h"
-
 #include "base/memory.h"
 #include "renderer/assets/images/bc7.h"
+#include "renderer/assets/images/codec.h"
 #include "renderer/assets/images/squish_shim.h"
 
 #include <limits.h>

@@ -1,9 +1,10 @@
-#include "renderer/assets/images/image_codecs.h"
+#include "renderer/assets/images/image.h"
 
 #include "base/linalg.h"
 #include "base/memory.h"
 #include "base/srgb.h"
-#include "renderer/assets/files.h"
+#include "renderer/assets/file_types.h"
+#include "renderer/assets/images/image_codecs.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -14,29 +15,10 @@ size_t image_pixel_bytes(enum image_format format)
     return format == IMAGE_RGB_FLOAT ? 12 : 4;
 }
 
-void *image_allocate(int width, int height, size_t pixel_bytes)
-{
-    return memory_resize(NULL, (size_t)width * height, pixel_bytes);
-}
-
 void image_release(struct image *image)
 {
     free(image->pixels);
     *image = (struct image){0};
-}
-
-void image_unpremultiply(struct decoded *image)
-{
-    uint8_t *pixel = image->pixels;
-    for (size_t left = (size_t)image->width * image->height; left > 0; left--, pixel += 4)
-        for (int c = 0, alpha = pixel[3]; c < 3 && alpha > 0; c++)
-            pixel[c] = pixel[c] < alpha ? (uint8_t)((pixel[c] * 255 + alpha / 2) / alpha) : 255;
-}
-
-bool image_has_signature(struct bytes file, size_t offset, const char *signature)
-{
-    return file.size >= offset + strlen(signature) &&
-           memcmp(file.data + offset, signature, strlen(signature)) == 0;
 }
 
 static const struct image_codec *const codecs[] = {

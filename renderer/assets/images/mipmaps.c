@@ -1,9 +1,9 @@
 /* Halving images with a box filter. Alpha is averaged like any component and weighs nothing: glTF
  * wants the colour under alpha 0 shown where a material is opaque, and the others premultiply. */
-#include "renderer/assets/images/image_codecs.h"
-
 #include "base/simd.h"
 #include "base/srgb.h"
+#include "renderer/assets/images/codec.h"
+#include "renderer/assets/images/image.h"
 
 /* The usual case, with even sides and bytes: each pixel is the mean of four. */
 

@@ -1,6 +1,4 @@
-/* Large PNG textures decide how long a first frame takes. This inflates them with ISA-L and undoes
- * their filters a whole pixel at a time, straight into RGBA. libpng has checked the header. */
-#include "renderer/assets/images/image_codecs.h"
+#include "renderer/assets/images/plain_png.h"
 
 #include "base/memory.h"
 #include "base/png_filter.h"

@@ -1,6 +1,6 @@
-#include "renderer/assets/images/image_codecs.h"
-
 #include "base/memory.h"
+#include "renderer/assets/images/codec.h"
+#include "renderer/assets/images/plain_png.h"
 
 #include <png.h>
 #include <string.h>

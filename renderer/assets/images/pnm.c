@@ -1,6 +1,6 @@
 /* Netpbm's PBM, PGM and PPM, as text or binary. stb_image reads only the binary two, and only those
  * with a maximum of 255 rightly. */
-#include "renderer/assets/images/image_codecs.h"
+#include "renderer/assets/images/codec.h"
 
 #include <ctype.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* TGA, BMP, GIF, PSD and Radiance HDR, through a private copy of stb_image: libdraco exports
  * another under the same names. */
-#include "renderer/assets/images/image_codecs.h"
+#include "renderer/assets/images/codec.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 /* The first image of a TIFF file, through libtiff. */
-#include "renderer/assets/images/image_codecs.h"
+#include "protocol/limits.h"
+#include "renderer/assets/images/codec.h"
 
 #include <endian.h>
 #include <float.h>

@@ -1,4 +1,4 @@
-#include "renderer/assets/images/image_codecs.h"
+#include "renderer/assets/images/codec.h"
 
 #include <webp/decode.h>
 

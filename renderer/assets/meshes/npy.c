@@ -1,6 +1,7 @@
 #include "renderer/assets/meshes/npy.h"
 
 #include "base/memory.h"
+#include "renderer/assets/file_types.h"
 #include "renderer/assets/files.h"
 
 #include <ctype.h>

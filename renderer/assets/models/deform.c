@@ -1,5 +1,4 @@
-/* Morph targets and linear blend skinning. */
-#include "renderer/assets/models/model_data.h"
+#include "renderer/assets/models/deform.h"
 
 #include <float.h>
 #include <string.h>

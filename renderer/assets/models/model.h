@@ -1,66 +1,9 @@
-/* A model file, read into one form whatever its format, and posed at a time. No GL.
+/* A model file, read into one form whatever its format. No GL.
  * A loaded model never changes, and does not depend on the name or the job it came from. */
 #pragma once
 
-#include "protocol/material_table.h"
 #include "renderer/assets/meshes/mesh.h"
-
-enum texture_wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
-enum mip_filter { MIP_LINEAR, MIP_NEAREST, MIP_NONE };
-
-/* Zero is the default: repeat, trilinear. */
-struct sampler {
-    enum texture_wrap wrap_u, wrap_v;
-    bool magnify_nearest, minify_nearest;
-    enum mip_filter mip;
-};
-
-/* An image that is still encoded: the renderer decodes only those that a job draws. */
-struct model_image {
-    const char *label;     /* for messages: the reference, or a place such as "images[2]" */
-    const char *reference; /* for files_find_reference; NULL if embedded */
-    struct bytes embedded;
-};
-
-struct material_map {
-    const struct model_image *image; /* NULL: no map */
-    struct sampler sampler;
-    int uv_set;            /* 0 or 1: ATTRIBUTE_UV0 or ATTRIBUTE_UV1 */
-    float transform[2][3]; /* rows that take (u, v, 1) to the image */
-};
-
-static inline bool material_maps_coincide(const struct material_map *a,
-                                          const struct material_map *b)
-{
-    for (int row = 0; row < 2; row++)
-        for (int column = 0; column < 3; column++)
-            if (a->transform[row][column] != b->transform[row][column])
-                return false;
-    return a->uv_set == b->uv_set;
-}
-
-/* Whether it is read at the first UV set, as that is. */
-static inline bool material_map_is_plain(const struct material_map *map)
-{
-    return material_maps_coincide(map, &(struct material_map){.transform = {{1, 0, 0}, {0, 1, 0}}});
-}
-
-struct material {
-    float color[4], emission[3]; /* linear; emission may exceed 1 */
-    float metallic, roughness;
-    float normal_scale, occlusion_strength;
-    enum alpha_mode alpha_mode;
-    float alpha_cutoff;
-    bool unlit, double_sided;
-    bool specular_glossiness; /* these two then stand in for metallic and roughness */
-    float specular[3], glossiness;
-    bool glass; /* drawn blended, whatever the alpha mode */
-    float transmission;
-    struct material_map maps[MAP_COUNT];
-};
-
-/* glTF's default material, with every map's transform the identity. */
-struct material material_default(void);
+#include "renderer/assets/models/material.h"
 
 struct model_node {
     const char *name; /* "" if it has none */
@@ -91,22 +34,6 @@ struct model {
     size_t bytes;               /* of memory */
 };
 
-/* Reads glTF, GLB, OBJ, PLY, STL, FBX or Collada. Fails with bad_asset, unsupported or limit,
- * naming the file and the place in it. If the client must send a buffer or a material file first,
- * it notes those and the images known so far, and fails with ERROR_MISSING_FILES. */
-struct model *model_load(const struct file *file, struct file_set *files,
-                         const struct limits *limits, struct error *err);
-
-/* Accepts NULL. */
-void model_destroy(struct model *model);
-
-/* Whether loading `file`, which has the key of the file that `model` came from, would give this
- * model again: its buffers and material files are looked up and their keys compared. */
-bool model_is_current(const struct model *model, const struct file *file, struct file_set *files);
-
-/* The time of an animation's last key frame. */
-double model_animation_end(const struct model *model, size_t animation);
-
 struct model_instance {
     size_t mesh;                     /* in model->meshes */
     const struct mesh *deformed;     /* the same with its skin and morphs applied, or NULL */
@@ -125,13 +52,3 @@ struct model_pose {
     const size_t *light_nodes;
     size_t light_count;
 };
-
-/* Of the positions that a pose may have to store: those of skinned and morphed meshes. */
-size_t model_deformable_bytes(const struct model *model);
-
-enum { POSE_NONE = -1 };
-
-/* The model at `time`, which is held within the animation's key frames. POSE_NONE stands for the
- * rest pose, and for the default materials. The result lives in `arena`. */
-struct model_pose model_pose(const struct model *model, int animation, double time, int variant,
-                             struct arena *arena);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "renderer/assets/models/model.h"
+#include "renderer/assets/models/track.h"
 
 struct variant_material {
     int variant;
@@ -54,19 +55,6 @@ struct node {
     const struct job_light *light;
 };
 
-enum track_path { PATH_TRANSLATION, PATH_ROTATION, PATH_SCALE, PATH_WEIGHTS };
-enum interpolation { INTERPOLATION_LINEAR, INTERPOLATION_STEP, INTERPOLATION_CUBIC };
-
-/* The key frames of one property of one node. */
-struct track {
-    size_t node;
-    enum track_path path;
-    enum interpolation interpolation;
-    size_t key_count, components; /* both above 0 */
-    const float *times;           /* never decreasing */
-    const float *values;          /* a cubic key has three: in-tangent, value, out-tangent */
-};
-
 struct animation {
     const struct track *tracks;
     size_t track_count;
@@ -95,21 +83,3 @@ struct model_data {
     const struct dependency *dependencies;
     struct arena arena;
 };
-
-/* Writes the track's `components` numbers at `time`, which is held within its keys. */
-void track_sample(const struct track *track, double time, double *value);
-
-/* Makes a quaternion's length 1; a zero one becomes the identity. */
-void quaternion_normalize(double quaternion[4]);
-
-/* Whether a float could hold every entry. */
-bool matrix_is_finite(const struct mat4 *matrix);
-
-/* The model-space matrix of each of all_node_count nodes, at rest, in `arena`. */
-const struct mat4 *model_rest_matrices(const struct model_data *data, struct arena *arena);
-
-/* `mesh` with its morph targets at `weights` and then its skin at `joints`, in `arena`. Either
- * may be NULL. Returns NULL if they change nothing. */
-const struct mesh *mesh_deform(const struct mesh *mesh, const struct primitive *primitive,
-                               const double *weights, const struct mat4 *joints,
-                               struct arena *arena);

@@ -1,4 +1,6 @@
-/* A model at a time: its node tree flattened into instances, cameras and lights. */
+#include "renderer/assets/models/pose.h"
+
+#include "renderer/assets/models/deform.h"
 #include "renderer/assets/models/model_data.h"
 
 #include <float.h>
@@ -235,4 +237,9 @@ struct model_pose model_pose(const struct model *model, int animation, double ti
     struct model_pose pose = flatten(&posing);
     arena_release(&posing.scratch);
     return pose;
+}
+
+double model_animation_end(const struct model *model, size_t animation)
+{
+    return ((const struct model_data *)model)->animations[animation].end;
 }

@@ -1,5 +1,6 @@
-/* Interpolation between key frames: glTF 2.0, appendix C. */
-#include "renderer/assets/models/model_data.h"
+#include "renderer/assets/models/track.h"
+
+#include "base/linalg.h"
 
 void quaternion_normalize(double quaternion[4])
 {

@@ -1,5 +1,4 @@
-/* Skins and node animation from assimp's, which refer to nodes by name. */
-#include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/assimp/animation.h"
 
 #include <float.h>
 

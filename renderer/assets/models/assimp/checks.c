@@ -1,7 +1,14 @@
-/* What is done to a file before assimp sees it. */
-#include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/assimp/checks.h"
 
+#include "renderer/assets/models/assimp/collada.h"
+#include "renderer/assets/models/assimp/import_format.h"
+#include "renderer/assets/models/assimp/lines.h"
+#include "renderer/assets/models/assimp/obj.h"
 #include "renderer/assets/models/assimp/origins.h"
+#include "renderer/assets/models/assimp/origins_collada.h"
+#include "renderer/assets/models/assimp/origins_fbx.h"
+#include "renderer/assets/models/assimp/stl_layout.h"
+#include "renderer/assets/models/content.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -16,42 +23,6 @@ enum {
 };
 
 #define BAD(loader, ...) LOADER_FAIL(loader, ERROR_BAD_ASSET, "", __VA_ARGS__)
-
-/* assimp skips an indented line, and takes a trailing space as part of a name. */
-void import_tidy_lines(struct buffer *content)
-{
-    struct bytes text = text_start(buffer_view(content));
-    struct buffer tidy = {0};
-    uint8_t *out = buffer_extend(&tidy, text.size + 3);
-    *out++ = '\n';
-    bool in_keyword = true, after_keyword = false;
-    for (size_t i = 0; i <= text.size; i++) {
-        uint8_t c = i < text.size ? text.data[i] : '\n';
-        if (c == '\n' || c == '\r' || !c) {
-            while (isblank(out[-1]))
-                out--;
-            if (out[-1] != '\n')
-                *out++ = '\n';
-            in_keyword = true;
-        } else if (!isblank(c)) {
-            *out++ = c;
-            after_keyword = false;
-        } else if (out[-1] != '\n' && !after_keyword) { /* a name's own spaces stay */
-            *out++ = in_keyword ? ' ' : c;
-            after_keyword = in_keyword;
-            in_keyword = false;
-        }
-    }
-    *out = '\0';
-    tidy.size = out - tidy.data;
-    buffer_release(content);
-    *content = tidy;
-}
-
-char *import_next_line(char *line)
-{
-    return (char *)rawmemchr(line, '\n') + 1;
-}
 
 static void move_stl_vertices(struct buffer *content, struct vec3 origin)
 {
@@ -254,15 +225,15 @@ static bool prepare_collada(struct loader *loader, struct buffer *content)
     return true;
 }
 
-bool import_prepare(struct loader *loader, enum model_format format, struct buffer *content,
+bool import_prepare(struct loader *loader, enum import_format format, struct buffer *content,
                     struct vec3 *origin)
 {
     switch (format) {
-    case MODEL_OBJ:
+    case IMPORT_OBJ:
         return import_prepare_obj(loader, content, origin);
-    case MODEL_STL:
+    case IMPORT_STL:
         return prepare_stl(loader, content, origin);
-    case MODEL_FBX:
+    case IMPORT_FBX:
         return prepare_fbx(loader, content);
     default:
         return prepare_collada(loader, content);

@@ -1,10 +1,9 @@
-/* A Collada node may instantiate others. assimp follows those links by recursion and copies what it
- * finds, so a cycle overflows its stack and a few lines can ask for billions of nodes. */
-#include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/assimp/collada.h"
 
 #include "base/memory.h"
 #include "renderer/assets/models/assimp/xml_tags.h"
 
+#include <assimp/scene.h>
 #include <stdlib.h>
 
 enum { MAX_DEPTH = 1024 };

@@ -1,8 +1,8 @@
-/* The images that assimp's materials name, and what their pixels say of their purpose. */
-#include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/assimp/images.h"
 
 #include "base/memory.h"
 #include "renderer/assets/images/image.h"
+#include "renderer/assets/models/content.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,6 +3,10 @@
 
 #include "base/memory.h"
 #include "config.h"
+#include "renderer/assets/file_types.h"
+#include "renderer/assets/models/assimp/checks.h"
+#include "renderer/assets/models/assimp/mtl.h"
+#include "renderer/assets/models/assimp/scene.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
@@ -35,16 +39,16 @@ static pthread_mutex_t assimp_lock = PTHREAD_MUTEX_INITIALIZER;
 static const struct {
     const char *file, *name;
 } formats[] = {
-    [MODEL_OBJ] = {STEM ".obj", "OBJ"},
-    [MODEL_STL] = {STEM ".stl", "STL"},
-    [MODEL_FBX] = {STEM ".fbx", "FBX"},
-    [MODEL_COLLADA] = {STEM ".dae", "Collada"},
+    [IMPORT_OBJ] = {STEM ".obj", "OBJ"},
+    [IMPORT_STL] = {STEM ".stl", "STL"},
+    [IMPORT_FBX] = {STEM ".fbx", "FBX"},
+    [IMPORT_COLLADA] = {STEM ".dae", "Collada"},
 };
 
 struct source {
     struct aiFileIO io; /* first */
     struct loader *loader;
-    enum model_format format;
+    enum import_format format;
     struct bytes model;
     struct vec3 origin;
     struct string_set library_names; /* an OBJ file's material libraries */
@@ -232,7 +236,7 @@ static bool convert(struct source *source, const struct aiScene *scene)
 
 static bool import_source(struct source *source)
 {
-    if (source->format == MODEL_OBJ)
+    if (source->format == IMPORT_OBJ)
         find_libraries(source);
     if (source->loader->failed)
         return false;
@@ -249,7 +253,7 @@ static bool import_source(struct source *source)
     return ok;
 }
 
-bool import_read(struct loader *loader, enum model_format format, struct buffer *content)
+bool import_read(struct loader *loader, enum import_format format, struct buffer *content)
 {
     struct vec3 origin = {0};
     if (!import_prepare(loader, format, content, &origin))

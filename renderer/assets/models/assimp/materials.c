@@ -1,7 +1,8 @@
-/* Metallic-roughness materials from assimp's, which are mostly Phong. */
-#include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/assimp/materials.h"
 
 #include "base/memory.h"
+#include "renderer/assets/models/assimp/images.h"
+#include "renderer/assets/models/assimp/mtl.h"
 
 #include <float.h>
 #include <string.h>
@@ -70,7 +71,7 @@ static const char *read_options(const struct import *import, const struct aiMate
     *options = (struct map_options){
         .offset = {uv[0], uv[1]}, .scale = {uv[2], uv[3]}, .angle = uv[4], .bump_scale = 1};
     const char *name = read_string(source, AI_MATKEY_TEXTURE(type, 0));
-    return import->format == MODEL_OBJ ? import_map_options(name, options) : name;
+    return import->format == IMPORT_OBJ ? import_map_options(name, options) : name;
 }
 
 /* The file's transform acts on UVs whose v runs up, and ours are flipped. */
@@ -118,7 +119,7 @@ static struct import_image *read_color(struct import *import, const struct aiMat
     bool grey = color[0] == color[1] && color[1] == color[2];
     for (int i = 0; i < 3; i++)
         color[i] =
-            image && (grey || import->format != MODEL_OBJ) ? 1 : (float)clamp(color[i], 0, 1);
+            image && (grey || import->format != IMPORT_OBJ) ? 1 : (float)clamp(color[i], 0, 1);
     return image;
 }
 
@@ -181,8 +182,8 @@ static enum alpha_mode color_alpha_mode(struct import *import, struct import_ima
                                         bool named_as_opacity)
 {
     enum alpha_mode mode = color ? mode_for(import_alpha_coverage(import, color)) : ALPHA_OPAQUE;
-    return mode == ALPHA_MASK || named_as_opacity || import->format == MODEL_OBJ ? mode
-                                                                                 : ALPHA_OPAQUE;
+    return mode == ALPHA_MASK || named_as_opacity || import->format == IMPORT_OBJ ? mode
+                                                                                  : ALPHA_OPAQUE;
 }
 
 static void read_opacity(struct import *import, const struct aiMaterial *source,
@@ -192,7 +193,7 @@ static void read_opacity(struct import *import, const struct aiMaterial *source,
     struct import_image *image = read_map(import, source, aiTextureType_OPACITY, map);
     float opacity = 1;
     read_floats(source, AI_MATKEY_OPACITY, &opacity, 1);
-    if (opacity <= 0 && (image || import->format != MODEL_OBJ))
+    if (opacity <= 0 && (image || import->format != IMPORT_OBJ))
         opacity = 1;
     else if (opacity < 1 && import->inverts_opacity)
         opacity = 1 - opacity;
@@ -254,14 +255,14 @@ void import_begin_materials(struct import *import)
     const struct aiScene *scene = import->scene;
     import->materials =
         arena_alloc(&import->loader->scratch, scene->mNumMaterials, sizeof *import->materials);
-    for (unsigned i = 0; import->format != MODEL_OBJ && i < scene->mNumMaterials; i++) {
+    for (unsigned i = 0; import->format != IMPORT_OBJ && i < scene->mNumMaterials; i++) {
         const struct aiMaterial *source = scene->mMaterials[i];
         float opacity = 1;
         read_floats(source, AI_MATKEY_OPACITY, &opacity, 1);
         if (opacity > 0 || *read_string(source, AI_MATKEY_TEXTURE(aiTextureType_OPACITY, 0)))
             continue;
         /* Collada's exporters disagree on which end of the scale is clear. */
-        import->inverts_opacity = import->format == MODEL_COLLADA;
+        import->inverts_opacity = import->format == IMPORT_COLLADA;
         LOADER_WARN(import->loader, "materials with an opacity of 0 were taken to be opaque");
     }
 }
@@ -275,7 +276,7 @@ const struct material *import_material(struct import *import, const struct aiMes
     const struct aiMaterial *source = import->scene->mMaterials[mesh->mMaterialIndex];
     struct material *material = ARENA_NEW(import->loader->arena, struct material, 1);
     *material = material_plain(coloured);
-    if (import->format != MODEL_STL &&
+    if (import->format != IMPORT_STL &&
         strcmp(read_string(source, AI_MATKEY_NAME), AI_DEFAULT_MATERIAL_NAME) != 0)
         convert(import, source, coloured, material);
     return *known = material;

@@ -1,7 +1,7 @@
-/* Meshes from assimp's, which have been triangulated but may mix in lines and points. */
-#include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/assimp/meshes.h"
 
 #include "base/srgb.h"
+#include "renderer/assets/models/assimp/materials.h"
 #include "renderer/assets/models/assimp/obj_colors.h"
 #include "renderer/assets/models/assimp/origins.h"
 #include "renderer/assets/models/geometry.h"
@@ -118,7 +118,7 @@ static bool read_vertices(struct import *import, const struct aiMesh *source,
         second_uvs |= material->maps[slot].image && material->maps[slot].uv_set;
     attributes[ATTRIBUTE_POSITION] = stream_of((const float *)source->mVertices, 3);
     /* STL's normals are those of its faces at best, and often wrong. */
-    if (import->format != MODEL_STL)
+    if (import->format != IMPORT_STL)
         attributes[ATTRIBUTE_NORMAL] = stream_of((const float *)source->mNormals, 3);
     attributes[ATTRIBUTE_UV0] = flip_uvs(source->mTextureCoords[0], count, arena);
     if (second_uvs)

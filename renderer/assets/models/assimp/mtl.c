@@ -1,9 +1,10 @@
-/* The parts of an MTL file that assimp misreads: `Tr 1`, a grey, and the line of a map. */
-#include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/assimp/mtl.h"
 
 #include "base/memory.h"
+#include "renderer/assets/models/assimp/lines.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>

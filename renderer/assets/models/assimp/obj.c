@@ -1,6 +1,7 @@
-/* Rewrites an OBJ file into lines that assimp reads as they were meant. */
-#include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/assimp/obj.h"
 
+#include "renderer/assets/models/assimp/import_format.h"
+#include "renderer/assets/models/assimp/lines.h"
 #include "renderer/assets/models/assimp/obj_colors.h"
 #include "renderer/assets/models/assimp/obj_normals.h"
 #include "renderer/assets/models/assimp/origins.h"

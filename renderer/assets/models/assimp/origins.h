@@ -8,10 +8,6 @@
 
 enum origin_owner { ORIGIN_OF_MESH, ORIGIN_OF_NODE };
 
-/* Both take a text that is followed by a NUL, and leave it so. */
-void origins_mark_collada(struct buffer *content);
-void origins_mark_fbx(struct buffer *content);
-
 /* The length of the mark that `name` starts with, or 0. Sets `origin` only if there is one. */
 size_t origin_read_mark(const char *name, enum origin_owner owner, struct vec3 *origin);
 const char *origin_skip_mark(const char *name);

@@ -1,8 +1,9 @@
-#include "renderer/assets/models/assimp/origins.h"
+#include "renderer/assets/models/assimp/origins_collada.h"
 
 #include "base/memory.h"
 #include "base/string_set.h"
 #include "renderer/assets/meshes/mesh.h"
+#include "renderer/assets/models/assimp/origins.h"
 #include "renderer/assets/models/assimp/xml_tags.h"
 
 #include <stdlib.h>

@@ -1,6 +1,7 @@
-#include "renderer/assets/models/assimp/origins.h"
+#include "renderer/assets/models/assimp/origins_fbx.h"
 
 #include "renderer/assets/meshes/mesh.h"
+#include "renderer/assets/models/assimp/origins.h"
 
 #include <string.h>
 

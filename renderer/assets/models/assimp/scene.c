@@ -1,7 +1,10 @@
-/* The node tree from assimp's, in metres with Y up. */
-#include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/assimp/scene.h"
 
 #include "base/memory.h"
+#include "renderer/assets/models/assimp/animation.h"
+#include "renderer/assets/models/assimp/materials.h"
+#include "renderer/assets/models/assimp/meshes.h"
+#include "renderer/assets/models/assimp/obj.h"
 #include "renderer/assets/models/assimp/origins.h"
 
 #include <float.h>
@@ -51,12 +54,6 @@ static struct mat4 matrix_as_written(struct mat4 matrix)
         }
     }
     return matrix;
-}
-
-struct mat4 import_matrix(const struct aiMatrix4x4 *m)
-{
-    return mat4_from_columns(vec3(m->a1, m->b1, m->c1), vec3(m->a2, m->b2, m->c2),
-                             vec3(m->a3, m->b3, m->c3), vec3(m->a4, m->b4, m->c4));
 }
 
 static double metadata_number(const struct aiMetadata *metadata, const char *key, double fallback)
@@ -187,9 +184,9 @@ static const char *copy_name(const char *name, struct arena *arena)
 
 static struct mat4 root_matrix(const struct import *import)
 {
-    if (import->format == MODEL_FBX)
+    if (import->format == IMPORT_FBX)
         return fbx_to_metres(import->scene->mMetaData);
-    if (import->format == MODEL_COLLADA)
+    if (import->format == IMPORT_COLLADA)
         return matrix_as_written(import_matrix(&import->scene->mRootNode->mTransformation));
     return mat4_translation(import->origin);
 }

@@ -1,5 +1,7 @@
-/* Accessors: typed, strided and sparse views of a buffer, as floats or as indices. */
-#include "renderer/assets/models/gltf/gltf.h"
+#include "renderer/assets/models/gltf/accessors.h"
+
+#include "renderer/assets/models/gltf/json.h"
+#include "renderer/assets/models/gltf/views.h"
 
 #include <string.h>
 

@@ -1,5 +1,7 @@
-/* Skins and animations. */
-#include "renderer/assets/models/gltf/gltf.h"
+#include "renderer/assets/models/gltf/animation.h"
+
+#include "renderer/assets/models/gltf/accessors.h"
+#include "renderer/assets/models/gltf/json.h"
 
 #include <string.h>
 

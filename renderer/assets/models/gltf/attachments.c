@@ -1,5 +1,6 @@
-/* Cameras and KHR_lights_punctual. */
-#include "renderer/assets/models/gltf/gltf.h"
+#include "renderer/assets/models/gltf/attachments.h"
+
+#include "renderer/assets/models/gltf/json.h"
 
 static void read_lens(struct gltf *gltf, const struct item *item, struct model_camera *camera)
 {

@@ -2,7 +2,12 @@
 #include "renderer/assets/models/gltf/gltf.h"
 
 #include "base/memory.h"
-#include "renderer/assets/models/formats.h"
+#include "renderer/assets/models/content.h"
+#include "renderer/assets/models/gltf/animation.h"
+#include "renderer/assets/models/gltf/buffers.h"
+#include "renderer/assets/models/gltf/json.h"
+#include "renderer/assets/models/gltf/meshes.h"
+#include "renderer/assets/models/gltf/nodes.h"
 
 #include <string.h>
 
@@ -177,11 +182,22 @@ static bool read_document(struct gltf *gltf)
            gltf_build_meshes(gltf) && gltf_read_skins(gltf) && gltf_read_animations(gltf);
 }
 
-bool gltf_read(struct loader *loader, struct bytes content)
+static bool is_glb(struct bytes content)
 {
+    return bytes_start_with(content, "glTF");
+}
+
+static bool is_json_object(struct bytes content)
+{
+    return bytes_start_with(text_start(content), "{");
+}
+
+static bool read_gltf(struct loader *loader, struct buffer *file)
+{
+    struct bytes content = buffer_view(file);
     struct gltf gltf = {.loader = loader};
     struct bytes text = content;
-    if (bytes_start_with(content, "glTF") && !split_glb(&gltf, content, &text))
+    if (is_glb(content) && !split_glb(&gltf, content, &text))
         return false;
     cJSON *json = parse(loader, text);
     gltf.root.json = json;
@@ -191,3 +207,8 @@ bool gltf_read(struct loader *loader, struct bytes content)
     cJSON_Delete(json);
     return ok;
 }
+
+const struct model_format gltf_format = {
+    "a", "glTF", ".gltf", .shows[SIGN_SIGNATURE] = is_json_object, .read = read_gltf};
+const struct model_format glb_format = {"a", "GLB", ".glb", .shows[SIGN_SIGNATURE] = is_glb,
+                                        .read = read_gltf};

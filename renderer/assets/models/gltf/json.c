@@ -1,5 +1,4 @@
-/* Typed access to a glTF file's JSON, with the place in every error. */
-#include "renderer/assets/models/gltf/gltf.h"
+#include "renderer/assets/models/gltf/json.h"
 
 #include <float.h>
 #include <stdarg.h>

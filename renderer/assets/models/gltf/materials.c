@@ -1,5 +1,8 @@
-/* Materials, their textures and the images behind those. */
-#include "renderer/assets/models/gltf/gltf.h"
+#include "renderer/assets/models/gltf/materials.h"
+
+#include "renderer/assets/models/gltf/buffers.h"
+#include "renderer/assets/models/gltf/json.h"
+#include "renderer/assets/models/gltf/views.h"
 
 #include <float.h>
 #include <inttypes.h>

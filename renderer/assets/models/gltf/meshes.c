@@ -1,7 +1,10 @@
-/* Meshes: each primitive is measured from its accessors, and later decoded and built. */
-#include "renderer/assets/models/gltf/gltf.h"
+#include "renderer/assets/models/gltf/meshes.h"
 
+#include "renderer/assets/models/gltf/accessors.h"
 #include "renderer/assets/models/gltf/draco_shim.h"
+#include "renderer/assets/models/gltf/json.h"
+#include "renderer/assets/models/gltf/materials.h"
+#include "renderer/assets/models/gltf/views.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,7 @@
-/* EXT_meshopt_compression. The library asserts what is checked here. */
-#include "renderer/assets/models/gltf/gltf.h"
+#include "renderer/assets/models/gltf/meshopt.h"
+
+#include "renderer/assets/models/gltf/buffers.h"
+#include "renderer/assets/models/gltf/json.h"
 
 #include <meshoptimizer.h>
 
@@ -21,6 +23,7 @@ static void (*const filters[])(void *, size_t, size_t) = {
     [FILTER_EXPONENTIAL] = meshopt_decodeFilterExp,
 };
 
+/* The library asserts this. */
 static bool is_allowed(enum mode mode, enum filter filter, size_t count, size_t stride)
 {
     if (mode != MODE_ATTRIBUTES)
@@ -33,7 +36,7 @@ static bool is_allowed(enum mode mode, enum filter filter, size_t count, size_t 
     return stride > 0 && stride <= 256 && stride % 4 == 0;
 }
 
-const uint8_t *gltf_meshopt_decode(struct gltf *gltf, const struct gltf_view *view,
+const uint8_t *gltf_meshopt_decode(struct gltf *gltf, const struct item *view, size_t size,
                                    const struct item *extension)
 {
     size_t count = gltf_size(gltf, extension, "count", 0);
@@ -44,13 +47,13 @@ const uint8_t *gltf_meshopt_decode(struct gltf *gltf, const struct gltf_view *vi
         (void)GLTF_FAIL(gltf, extension,
                         "mode %s and filter %s do not allow %zu elements of %zu bytes",
                         mode_names[mode], filter_names[filter], count, stride);
-    else if (count * stride != view->size)
+    else if (count * stride != size)
         (void)GLTF_FAIL(gltf, extension,
                         "count times byteStride is %zu, but the view has %zu bytes", count * stride,
-                        view->size);
+                        size);
     struct bytes source;
     if (!gltf_buffer_range(gltf, extension, &source) ||
-        !loader_charge_scratch(gltf->loader, view->item.place, (double)view->size))
+        !loader_charge_scratch(gltf->loader, view->place, (double)size))
         return NULL;
     uint8_t *data = arena_alloc(&gltf->loader->scratch, count, stride);
     if (decoders[mode](data, count, stride, source.data, source.size) != 0) {

@@ -1,5 +1,9 @@
-/* The node tree: put in order, parents first and the shown scene before the rest, then read. */
-#include "renderer/assets/models/gltf/gltf.h"
+#include "renderer/assets/models/gltf/nodes.h"
+
+#include "renderer/assets/models/gltf/accessors.h"
+#include "renderer/assets/models/gltf/attachments.h"
+#include "renderer/assets/models/gltf/json.h"
+#include "renderer/assets/models/gltf/meshes.h"
 
 #include <string.h>
 

@@ -3,8 +3,9 @@
 
 #include "base/memory.h"
 #include "base/srgb.h"
-#include "renderer/assets/models/formats.h"
+#include "renderer/assets/models/content.h"
 #include "renderer/assets/models/geometry.h"
+#include "renderer/assets/models/ply/ply_file.h"
 #include "renderer/assets/models/polygon.h"
 
 #include <ctype.h>
@@ -473,7 +474,7 @@ static bool build_model(struct reader *reader)
     return true;
 }
 
-bool ply_read(struct loader *loader, struct bytes content)
+static bool read_terminated(struct loader *loader, struct bytes content)
 {
     struct reader reader = {.loader = loader};
     bool ok =
@@ -487,3 +488,19 @@ bool ply_read(struct loader *loader, struct bytes content)
         buffer_release(buffers[i]);
     return ok;
 }
+
+static bool read_ply(struct loader *loader, struct buffer *content)
+{
+    buffer_append(content, "", 1);
+    return read_terminated(loader, text_start((struct bytes){content->data, content->size - 1}));
+}
+
+static bool has_signature(struct bytes content)
+{
+    struct bytes text = text_start(content);
+    return text.size > 3 && strncasecmp((const char *)text.data, "ply", 3) == 0 &&
+           isspace(text.data[3]);
+}
+
+const struct model_format ply_format = {"a", "PLY", ".ply", .shows[SIGN_SIGNATURE] = has_signature,
+                                        .read = read_ply};

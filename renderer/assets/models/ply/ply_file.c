@@ -1,4 +1,4 @@
-#include "renderer/assets/models/ply/ply.h"
+#include "renderer/assets/models/ply/ply_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,0 +1,66 @@
+/* A material as a model has it, whatever its format. */
+#pragma once
+
+#include "protocol/job.h"
+#include "protocol/material_table.h"
+
+enum texture_wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR };
+enum mip_filter { MIP_LINEAR, MIP_NEAREST, MIP_NONE };
+
+/* Zero is the default: repeat, trilinear. */
+struct sampler {
+    enum texture_wrap wrap_u, wrap_v;
+    bool magnify_nearest, minify_nearest;
+    enum mip_filter mip;
+};
+
+/* An image that is still encoded: the renderer decodes only those that a job draws. */
+struct model_image {
+    const char *label;     /* for messages: the reference, or a place such as "images[2]" */
+    const char *reference; /* for files_find_reference; NULL if embedded */
+    struct bytes embedded;
+};
+
+struct material_map {
+    const struct model_image *image; /* NULL: no map */
+    struct sampler sampler;
+    int uv_set;            /* 0 or 1: ATTRIBUTE_UV0 or ATTRIBUTE_UV1 */
+    float transform[2][3]; /* rows that take (u, v, 1) to the image */
+};
+
+static inline bool material_maps_coincide(const struct material_map *a,
+                                          const struct material_map *b)
+{
+    for (int row = 0; row < 2; row++)
+        for (int column = 0; column < 3; column++)
+            if (a->transform[row][column] != b->transform[row][column])
+                return false;
+    return a->uv_set == b->uv_set;
+}
+
+/* Whether it is read at the first UV set, as that is. */
+static inline bool material_map_is_plain(const struct material_map *map)
+{
+    return material_maps_coincide(map, &(struct material_map){.transform = {{1, 0, 0}, {0, 1, 0}}});
+}
+
+struct material {
+    float color[4], emission[3]; /* linear; emission may exceed 1 */
+    float metallic, roughness;
+    float normal_scale, occlusion_strength;
+    enum alpha_mode alpha_mode;
+    float alpha_cutoff;
+    bool unlit, double_sided;
+    bool specular_glossiness; /* these two then stand in for metallic and roughness */
+    float specular[3], glossiness;
+    bool glass; /* drawn blended, whatever the alpha mode */
+    float transmission;
+    struct material_map maps[MAP_COUNT];
+};
+
+/* glTF's default material, with every map's transform the identity. */
+struct material material_default(void);
+
+/* For formats with no notion of metal or of a back face: white under vertex colours or a texture,
+ * and else light grey. */
+struct material material_plain(bool coloured);
