@@ -1,5 +1,5 @@
-/* Tables that describe JSON, and the walker that reads JSON into structs by them. The same tables
- * give the defaults, the errors, the JSON Schema and the reference. Any thread. */
+/* Tables that describe JSON. They give the parser (field_read.h), the defaults, the errors, the
+ * JSON Schema and the reference. Any thread. */
 #pragma once
 
 #include "base/arena.h"
@@ -113,18 +113,6 @@ struct field_reader {
     int shorthand_depth; /* if not 0, the steps after it are not in the user's text */
 };
 
-/* field.c: the walker. `holder` is the struct that the field's offsets are counted from. */
-
-bool field_read(struct field_reader *reader, const struct field *field, const cJSON *json,
-                void *holder);
-
-/* Sets every default. `target` must be zeroed. */
-void record_init(const struct record *record, void *target);
-
-/* Copies the fields that `changes` gives, and resets those that they exclude. Each field of the
- * record has a `given` flag or is a pointer. */
-void record_merge(const struct record *record, void *target, const void *changes);
-
 static inline bool field_is_conditional(const struct field *field)
 {
     return field->only_for || field->only_if;
@@ -140,58 +128,3 @@ static inline bool fields_exclude(const struct field *a, const struct field *b)
 {
     return a->group && a->group == b->group && a->side != b->side;
 }
-
-/* field_values.c: the kinds before FIELD_RECORD. */
-
-bool field_read_value(struct field_reader *reader, const struct field *field, const cJSON *json,
-                      void *value);
-
-/* Fails with ERROR_LIMIT if the field has a limit and `amount` is past it. */
-bool field_check_limit(struct field_reader *reader, const struct field *field, double amount);
-
-/* Fails with ERROR_LIMIT unless the arena may grow by `bytes`. */
-bool field_check_room(struct field_reader *reader, size_t bytes);
-
-/* field_messages.c: paths and words. Where `key` is not NULL, it is a step below the value being
- * read. */
-
-struct phrase {
-    char text[512];
-};
-
-__attribute__((format(printf, 2, 3))) void phrase_add(struct phrase *phrase, const char *format,
-                                                      ...);
-/* Adds item `index` of `count` to a phrase such as "a, b or c". */
-void phrase_add_choice(struct phrase *phrase, size_t index, size_t count, const char *text);
-
-void field_enter(struct field_reader *reader, const char *key, size_t index);
-void field_leave(struct field_reader *reader);
-struct phrase field_path(const struct field_reader *reader, const char *key);
-
-__attribute__((format(printf, 4, 5))) void field_error(struct field_reader *reader,
-                                                       enum error_code code, const char *key,
-                                                       const char *format, ...);
-#define REFUSE(reader, ...) (field_error(reader, ERROR_INVALID_JOB, __VA_ARGS__), false)
-#define REFUSE_LIMIT(reader, ...) (field_error(reader, ERROR_LIMIT, __VA_ARGS__), false)
-
-/* Warns that the field "has no effect", followed by `circumstance`. */
-void field_warn_unused(struct field_reader *reader, const char *key, const char *circumstance);
-
-/* What the field takes, in all its forms, such as "a whole number from 1 to 9". */
-struct phrase field_describe(const struct field *field);
-
-/* Empty if there is none. */
-struct phrase field_describe_default(const struct field *field);
-
-/* The values of the record's first field that `field` is only for. */
-struct phrase field_describe_only_for(const struct record *record, const struct field *field);
-
-/* These three set the reader's error and return false. */
-bool field_refuse_type(struct field_reader *reader, const struct field *field, const cJSON *json);
-bool field_refuse_key(struct field_reader *reader, const struct record *record, const char *key);
-/* `what` is a noun, such as "material". */
-bool field_refuse_name(struct field_reader *reader, const char *what, const char *name,
-                       const char *const *names, size_t count);
-
-/* Of a list that ends with NULL. */
-size_t names_count(const char *const *names);

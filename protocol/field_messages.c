@@ -1,5 +1,6 @@
+#include "protocol/field_messages.h"
+
 #include "base/memory.h"
-#include "protocol/field.h"
 
 #include <assert.h>
 #include <ctype.h>

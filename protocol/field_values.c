@@ -1,4 +1,6 @@
-#include "protocol/field.h"
+#include "protocol/field_values.h"
+
+#include "protocol/field_messages.h"
 #include "protocol/job.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* A job as plain structs, and its parser. docs/job.md gives each field's meaning.
+/* A job as plain structs. docs/job.md gives each field's meaning.
  *
  * After job_parse every default is filled in, every number is finite and in range, colours are
  * linear RGBA, and named materials are resolved. A `given` flag, or a NULL pointer, tells whether
@@ -67,12 +67,6 @@ struct job_material {
     const char *color_map, *normal_map, *metallic_roughness_map, *occlusion_map, *emission_map;
     const char *height_map, *depth_map; /* at most one of the two */
 };
-
-/* Every field at its default, and none given. */
-const struct job_material *job_default_material(void);
-
-/* Replaces the fields of `material` that `changes` gives. */
-void job_material_merge(struct job_material *material, const struct job_material *changes);
 
 /* Objects */
 
@@ -322,31 +316,3 @@ struct job {
 
     struct arena arena;
 };
-
-struct cJSON;
-
-/* json_parse, within a job's limit on nesting. */
-struct cJSON *job_read_json(struct bytes text, const struct limits *limits, enum error_code code,
-                            struct error *err);
-
-/* Checks a job and copies it out of `json`. Fails with invalid_job, unsupported or limit, and the
- * path of the field. Release the job whether or not this succeeds. */
-bool job_parse(struct job *job, const struct cJSON *json, const struct limits *limits,
-               struct error *err);
-
-/* The same from text, which need not end in a NUL. A syntax error names its line and column. */
-bool job_parse_text(struct job *job, struct bytes text, const struct limits *limits,
-                    struct error *err);
-
-void job_release(struct job *job);
-
-/* The scene of frame `index`: the job's, with that frame's changes, its time if the job animates,
- * and the default environment decided. If the frame changes objects, `objects` lives in `arena`;
- * otherwise it is the job's own array. */
-struct job_scene job_frame_scene(const struct job *job, size_t index, struct arena *arena);
-
-/* `object` with a frame's changes merged in. A merged material lives in `arena`. */
-struct job_object job_object_changed(const struct job_object *object,
-                                     const struct job_object *changes, struct arena *arena);
-
-const struct job_camera *job_frame_camera(const struct job *job, size_t index);

@@ -1,6 +1,8 @@
-/* The rules of a job that span several fields, and the warnings about fields with no effect. */
+#include "protocol/job_checks.h"
+
 #include "base/memory.h"
-#include "protocol/job_fields.h"
+#include "protocol/field_messages.h"
+#include "protocol/job_warnings.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -49,14 +51,6 @@ static void add_keys(struct string_set *set, const cJSON *map)
 }
 
 /* Materials */
-
-bool check_material(struct field_reader *reader, const cJSON *json, void *target)
-{
-    const struct job_material *material = target;
-    if (material->alpha_mode.given && material->alpha_mode.value != ALPHA_MASK)
-        warn_if_given(reader, json, "alpha_cutoff", "unless \"alpha_mode\" is \"mask\"");
-    return true;
-}
 
 bool check_materials(struct field_reader *reader, const cJSON *json, void *target)
 {

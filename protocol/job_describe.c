@@ -2,7 +2,9 @@
  *
  *   describe-job schema                    prints docs/job.schema.json
  *   describe-job reference < docs/job.md   prints it with fresh tables after each marker */
+#include "protocol/field_messages.h"
 #include "protocol/job_fields.h"
+#include "protocol/job_schema.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,84 +2,18 @@
  * tables of docs/job.md. */
 #include "protocol/job_fields.h"
 
-#include "base/memory.h"
+#include "protocol/field_rows.h"
+#include "protocol/job_checks.h"
+#include "protocol/material_fields.h"
 
-/* HOLDER is the struct that the table at hand fills. */
-#define MEMBER(member) (((HOLDER *)0)->member)
-#define SLOT(member)                   \
-    {                                  \
-        true, offsetof(HOLDER, member) \
-    }
-#define AT(member) .offset = offsetof(HOLDER, member), .size = sizeof(__typeof__(MEMBER(member)))
-#define GIVEN(member) .given = SLOT(member)
-/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot stand in parentheses. */
-#define OPTIONAL(member) AT(member.value), GIVEN(member.given)
-/* NOLINTEND(bugprone-macro-parentheses) */
-#define ITEMS(member, ...) \
-    AT(member), .item_size = sizeof *MEMBER(member), .item = FORM(__VA_ARGS__)
-#define FORM(...) (&(const struct field){__VA_ARGS__})
-#define RECORD_ITEM(table) .kind = FIELD_RECORD, .size = 1, .record = &(table)
+enum { SOURCE = 1, PLACEMENT, LENS, SEQUENCE }; /* groups of exclusive fields */
 
-#define RANGE(low, high) .bounded = true, .min = (low), .max = (high)
-#define AT_LEAST(low) RANGE(low, LARGEST_NUMBER)
-#define POSITIVE AT_LEAST(SMALLEST_POSITIVE)
-#define LIMIT(name) .limit = #name, .limit_offset = offsetof(struct limits, name)
-#define NAMES(...)                 \
-    .names = (const char *const[]) \
-    {                              \
-        __VA_ARGS__, NULL          \
-    }
-#define FIELDS(table) .fields = (table), .field_count = COUNT_OF(table), .size = sizeof(HOLDER)
-#define ONLY_FOR(value) .only_for = 1U << (value), .strict = true
-
-enum { SOURCE = 1, PLACEMENT, LENS, RELIEF, SEQUENCE }; /* groups of exclusive fields */
-
-/* Materials */
-
-#define HOLDER struct job_material
-static const struct field material_fields[] = {
-    {"color", "Base colour, with alpha", FIELD_COLOR, OPTIONAL(color), RANGE(0, 1),
-     .initial = {1, 1, 1, 1}, .absent = "white"},
-    {"metallic", "0 is a dielectric and 1 a metal", FIELD_NUMBER, OPTIONAL(metallic), RANGE(0, 1)},
-    {"roughness", "0 is a mirror and 1 is matt", FIELD_NUMBER, OPTIONAL(roughness), RANGE(0, 1),
-     .initial = {0.5}},
-    {"emission", "Radiance that the surface gives off; may exceed 1", FIELD_COLOR,
-     OPTIONAL(emission), AT_LEAST(0), .initial = {0, 0, 0, 1}, .absent = "black"},
-    {"unlit", "Show the base colour as it is, with no light or tone map", FIELD_BOOL,
-     OPTIONAL(unlit)},
-    {"double_sided", "Draw back faces too, except where a twin face looks that way", FIELD_BOOL,
-     OPTIONAL(double_sided), .absent = "true for a mesh, false for a shape"},
-    {"alpha_mode", "Whether alpha is ignored, cuts the surface out, or blends it", FIELD_ENUM,
-     OPTIONAL(alpha_mode), NAMES("opaque", "mask", "blend")},
-    {"alpha_cutoff", "A mask keeps the surface from this alpha up", FIELD_NUMBER,
-     OPTIONAL(alpha_cutoff), RANGE(0, 1), .initial = {0.5}},
-    {"uv_scale", "How often the maps repeat along u and v", FIELD_VECTOR, OPTIONAL(uv_scale),
-     .length = 2, .repeats = true, .initial = {1, 1}},
-    {"color_map", "Base colour (sRGB) and alpha", FIELD_FILE, AT(color_map)},
-    {"normal_map", "Tangent-space normals, with green up as in glTF", FIELD_FILE, AT(normal_map)},
-    {"metallic_roughness_map", "Roughness in green and metallic in blue", FIELD_FILE,
-     AT(metallic_roughness_map)},
-    {"occlusion_map", "Ambient occlusion in red", FIELD_FILE, AT(occlusion_map)},
-    {"emission_map", "Emitted colour (sRGB)", FIELD_FILE, AT(emission_map)},
-    {"height_map", "Relief in which white is high", FIELD_FILE, AT(height_map), .group = RELIEF},
-    {"depth_map", "Relief in which white is deep", FIELD_FILE, AT(depth_map), .group = RELIEF,
-     .side = 1},
-    {"height_scale", "Depth of the relief below the surface, in UV units", FIELD_NUMBER,
-     OPTIONAL(height_scale), AT_LEAST(0), .initial = {0.05}},
-    {"mapping", "How the normal map and the relief are drawn", FIELD_ENUM, OPTIONAL(mapping),
-     NAMES("flat", "normal", "parallax", "pom", "pom_shadow"),
-     .absent = "the richest up to \"pom\" that the maps allow"},
-};
-const struct record material_record = {"material", "Material", FIELDS(material_fields),
-                                       .path = SLOT(path), .check = check_material};
-#undef HOLDER
+/* Objects */
 
 #define MATERIAL                                                                     \
     .kind = FIELD_RECORD, AT(material), .record = &material_record, .boxed = true,   \
     .otherwise = FORM(.kind = FIELD_TEXT, AT(material), .noun = "a material's name", \
                       .read = read_material_name)
-
-/* Objects */
 
 #define HOLDER struct job_mesh
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

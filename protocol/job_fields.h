@@ -1,31 +1,7 @@
-/* Inside the job parser: its tables (job_fields.c), and the rules that span several fields
- * (job_checks.c), which the tables name as hooks. */
+/* The tables of a job's fields. */
 #pragma once
 
 #include "protocol/field.h"
-#include "protocol/job.h"
 
 extern const struct field job_field; /* the whole job */
-extern const struct record material_record, object_change_record;
-
-/* The hooks' context. Names are in the order of the job's own lists. */
-struct job_names {
-    struct job *job;
-    struct string_set materials, objects;
-    size_t *object_places;   /* for each of `objects`, its place in scene.objects */
-    size_t *frame_giving_id; /* for each object, the last frame that did, counted from 1 */
-    size_t frames_read;
-};
-
-field_hook read_material_name, read_object_name;
-
-field_hook check_materials, check_material, check_part, check_object, check_objects;
-field_hook check_light, check_lights, check_ambient_color, check_environment, check_scene;
-field_hook check_camera, check_output, check_outputs, check_file_hash, check_files;
-field_hook check_object_change, check_frame, check_frame_list, check_sequence, check_job;
-
-/* job_schema.c, which only the program describe-job links. The caller owns the result. */
-cJSON *job_schema(void);
-
-/* job_warnings.c */
-void job_warn_about_unused(struct job *job);
+extern const struct record object_change_record;

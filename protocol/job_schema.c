@@ -1,4 +1,6 @@
-/* The field tables as a JSON Schema (draft 7, which editors know best). */
+#include "protocol/job_schema.h"
+
+#include "protocol/field_messages.h"
 #include "protocol/job_fields.h"
 
 static cJSON *field_schema(const struct field *field, cJSON *definitions);

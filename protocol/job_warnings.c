@@ -1,5 +1,4 @@
-/* Fields that only the whole job shows to have no effect. */
-#include "protocol/job_fields.h"
+#include "protocol/job_warnings.h"
 
 static void warn_about_post(struct job *job)
 {

@@ -2,6 +2,7 @@
 #include "renderer/renderer_state.h"
 
 #include "base/memory.h"
+#include "protocol/job_frames.h"
 #include "renderer/scene/sequence.h"
 
 #include <stdlib.h>

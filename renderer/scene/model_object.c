@@ -2,6 +2,7 @@
 #include "renderer/scene/scene.h"
 
 #include "base/memory.h"
+#include "protocol/material_fields.h"
 #include "renderer/assets/models/pose.h"
 #include "renderer/scene/sides.h"
 

@@ -1,6 +1,7 @@
 #include "renderer/scene/sequence.h"
 
 #include "base/memory.h"
+#include "protocol/job_frames.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

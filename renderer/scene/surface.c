@@ -1,5 +1,7 @@
 #include "renderer/scene/surface.h"
 
+#include "protocol/material_fields.h"
+
 static void store_floats(float *out, const double *values, int count)
 {
     for (int i = 0; i < count; i++)

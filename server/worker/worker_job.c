@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/path_match.h"
+#include "protocol/job_parse.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,3 +1,4 @@
+#include "protocol/job_parse.h"
 #include "renderer/assets/model_load.h"
 #include "renderer/assets/models/assimp/import.h"
 #include "renderer/assets/models/pose.h"

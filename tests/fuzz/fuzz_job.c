@@ -1,4 +1,6 @@
 /* An input is a job, and after a NUL the content of the files that it uploads. */
+#include "protocol/job_frames.h"
+#include "protocol/job_parse.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { FRAMES_CHECKED = 8 };

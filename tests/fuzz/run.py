@@ -15,7 +15,7 @@ REWRITES = ["checks", "collada", "mtl", "obj", "origins"]
 TARGETS = {
     "framing": (seeds.streams, ["protocol/message.c"]),
     "form": (seeds.forms, ["server/http/http_fields.c", "server/http/transfer_encoding.c"]),
-    "job": (seeds.jobs, ["protocol/job_fields.c", "base/json.c"]),
+    "job": (seeds.jobs, ["protocol/*_fields.c", "base/json.c"]),
     "gltf": (seeds.models, ["renderer/assets/models/gltf/*.c"]),
     "arrays": (seeds.arrays, ["renderer/assets/models/ply/*.c", "renderer/assets/meshes/npy.c"]),
     "rewrite": (seeds.imports, [f"renderer/assets/models/assimp/{name}*.c" for name in REWRITES]),

@@ -3,15 +3,17 @@
 #include "renderer/assets/images/image.h"
 #include "renderer/assets/images/plain_png.h"
 
-#include <cmocka.h>
 #include <math.h>
 #include <png.h>
+#include <stdlib.h>
+#include <string.h>
+
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include <cmocka.h>
 
 static void append_to_buffer(png_structp png, png_bytep data, size_t size)
 {

@@ -3,6 +3,9 @@
 #include "base/linalg.h"
 #include "base/memory.h"
 #include "protocol/job.h"
+#include "protocol/job_frames.h"
+#include "protocol/job_parse.h"
+#include "protocol/material_fields.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/terminal.h"
+#include "protocol/job_parse.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

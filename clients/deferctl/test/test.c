@@ -4,6 +4,7 @@
 #include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/terminal.h"
 #include "clients/deferctl/test/explain.h"
+#include "protocol/job_frames.h"
 
 #include <dirent.h>
 #include <errno.h>

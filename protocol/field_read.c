@@ -1,6 +1,8 @@
-#include "protocol/field.h"
+#include "protocol/field_read.h"
 
 #include "base/memory.h"
+#include "protocol/field_messages.h"
+#include "protocol/field_values.h"
 
 #include <assert.h>
 #include <stdlib.h>
