@@ -342,6 +342,9 @@ static bool refuse_format(struct field_reader *reader, const char *key,
         phrase_add(&taken, "%s%s", !i ? "" : i + 1 < channel_count ? ", " : " and ", channels[i]);
     for (size_t i = 0; i < format_count; i++)
         phrase_add(&others, "%s%s", !i ? "" : i + 1 < format_count ? ", " : " or ", formats[i]);
+    if (strlen(taken.text) > 80) /* the list would crowd the advice out of the message */
+        return REFUSE(reader, key, "%s is not for %s; use %s", format_names[output->format],
+                      channel_names[output->channel], others.text);
     return REFUSE(reader, key, "%s is for %s; for %s, use %s", format_names[output->format],
                   taken.text, channel_names[output->channel], others.text);
 }
