@@ -83,7 +83,7 @@ struct field {
     field_hook *check; /* afterwards; `target` is the struct that holds the value */
 };
 
-enum { MOST_FIELDS = 32 };
+enum { MOST_FIELDS = 80 };
 
 /* An object with fixed keys. Its fields are read in the table's order. */
 struct record {

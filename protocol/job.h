@@ -14,6 +14,7 @@
 #include "protocol/formats.h"
 #include "protocol/layouts.h"
 #include "protocol/limits.h"
+#include "protocol/material_table.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -57,15 +58,22 @@ struct selector {
 enum alpha_mode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
 enum mapping { MAPPING_FLAT, MAPPING_NORMAL, MAPPING_PARALLAX, MAPPING_POM, MAPPING_POM_SHADOW };
 
+#define NUMBER_OPTION struct optional_number
+#define RGB_OPTION struct optional_vector
+#define RGBA_OPTION struct optional_vector
+#define AS_OPTION(kind, name, ...) kind##_OPTION name;
+#define AS_FILE_NAME(slot, name, ...) const char *name;
+
 struct job_material {
     const char *path; /* where the job has it, for errors */
-    struct optional_vector color, emission, uv_scale;
-    struct optional_number metallic, roughness, alpha_cutoff, height_scale;
+    JOB_FACTORS(AS_OPTION)
+    JOB_MAPS(AS_FILE_NAME)
+    const char *height_map, *depth_map; /* at most one of the two */
+    struct optional_vector uv_scale;
+    struct optional_number alpha_cutoff, height_scale;
     struct optional_bool unlit, double_sided;
     struct optional_int alpha_mode; /* enum alpha_mode */
     struct optional_int mapping;    /* enum mapping; the renderer checks that its maps exist */
-    const char *color_map, *normal_map, *metallic_roughness_map, *occlusion_map, *emission_map;
-    const char *height_map, *depth_map; /* at most one of the two */
 };
 
 /* Objects */

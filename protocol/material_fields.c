@@ -4,6 +4,7 @@
 #include "protocol/field_read.h"
 #include "protocol/field_rows.h"
 
+#include <assert.h>
 #include <pthread.h>
 
 enum { RELIEF = 1 }; /* a group of exclusive fields */
@@ -17,15 +18,19 @@ static bool check_material(struct field_reader *reader, const cJSON *json, void 
     return true;
 }
 
+#define NUMBER_FIELD(value) FIELD_NUMBER, .initial = {value}
+#define RGB_FIELD(grey) \
+    FIELD_COLOR, .initial = {grey, grey, grey, 1}, .absent = (grey) ? "white" : "black"
+#define RGBA_FIELD RGB_FIELD
+#define AS_FACTOR_FIELD(kind, name, initial, least, most, doc, ...) \
+    {#name, doc, kind##_FIELD(initial), OPTIONAL(name),             \
+     RANGE(least, (most) < LARGEST_NUMBER ? (most) : LARGEST_NUMBER)},
+#define AS_MAP_FIELD(slot, name, define, doc, ...) {#name, doc, FIELD_FILE, AT(name)},
+
 #define HOLDER struct job_material
+/* clang-format off */
 static const struct field material_fields[] = {
-    {"color", "Base colour, with alpha", FIELD_COLOR, OPTIONAL(color), RANGE(0, 1),
-     .initial = {1, 1, 1, 1}, .absent = "white"},
-    {"metallic", "0 is a dielectric and 1 a metal", FIELD_NUMBER, OPTIONAL(metallic), RANGE(0, 1)},
-    {"roughness", "0 is a mirror and 1 is matt", FIELD_NUMBER, OPTIONAL(roughness), RANGE(0, 1),
-     .initial = {0.5}},
-    {"emission", "Radiance that the surface gives off; may exceed 1", FIELD_COLOR,
-     OPTIONAL(emission), AT_LEAST(0), .initial = {0, 0, 0, 1}, .absent = "black"},
+    JOB_FACTORS(AS_FACTOR_FIELD)
     {"unlit", "Show the base colour as it is, with no light or tone map", FIELD_BOOL,
      OPTIONAL(unlit)},
     {"double_sided", "Draw back faces too, except where a twin face looks that way", FIELD_BOOL,
@@ -36,12 +41,7 @@ static const struct field material_fields[] = {
      OPTIONAL(alpha_cutoff), RANGE(0, 1), .initial = {0.5}},
     {"uv_scale", "How often the maps repeat along u and v", FIELD_VECTOR, OPTIONAL(uv_scale),
      .length = 2, .repeats = true, .initial = {1, 1}},
-    {"color_map", "Base colour (sRGB) and alpha", FIELD_FILE, AT(color_map)},
-    {"normal_map", "Tangent-space normals, with green up as in glTF", FIELD_FILE, AT(normal_map)},
-    {"metallic_roughness_map", "Roughness in green and metallic in blue", FIELD_FILE,
-     AT(metallic_roughness_map)},
-    {"occlusion_map", "Ambient occlusion in red", FIELD_FILE, AT(occlusion_map)},
-    {"emission_map", "Emitted colour (sRGB)", FIELD_FILE, AT(emission_map)},
+    JOB_MAPS(AS_MAP_FIELD)
     {"height_map", "Relief in which white is high", FIELD_FILE, AT(height_map), .group = RELIEF},
     {"depth_map", "Relief in which white is deep", FIELD_FILE, AT(depth_map), .group = RELIEF,
      .side = 1},
@@ -51,6 +51,8 @@ static const struct field material_fields[] = {
      NAMES("flat", "normal", "parallax", "pom", "pom_shadow"),
      .absent = "the richest up to \"pom\" that the maps allow"},
 };
+/* clang-format on */
+static_assert(COUNT_OF(material_fields) <= MOST_FIELDS, "raise MOST_FIELDS");
 const struct record material_record = {"material", "Material", FIELDS(material_fields),
                                        .path = SLOT(path), .check = check_material};
 #undef HOLDER
@@ -73,4 +75,14 @@ void job_material_merge(struct job_material *material, const struct job_material
 {
     record_merge(&material_record, material, changes);
     material->path = changes->path;
+}
+
+bool job_material_has_maps(const struct job_material *material)
+{
+    for (size_t i = 0; i < COUNT_OF(material_fields); i++) {
+        const void *value = (const char *)material + material_fields[i].offset;
+        if (material_fields[i].kind == FIELD_FILE && *(const char *const *)value)
+            return true;
+    }
+    return false;
 }

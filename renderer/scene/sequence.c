@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "protocol/job_frames.h"
+#include "protocol/material_fields.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -61,9 +62,7 @@ static bool may_need_other_assets(const struct job_object *changes)
     const struct job_material *material = changes->material;
     return changes->model || changes->mesh || changes->parts || changes->variant.given ||
            changes->animation.given || changes->shape.given ||
-           (material && (material->color_map || material->normal_map || material->emission_map ||
-                         material->metallic_roughness_map || material->occlusion_map ||
-                         material->height_map || material->depth_map || material->mapping.given ||
+           (material && (job_material_has_maps(material) || material->mapping.given ||
                          material->unlit.given || material->alpha_mode.given));
 }
 

@@ -1,5 +1,6 @@
 #include "renderer/scene/surface.h"
 
+#include "base/memory.h"
 #include "protocol/material_fields.h"
 
 static void store_floats(float *out, const double *values, int count)
@@ -8,8 +9,39 @@ static void store_floats(float *out, const double *values, int count)
         out[i] = (float)values[i];
 }
 
-/* With `all`, the job's defaults count as given. */
-static void change_factors(struct material *material, const struct job_material *changes, bool all)
+/* The job's map for a slot. */
+struct job_map {
+    const char *file, *field;
+};
+
+#define AS_JOB_MAP(slot, name, ...) \
+    case slot:                      \
+        return (struct job_map){changes->name, #name};
+
+static struct job_map job_map(const struct job_material *changes, enum map_slot slot)
+{
+    switch (slot) {
+        JOB_MAPS(AS_JOB_MAP)
+    case MAP_HEIGHT:
+        return changes->depth_map ? (struct job_map){changes->depth_map, "depth_map"}
+                                  : (struct job_map){changes->height_map, "height_map"};
+    default:
+        return (struct job_map){0};
+    }
+}
+
+#define STORE_FACTOR(kind, name, ...)                                                \
+    if (changes->name.given == given)                                                \
+        store_floats((float *)&material->name, (const double *)&changes->name.value, \
+                     FACTOR_ROW(name)->count);
+
+/* Either the factors that the job gives, or its defaults for the others. */
+static void store_factors(struct material *material, const struct job_material *changes, bool given)
+{
+    JOB_FACTORS(STORE_FACTOR)
+}
+
+static void change_factors(struct material *material, const struct job_material *changes)
 {
     if (material->specular_glossiness &&
         (changes->metallic.given || changes->metallic_roughness_map)) {
@@ -18,24 +50,16 @@ static void change_factors(struct material *material, const struct job_material 
         material->roughness = 1 - material->glossiness;
         material->maps[MAP_METALLIC_ROUGHNESS].image = NULL;
     }
-    if (all || changes->color.given)
-        store_floats(material->color, changes->color.value, 4);
-
     /* A map that comes without its factor is meant as it is. */
-    if (changes->emission.given)
-        store_floats(material->emission, changes->emission.value, 3);
-    else if (changes->emission_map)
-        store_floats(material->emission, (const double[]){1, 1, 1}, 3);
-    if (changes->metallic_roughness_map) {
-        material->metallic = material->roughness = 1;
-        all = false;
+    for (enum map_slot slot = 0; slot < MAP_COUNT; slot++) {
+        const struct material_map_row *row = &material_map_rows[slot];
+        if (job_map(changes, slot).file)
+            for (size_t i = 0; i < COUNT_OF(row->multiplies) && row->multiplies[i]; i++)
+                material_fill(material, row->multiplies[i], 1);
     }
-    if (all || changes->metallic.given)
-        material->metallic = (float)changes->metallic.value;
-    if (all || changes->roughness.given) {
-        material->roughness = (float)changes->roughness.value;
+    store_factors(material, changes, true);
+    if (changes->roughness.given)
         material->glossiness = 1 - material->roughness;
-    }
 }
 
 static void change_modes(struct material *material, const struct job_material *changes)
@@ -56,7 +80,7 @@ static void change_modes(struct material *material, const struct job_material *c
 
 static enum image_format slot_format(const struct material *material, enum map_slot slot)
 {
-    bool srgb = slot == MAP_COLOR || slot == MAP_EMISSION ||
+    bool srgb = material_map_rows[slot].srgb ||
                 (slot == MAP_METALLIC_ROUGHNESS && material->specular_glossiness);
     return slot == MAP_HEIGHT ? IMAGE_GREY_FLOAT : srgb ? IMAGE_SRGB_ALPHA8 : IMAGE_RGBA8;
 }
@@ -75,7 +99,7 @@ static bool slot_is_used(const struct surface *surface, enum map_slot slot, bool
     case MAP_NORMAL:
         return surface->mapping >= MAPPING_NORMAL && !coverage_only && !material->unlit;
     default:
-        return !coverage_only && !material->unlit;
+        return !coverage_only && (!material->unlit || material_map_rows[slot].also_unlit);
     }
 }
 
@@ -83,29 +107,20 @@ static bool find_textures(struct surface *surface, const struct surface_source *
                           const struct job_material *changes, struct library *library,
                           struct error *err)
 {
-    const struct texture_source from_job[MAP_COUNT] = {
-        [MAP_COLOR] = {changes->color_map, .field = "color_map"},
-        [MAP_METALLIC_ROUGHNESS] = {changes->metallic_roughness_map,
-                                    .field = "metallic_roughness_map"},
-        [MAP_NORMAL] = {changes->normal_map, .field = "normal_map"},
-        [MAP_OCCLUSION] = {changes->occlusion_map, .field = "occlusion_map"},
-        [MAP_EMISSION] = {changes->emission_map, .field = "emission_map"},
-        [MAP_HEIGHT] = {changes->depth_map ? changes->depth_map : changes->height_map,
-                        .field = changes->depth_map ? "depth_map" : "height_map"},
-    };
     struct material *material = &surface->material;
     for (enum map_slot slot = 0; slot < MAP_COUNT; slot++) {
-        struct texture_source texture = from_job[slot];
-        texture.path = changes->path;
-        if (texture.name)
-            material->maps[slot] = material_default().maps[slot];
-        else if (material->maps[slot].image)
+        struct job_map from_job = job_map(changes, slot);
+        if (!from_job.file && !material->maps[slot].image)
+            continue;
+        struct texture_source texture = {from_job.file, .path = changes->path,
+                                         .field = from_job.field};
+        if (from_job.file)
+            material->maps[slot] = material_no_map;
+        else
             texture = (struct texture_source){.model_name = source->object->model,
                                               .image = material->maps[slot].image,
                                               .path = source->object->path,
                                               .field = "model"};
-        else
-            continue;
         texture.premultiplied = slot == MAP_COLOR && material->alpha_mode != ALPHA_OPAQUE &&
                                 (material->alpha_mode == ALPHA_BLEND || material->alpha_cutoff > 0);
         if (!slot_is_used(surface, slot, source->coverage_only))
@@ -143,7 +158,9 @@ bool surface_init(struct surface *surface, const struct surface_source *source,
                                 .height_scale = (float)changes->height_scale.value,
                                 .white_is_deep = changes->depth_map};
     store_floats(surface->uv_scale, changes->uv_scale.value, 2);
-    change_factors(&surface->material, changes, !source->base);
+    if (!source->base)
+        store_factors(&surface->material, changes, false);
+    change_factors(&surface->material, changes);
     /* Whoever computes a mesh rarely minds its winding. */
     surface->material.double_sided |= source->object->mesh != NULL;
     change_modes(&surface->material, changes);

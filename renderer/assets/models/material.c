@@ -1,20 +1,30 @@
 #include "renderer/assets/models/material.h"
 
+#include <pthread.h>
+
+void material_fill(struct material *material, const struct material_factor_row *factor, float value)
+{
+    for (int i = 0; i < factor->count; i++)
+        material->factors[factor->first + i] = value;
+}
+
+static struct material default_material = {.alpha_cutoff = 0.5F};
+
+static void init_default_material(void)
+{
+    for (enum material_factor factor = 0; factor < FACTOR_COUNT; factor++) {
+        const struct material_factor_row *row = &material_factor_rows[factor];
+        material_fill(&default_material, row, row->one_in_models ? 1 : row->initial);
+    }
+    for (enum map_slot slot = 0; slot < MAP_COUNT; slot++)
+        default_material.maps[slot] = material_no_map;
+}
+
 struct material material_default(void)
 {
-    struct material material = {
-        .color = {1, 1, 1, 1},
-        .metallic = 1,
-        .roughness = 1,
-        .normal_scale = 1,
-        .occlusion_strength = 1,
-        .alpha_cutoff = 0.5F,
-        .specular = {1, 1, 1},
-        .glossiness = 1,
-    };
-    for (int slot = 0; slot < MAP_COUNT; slot++)
-        material.maps[slot].transform[0][0] = material.maps[slot].transform[1][1] = 1;
-    return material;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, init_default_material);
+    return default_material;
 }
 
 struct material material_plain(bool coloured)

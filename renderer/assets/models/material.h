@@ -28,6 +28,9 @@ struct material_map {
     float transform[2][3]; /* rows that take (u, v, 1) to the image */
 };
 
+/* No image, and the identity as its transform. */
+static const struct material_map material_no_map = {.transform = {{1, 0, 0}, {0, 1, 0}}};
+
 static inline bool material_maps_coincide(const struct material_map *a,
                                           const struct material_map *b)
 {
@@ -41,24 +44,31 @@ static inline bool material_maps_coincide(const struct material_map *a,
 /* Whether it is read at the first UV set, as that is. */
 static inline bool material_map_is_plain(const struct material_map *map)
 {
-    return material_maps_coincide(map, &(struct material_map){.transform = {{1, 0, 0}, {0, 1, 0}}});
+    return material_maps_coincide(map, &material_no_map);
 }
 
 struct material {
-    float color[4], emission[3]; /* linear; emission may exceed 1 */
-    float metallic, roughness;
-    float normal_scale, occlusion_strength;
+    union { /* the factors by name, and all in a row */
+        struct {
+            MATERIAL_FACTORS(AS_FLOATS)
+        };
+        float factors[FACTOR_FLOATS];
+    };
     enum alpha_mode alpha_mode;
     float alpha_cutoff;
     bool unlit, double_sided;
-    bool specular_glossiness; /* these two then stand in for metallic and roughness */
-    float specular[3], glossiness;
+    /* glossy_color and glossiness stand in for metallic and roughness, also in their map's sRGB
+     * and alpha, and `color` is the diffuse colour. */
+    bool specular_glossiness;
     bool glass; /* drawn blended, whatever the alpha mode */
-    float transmission;
     struct material_map maps[MAP_COUNT];
 };
 
-/* glTF's default material, with every map's transform the identity. */
+/* Sets each of a factor's components. */
+void material_fill(struct material *material, const struct material_factor_row *factor,
+                   float value);
+
+/* glTF's default material. */
 struct material material_default(void);
 
 /* For formats with no notion of metal or of a back face: white under vertex colours or a texture,

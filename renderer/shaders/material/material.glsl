@@ -1,26 +1,14 @@
-// A mesh's material at one fragment. passes/meshes.c has the defines and sets the uniforms.
+// A mesh's material at one fragment. passes/material.c sets the uniforms.
 #include "material/filtering.glsl"
 #include "gbuffer.glsl"
 #include "light.glsl"
+#include "material/parameters.glsl"
 #include "material/relief.glsl"
 #include "view.glsl"
 
 in vec3 v_position, v_normal;
 in vec4 v_tangent, v_color;
-in vec2 v_uv0, v_uv1;
-flat in vec4 v_base_color, v_emission_and_flag;
-flat in vec4 v_factors; // metallic, roughness, normal scale, occlusion strength
-flat in vec2 v_cutoff_and_bias;
-
-uniform sampler2D u_color_map, u_roughness_map, u_normal_map, u_occlusion_map, u_emission_map;
-uniform sampler2D u_opacity_map;
-uniform vec4 u_specular_glossiness;
-uniform float u_transmission;
-uniform vec4 u_map_rows[12]; // for each map, what u and v take from both UV sets
-uniform vec2 u_map_offsets[6];
-
-// enum map_slot
-const int COLOR = 0, ROUGHNESS = 1, NORMAL = 2, OCCLUSION = 3, EMISSION = 4, OPACITY = 5;
+flat in float v_flag;
 
 const float SOLID_ALPHA = 0.9999; // as in scene/scene.h
 
@@ -32,40 +20,6 @@ struct Material {
     vec2 uv;
     vec4 relief_shadows; // from the first four key lights
 };
-
-vec2 map_uv(int slot, vec2 uv0)
-{
-#ifdef MAP_TRANSFORMS
-    vec4 sets = vec4(uv0, v_uv1);
-    return vec2(dot(u_map_rows[2 * slot], sets), dot(u_map_rows[2 * slot + 1], sets)) +
-           u_map_offsets[slot];
-#else
-    return uv0;
-#endif
-}
-
-// By the plain UV, since a relief's jumps at ridges.
-mat2 map_footprint(int slot)
-{
-    vec2 plain = map_uv(slot, v_uv0);
-#ifdef MIP_BIAS
-    return mat2(dFdx(plain), dFdy(plain)) * exp2(v_cutoff_and_bias.y);
-#else
-    return mat2(dFdx(plain), dFdy(plain));
-#endif
-}
-
-vec4 read_map(sampler2D map, int slot, vec2 uv0)
-{
-#ifdef RELIEF
-    mat2 footprint = map_footprint(slot);
-    return textureGrad(map, map_uv(slot, uv0), footprint[0], footprint[1]);
-#elif defined(MIP_BIAS)
-    return texture(map, map_uv(slot, uv0), v_cutoff_and_bias.y);
-#else
-    return texture(map, map_uv(slot, uv0)); // even a bias of 0 costs llvmpipe a logarithm
-#endif
-}
 
 // The normal of the front side. Interpolation may have shortened it.
 vec3 mesh_normal()
@@ -89,7 +43,7 @@ mat3 tangent_frame(vec3 normal)
 #else
     normal = unit(normal);
 #ifdef NORMAL_MAP
-    vec2 uv = map_uv(NORMAL, v_uv0);
+    vec2 uv = map_uv(MAP_NORMAL, v_uv0);
 #else
     vec2 uv = v_uv0;
 #endif
@@ -123,13 +77,13 @@ void convert_specular(inout Material material, vec3 specular)
 vec4 read_color_map(vec2 uv0)
 {
 #ifdef SHARP_COLOR_MAP
-    vec4 texel = read_along(u_color_map, map_uv(COLOR, uv0), map_footprint(COLOR));
+    vec4 texel = read_along(u_color_map, map_uv(MAP_COLOR, uv0), map_footprint(MAP_COLOR));
 #else
-    vec4 texel = read_map(u_color_map, COLOR, uv0);
+    vec4 texel = color_map_texel(uv0);
 #endif
     float alpha = texel.a;
 #ifdef FINE_CUTS
-    vec4 spot = read_spot(u_color_map, map_uv(COLOR, uv0), map_footprint(COLOR), vec4(0, 0, 0, 1));
+    vec4 spot = read_spot(u_color_map, map_uv(MAP_COLOR, uv0), map_footprint(MAP_COLOR), vec4(0, 0, 0, 1));
     alpha = cut_out_alpha(texel.a, spot.a);
     texel += spot * saturate(1.0 - 16.0 * texel.a); // so faint a mean has lost its colour
 #endif
@@ -141,9 +95,9 @@ vec4 read_color_map(vec2 uv0)
 
 float read_opacity_map(vec2 uv0)
 {
-    float opacity = read_map(u_opacity_map, OPACITY, uv0).r;
+    float opacity = opacity_map_texel(uv0).r;
 #if defined(FINE_CUTS) && !defined(GLASS)
-    vec4 spot = read_spot(u_opacity_map, map_uv(OPACITY, uv0), map_footprint(OPACITY), vec4(1, 0, 0, 0));
+    vec4 spot = read_spot(u_opacity_map, map_uv(MAP_OPACITY, uv0), map_footprint(MAP_OPACITY), vec4(1, 0, 0, 0));
     opacity = cut_out_alpha(opacity, spot.r);
 #endif
     return opacity;
@@ -151,14 +105,14 @@ float read_opacity_map(vec2 uv0)
 
 void read_color(inout Material material)
 {
-    vec4 color = v_base_color;
+    vec4 color = v_color_factor;
 #ifdef VERTEX_COLORS
     color *= v_color;
 #endif
 #ifdef COLOR_MAP
     color *= read_color_map(material.uv);
 #endif
-    material.transmission = u_transmission;
+    material.transmission = v_transmission_factor;
 #if defined(OPACITY_MAP) && defined(GLASS)
     material.transmission *= read_opacity_map(material.uv);
 #elif defined(OPACITY_MAP)
@@ -170,29 +124,22 @@ void read_color(inout Material material)
 
 void read_finish(inout Material material)
 {
-    vec4 finish = vec4(1.0);
-#ifdef ROUGHNESS_MAP
-    finish = read_map(u_roughness_map, ROUGHNESS, material.uv);
-#endif
+    vec4 finish = metallic_roughness_map_texel(material.uv);
 #ifdef SPECULAR_GLOSSINESS
-    finish *= u_specular_glossiness;
+    finish *= vec4(v_glossy_color_factor, v_glossiness_factor);
     convert_specular(material, finish.rgb);
     material.surface.roughness = 1.0 - finish.a;
 #else
-    material.surface.metallic = v_factors.x * finish.b;
-    material.surface.roughness = v_factors.y * finish.g;
+    material.surface.metallic = v_metallic_factor * finish.b;
+    material.surface.roughness = v_roughness_factor * finish.g;
 #endif
-    float occlusion = 1.0;
 #if defined(OCCLUSION_IN_ROUGHNESS_MAP)
-    occlusion = finish.r;
-#elif defined(OCCLUSION_MAP)
-    occlusion = read_map(u_occlusion_map, OCCLUSION, material.uv).r;
+    float occlusion = finish.r;
+#else
+    float occlusion = occlusion_map_texel(material.uv).r;
 #endif
-    material.paint.occlusion = mix(1.0, occlusion, v_factors.w);
-    material.emission = v_emission_and_flag.rgb;
-#ifdef EMISSION_MAP
-    material.emission *= read_map(u_emission_map, EMISSION, material.uv).rgb;
-#endif
+    material.paint.occlusion = mix(1.0, occlusion, v_occlusion_strength_factor);
+    material.emission = v_emission_factor * emission_map_texel(material.uv).rgb;
 }
 
 Material material_at_fragment()
@@ -200,7 +147,7 @@ Material material_at_fragment()
     Material material;
     material.uv = v_uv0;
     material.relief_shadows = vec4(0.0);
-    material.surface.flag = v_emission_and_flag.w;
+    material.surface.flag = v_flag;
     vec3 normal = mesh_normal();
     mat3 frame = tangent_frame(normal);
 #ifdef DOUBLE_SIDED
@@ -220,8 +167,8 @@ Material material_at_fragment()
 #endif
 
 #if defined(NORMAL_MAP)
-    vec3 bump = read_map(u_normal_map, NORMAL, material.uv).xyz * 2.0 - 1.0;
-    bump.xy *= v_factors.z;
+    vec3 bump = normal_map_texel(material.uv).xyz * 2.0 - 1.0;
+    bump.xy *= v_normal_scale_factor;
 #if defined(DOUBLE_SIDED) && !defined(RELIEF)
     bump.xy = gl_FrontFacing ? bump.xy : -bump.xy; // from behind, a bump is a dent
 #endif

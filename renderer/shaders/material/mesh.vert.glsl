@@ -16,11 +16,19 @@ uniform vec2 u_uv_scale;
 uniform float u_handedness; // -1 if the matrix mirrors
 
 // Passed on as they are, for the reason in constants.glsl.
-uniform vec4 u_color, u_factors, u_emission_and_flag, u_ids;
-uniform float u_alpha_cutoff;
+uniform vec4 u_factors[(@FACTOR_FLOATS@ + 3) / 4], u_ids;
+uniform vec2 u_cutoff_and_flag;
 uniform vec2 u_signature; // a number for the draw; the focal length, negative if orthographic
-flat out vec4 v_base_color, v_factors, v_emission_and_flag, v_ids;
+flat out vec4 v_ids;
+flat out float v_flag;
 flat out vec2 v_cutoff_and_bias, v_signature;
+#for FACTOR
+flat out @type@ v_@name@_factor;
+#end
+
+#define NUMBER_AT(i) u_factors[(i) / 4][(i) % 4]
+#define RGB_AT(i) vec3(NUMBER_AT(i), NUMBER_AT(i + 1), NUMBER_AT(i + 2))
+#define RGBA_AT(i) vec4(RGB_AT(i), NUMBER_AT(i + 3))
 
 // The depth pre-pass and the pass after it must agree to the bit.
 invariant gl_Position;
@@ -49,12 +57,13 @@ void main()
     v_uv0 = a_uv0 * u_uv_scale;
     v_uv1 = a_uv1 * u_uv_scale;
     v_color = a_color;
-    v_base_color = u_color;
-    v_factors = u_factors;
-    v_emission_and_flag = u_emission_and_flag;
+#for FACTOR
+    v_@name@_factor = @kind@_AT(@first@);
+#end
+    v_flag = u_cutoff_and_flag.y;
     v_ids = u_ids;
     v_signature = u_signature;
-    v_cutoff_and_bias = vec2(u_alpha_cutoff, view.mip_bias);
+    v_cutoff_and_bias = vec2(u_cutoff_and_flag.x, view.mip_bias);
 #ifdef MOTION
     v_previous_clip = u_previous_model_clip * vec4(a_previous_position, 1.0);
 #endif

@@ -1,6 +1,7 @@
 // Parallax mapping. Rays are in (u, v, depth), with depth from 0 on the surface to 1 at the
 // bottom of the relief, which is u_relief.x deep in UV units.
-uniform sampler2D u_height_map;
+#include "material/parameters.glsl"
+
 uniform vec3 u_relief; // that depth; then depth = y + z * texel
 
 struct Relief {

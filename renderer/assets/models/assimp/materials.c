@@ -156,7 +156,7 @@ static void read_relief(struct import *import, const struct aiMaterial *source,
     static const enum aiTextureType types[] = {aiTextureType_HEIGHT, aiTextureType_NORMAL_CAMERA,
                                                aiTextureType_NORMALS};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
-        struct material_map map = material_default().maps[MAP_NORMAL];
+        struct material_map map = material_no_map;
         struct import_image *image = read_map(import, source, types[i], &map);
         if (!image)
             continue;

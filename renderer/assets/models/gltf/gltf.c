@@ -6,6 +6,7 @@
 #include "renderer/assets/models/gltf/animation.h"
 #include "renderer/assets/models/gltf/buffers.h"
 #include "renderer/assets/models/gltf/json.h"
+#include "renderer/assets/models/gltf/materials.h"
 #include "renderer/assets/models/gltf/meshes.h"
 #include "renderer/assets/models/gltf/nodes.h"
 
@@ -18,18 +19,11 @@ enum {
     BYTES_PER_JSON_VALUE = 128, /* a cJSON node, its key, and our own note of it */
 };
 
+/* Besides those of the material table. */
 static const char *const supported_extensions[] = {
-    "EXT_mesh_gpu_instancing",
-    "EXT_meshopt_compression",
-    "EXT_texture_webp",
-    "KHR_draco_mesh_compression",
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_transmission", /* approximated: the material that uses it warns */
-    "KHR_materials_unlit",
-    "KHR_materials_variants",
-    "KHR_mesh_quantization",
+    "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression", "EXT_texture_webp",
+    "KHR_draco_mesh_compression", "KHR_lights_punctual",     "KHR_materials_emissive_strength",
+    "KHR_materials_unlit",        "KHR_materials_variants",  "KHR_mesh_quantization",
     "KHR_texture_basisu", /* its images cannot be read, which costs only them */
     "KHR_texture_transform",
 };
@@ -97,7 +91,7 @@ static bool is_supported(const char *extension)
     for (size_t i = 0; i < COUNT_OF(supported_extensions); i++)
         if (strcmp(extension, supported_extensions[i]) == 0)
             return true;
-    return false;
+    return gltf_is_material_extension(extension);
 }
 
 static void warn_if_unsupported(struct gltf *gltf, const char *extension)

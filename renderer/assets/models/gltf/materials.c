@@ -126,58 +126,73 @@ static void read_transform(struct gltf *gltf, const struct item *transform, floa
     vec3_store(vec3(0 - sin(angle) * scale[0], cos(angle) * scale[1], offset[1]), rows[1]);
 }
 
-/* Leaves the file's own number in uv_set. Returns the texture info, which may hold more. */
-static struct item read_map(struct gltf *gltf, const struct item *owner, const char *key,
-                            struct material_map *map)
+/* Leaves the file's own number in uv_set. */
+static void read_map(struct gltf *gltf, const struct item *owner, const char *key,
+                     struct material_map *map)
 {
     struct item info = gltf_object(gltf, owner, key);
     int index = gltf_index(gltf, &info, "index", &gltf->textures);
     if (!info.json || !gltf_require(gltf, &info, "index"))
-        return info;
+        return;
     read_texture(gltf, index, map);
     struct item transform = gltf_extension(gltf, &info, "KHR_texture_transform");
     read_transform(gltf, &transform, map->transform);
     size_t set = gltf_size(gltf, &transform, "texCoord", gltf_size(gltf, &info, "texCoord", 0));
     map->uv_set = set < INT32_MAX ? (int)set : INT32_MAX;
-    return info;
 }
 
 /* Exporters overshoot glTF's ranges, and viewers hold the values within them. */
-static float read_factor(struct gltf *gltf, const struct item *item, const char *key,
-                         double fallback)
+static void read_factor(struct gltf *gltf, const struct item *owner, const char *key,
+                        const struct material_factor_row *row, struct material *material)
 {
-    return (float)clamp(gltf_number(gltf, item, key, fallback), 0, 1);
-}
-
-static void read_color(struct gltf *gltf, const struct item *item, const char *key, float *color,
-                       size_t count)
-{
+    float *factor = &material->factors[row->first];
     double values[4];
-    if (gltf_numbers(gltf, item, key, values, count))
-        for (size_t i = 0; i < count; i++)
-            color[i] = (float)clamp(values[i], 0, 1);
+    if (row->count == 1)
+        values[0] = gltf_number(gltf, owner, key, *factor);
+    else if (!gltf_numbers(gltf, owner, key, values, row->count))
+        return;
+    for (int i = 0; i < row->count; i++)
+        factor[i] = (float)clamp(values[i], row->min, row->max);
 }
 
-static void read_reflectance(struct gltf *gltf, const struct item *item, struct material *material)
+/* The object that has the place's key. Absent if the place is not one for this material. */
+static struct item owner_of(struct gltf *gltf, const struct item *item,
+                            const struct material *material, const struct gltf_place *place,
+                            bool also_unlit)
 {
-    struct material_map *maps = material->maps;
-    struct item pbr = gltf_extension(gltf, item, "KHR_materials_pbrSpecularGlossiness");
-    if (pbr.json) {
-        material->specular_glossiness = true;
-        read_color(gltf, &pbr, "diffuseFactor", material->color, 4);
-        read_color(gltf, &pbr, "specularFactor", material->specular, 3);
-        material->glossiness = read_factor(gltf, &pbr, "glossinessFactor", 1);
-        read_map(gltf, &pbr, "diffuseTexture", &maps[MAP_COLOR]);
-        read_map(gltf, &pbr, "specularGlossinessTexture", &maps[MAP_METALLIC_ROUGHNESS]);
-        return;
+    bool replaced = material->specular_glossiness && place->object &&
+                    strcmp(place->object, GLTF_PBR_OBJECT) == 0;
+    if (!place->key || replaced || (material->unlit && !also_unlit))
+        return (struct item){0};
+    struct item owner = place->extension ? gltf_extension(gltf, item, place->extension) : *item;
+    return place->object ? gltf_object(gltf, &owner, place->object) : owner;
+}
+
+static void read_rows(struct gltf *gltf, const struct item *item, struct material *material)
+{
+    for (enum material_factor factor = 0; factor < FACTOR_COUNT; factor++) {
+        const struct material_factor_row *row = &material_factor_rows[factor];
+        struct item owner = owner_of(gltf, item, material, &row->gltf, row->also_unlit);
+        if (owner.json)
+            read_factor(gltf, &owner, row->gltf.key, row, material);
     }
-    pbr = gltf_object(gltf, item, "pbrMetallicRoughness");
-    read_color(gltf, &pbr, "baseColorFactor", material->color, 4);
-    material->metallic = read_factor(gltf, &pbr, "metallicFactor", 1);
-    material->roughness = read_factor(gltf, &pbr, "roughnessFactor", 1);
-    read_map(gltf, &pbr, "baseColorTexture", &maps[MAP_COLOR]);
-    if (!material->unlit)
-        read_map(gltf, &pbr, "metallicRoughnessTexture", &maps[MAP_METALLIC_ROUGHNESS]);
+    for (enum map_slot slot = 0; slot < MAP_COUNT; slot++) {
+        const struct material_map_row *row = &material_map_rows[slot];
+        struct item owner = owner_of(gltf, item, material, &row->gltf, row->also_unlit);
+        if (owner.json)
+            read_map(gltf, &owner, row->gltf.key, &material->maps[slot]);
+    }
+}
+
+/* What this extension has in place of pbrMetallicRoughness. */
+static void read_specular_glossiness(struct gltf *gltf, const struct item *item,
+                                     struct material *material)
+{
+    struct item owner = gltf_extension(gltf, item, GLTF_SPECULAR_GLOSSINESS);
+    material->specular_glossiness = owner.json;
+    read_factor(gltf, &owner, "diffuseFactor", FACTOR_ROW(color), material);
+    read_map(gltf, &owner, "diffuseTexture", &material->maps[MAP_COLOR]);
+    read_map(gltf, &owner, "specularGlossinessTexture", &material->maps[MAP_METALLIC_ROUGHNESS]);
 }
 
 static void read_emission(struct gltf *gltf, const struct item *item, struct material *material)
@@ -185,32 +200,20 @@ static void read_emission(struct gltf *gltf, const struct item *item, struct mat
     struct item extension = gltf_extension(gltf, item, "KHR_materials_emissive_strength");
     double strength = gltf_number(gltf, &extension, "emissiveStrength", 1), factor[3] = {0};
     gltf_numbers(gltf, item, "emissiveFactor", factor, 3);
+    /* An emission map is mostly black, so without it the factor would make everything glow. */
+    if (gltf_field(item, "emissiveTexture") && !material->maps[MAP_EMISSION].image)
+        return;
     for (int i = 0; i < 3; i++)
         material->emission[i] = (float)clamp(factor[i] * strength, 0, FLT_MAX);
-    struct material_map *map = &material->maps[MAP_EMISSION];
-    /* An emission map is mostly black, so without it the factor would make everything glow. */
-    if (read_map(gltf, item, "emissiveTexture", map).json && !map->image)
-        memset(material->emission, 0, sizeof material->emission);
 }
 
-/* What only a lit material has. */
-static void read_lit_fields(struct gltf *gltf, const struct item *item, struct material *material)
+static void read_glass(struct gltf *gltf, const struct item *item, struct material *material)
 {
-    struct item normal = read_map(gltf, item, "normalTexture", &material->maps[MAP_NORMAL]);
-    material->normal_scale = (float)gltf_number(gltf, &normal, "scale", 1);
-    struct item occlusion =
-        read_map(gltf, item, "occlusionTexture", &material->maps[MAP_OCCLUSION]);
-    material->occlusion_strength = read_factor(gltf, &occlusion, "strength", 1);
-    read_emission(gltf, item, material);
-
     struct item glass = gltf_extension(gltf, item, "KHR_materials_transmission");
-    material->transmission = read_factor(gltf, &glass, "transmissionFactor", 0);
-    material->glass = material->transmission > 0;
-    if (material->glass) {
-        read_map(gltf, &glass, "transmissionTexture", &material->maps[MAP_OPACITY]);
-        LOADER_WARN(gltf->loader, "KHR_materials_transmission is approximated by blending, "
-                                  "without refraction or blur");
-    }
+    material->glass = true;
+    read_map(gltf, &glass, "transmissionTexture", &material->maps[MAP_OPACITY]);
+    LOADER_WARN(gltf->loader, "KHR_materials_transmission is approximated by blending, "
+                              "without refraction or blur");
 }
 
 /* Sets 0 and 1 keep their places, and any other takes one that is free. */
@@ -251,9 +254,12 @@ static struct gltf_material *read_material(struct gltf *gltf, const struct item 
     material->alpha_cutoff = (float)gltf_number(gltf, item, "alphaCutoff", 0.5);
     material->double_sided = gltf_bool(gltf, item, "doubleSided");
     material->unlit = gltf_extension(gltf, item, "KHR_materials_unlit").json;
-    read_reflectance(gltf, item, material);
+    read_specular_glossiness(gltf, item, material);
+    read_rows(gltf, item, material);
     if (!material->unlit)
-        read_lit_fields(gltf, item, material);
+        read_emission(gltf, item, material);
+    if (material->transmission > 0)
+        read_glass(gltf, item, material);
     assign_uv_sets(gltf, item, result);
     return result;
 }
@@ -271,4 +277,20 @@ const struct gltf_material *gltf_material(struct gltf *gltf, const struct item *
         gltf->materials.results[index] = read_material(gltf, &material);
     }
     return gltf->materials.results[index];
+}
+
+static bool is_in(const struct gltf_place *place, const char *extension)
+{
+    return place->extension && strcmp(place->extension, extension) == 0;
+}
+
+bool gltf_is_material_extension(const char *extension)
+{
+    for (enum material_factor factor = 0; factor < FACTOR_COUNT; factor++)
+        if (is_in(&material_factor_rows[factor].gltf, extension))
+            return true;
+    for (enum map_slot slot = 0; slot < MAP_COUNT; slot++)
+        if (is_in(&material_map_rows[slot].gltf, extension))
+            return true;
+    return false;
 }

@@ -10,3 +10,6 @@ struct gltf_material {
 
 /* The material that `item` names, or the default one. Never NULL. */
 const struct gltf_material *gltf_material(struct gltf *gltf, const struct item *item);
+
+/* Whether a row of the material table is read from it. */
+bool gltf_is_material_extension(const char *extension);
