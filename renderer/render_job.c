@@ -1,8 +1,11 @@
-/* An open job: its assets, and the way from a frame's number to its rendered outputs. */
-#include "renderer/renderer_state.h"
+#include "renderer/render_job.h"
 
 #include "base/memory.h"
 #include "protocol/job_frames.h"
+#include "renderer/passes/execute.h"
+#include "renderer/plan/describe.h"
+#include "renderer/plan/planner.h"
+#include "renderer/renderer_state.h"
 #include "renderer/scene/sequence.h"
 
 #include <stdlib.h>
@@ -36,17 +39,17 @@ struct render_job *render_job_open(struct renderer *renderer, const struct job *
                                    struct string_set *missing_files, struct error *err)
 {
     double start = milliseconds_now();
-    const struct renderer_options *options = &renderer->options;
     struct render_job *open = memory_zeroed(1, sizeof *open);
     open->renderer = renderer;
     open->job = job;
     open->needs = needs_of(job);
-    open->library = (struct library){.gl = &renderer->gl,
-                                     .pool = renderer->pool,
-                                     .limits = &options->limits,
-                                     .files = files_create(job, &options->files, &options->limits),
-                                     .warnings = &open->warnings,
-                                     .hold = {.cache = &renderer->cache}};
+    open->library =
+        (struct library){.uploader = &renderer->uploader,
+                         .pool = renderer->pool,
+                         .limits = &renderer->limits,
+                         .files = files_create(job, &renderer->files, &renderer->limits),
+                         .warnings = &open->warnings,
+                         .hold = {.cache = &renderer->cache}};
     open->sequence = (struct sequence_state){
         .job = job, .library = &open->library, .coverage_only = !open->needs.materials};
     for (size_t i = 0; i < job->warnings.count; i++)
@@ -138,51 +141,60 @@ cJSON *render_job_describe_frame_objects(struct render_job *render_job, size_t i
     return objects;
 }
 
-static bool set_up_frame(struct render_job *open, struct frame *frame, size_t index,
-                         struct error *err)
+static bool add_frame_before(struct render_job *open, size_t index, struct plan_request *request,
+                             struct error *err)
+{
+    size_t count = open->sequence.frame_count;
+    if (count == 1)
+        warnings_add(&open->warnings, "motion_blur has no effect on a job of one frame");
+    /* A turntable is a loop, so its first frame follows its last. */
+    if (index == 0 && open->job->frames.sequence != SEQUENCE_TURNTABLE)
+        return true;
+    const struct shot *before = sequence_shot(&open->sequence, 1, (index + count - 1) % count, err);
+    if (!before)
+        return false;
+    request->previous_scene = &before->scene;
+    request->previous_view = &before->view;
+    return true;
+}
+
+/* `plan` must be zeroed. */
+static bool plan_index(struct render_job *open, size_t index, struct plan *plan, struct error *err)
 {
     const struct shot *shot = sequence_shot(&open->sequence, 0, index, err);
     if (!shot)
         return false;
-    frame->setting = &shot->setting;
-    frame->scene = &shot->scene;
-    frame->view = &shot->view;
-    frame->subject_size = open->subject_size;
-    /* A turntable is a loop, so its first frame follows its last. */
-    size_t count = open->sequence.frame_count;
-    if (open->needs.motion && (index > 0 || open->job->frames.sequence == SEQUENCE_TURNTABLE)) {
-        const struct shot *before =
-            sequence_shot(&open->sequence, 1, (index + count - 1) % count, err);
-        if (!before)
-            return false;
-        frame->previous_scene = &before->scene;
-        frame->previous_view = &before->view;
-    }
-    if (open->needs.motion && count == 1)
-        warnings_add(&open->warnings, "motion_blur has no effect on a job of one frame");
+    struct plan_request request = {.job = open->job,
+                                   .needs = open->needs,
+                                   .setting = &shot->setting,
+                                   .scene = &shot->scene,
+                                   .view = &shot->view,
+                                   .subject_size = open->subject_size,
+                                   .can = &open->renderer->gl.device.can,
+                                   .limits = &open->renderer->limits,
+                                   .held_shadows = &open->renderer->shadow_maps.held};
+    if (open->needs.motion && !add_frame_before(open, index, &request, err))
+        return false;
     /* A sunny map also makes the normals finer, whichever channel shows them. */
     bool from_file = shot->setting.environment.kind == ENVIRONMENT_FILE;
     if ((open->needs.shading || (open->needs.materials && from_file)) &&
-        !library_sky(&open->library, &shot->setting.environment, &frame->sky, err))
+        !library_sky(&open->library, &shot->setting.environment, &request.sky, err))
         return false;
-    frame->light_volume = library_shape(&open->library, SHAPE_SPHERE, LIGHT_VOLUME_SEGMENTS, err);
-    return frame->light_volume;
+    request.light_volume = library_shape(&open->library, SHAPE_SPHERE, LIGHT_VOLUME_SEGMENTS, err);
+    if (!request.light_volume || !plan_frame(plan, &request, &open->warnings, err))
+        return false;
+    if (shot->scene.draw_count && !plan->survey.draw_count)
+        warnings_add(&open->warnings, "no object is in the camera's view%s",
+                     open->sequence.frame_count > 1 ? " in some frames" : "");
+    return true;
 }
 
-static cJSON *describe_frame(struct render_job *open, const struct frame *frame)
+cJSON *render_job_describe_plan(struct render_job *render_job, size_t index, struct error *err)
 {
-    cJSON *stats = cJSON_CreateObject(), *stage_ms = cJSON_AddObjectToObject(stats, "stage_ms");
-    cJSON_AddNumberToObject(stage_ms, "load", open->load_milliseconds);
-    open->load_milliseconds = 0;
-    stopwatch_report(frame->stopwatch, frame->gl, stage_ms);
-    cJSON_AddStringToObject(stats, "gbuffer", layout_names[frame->survey.layout]);
-    cJSON_AddNumberToObject(stats, "bits_per_pixel", layout_bits_per_pixel(frame->survey.layout));
-    cJSON_AddNumberToObject(stats, "gbuffer_bytes", (double)frame->gbuffer_bytes);
-    cJSON_AddStringToObject(stats, "lighting", frame->used_volumes ? "volumes" : "tiled");
-    cJSON_AddNumberToObject(stats, "draws", (double)frame->survey.draw_count);
-    cJSON_AddNumberToObject(stats, "vertices", (double)frame->survey.vertex_count);
-    cJSON_AddNumberToObject(stats, "shadow_maps_drawn", frame->shadow_maps_drawn);
-    return stats;
+    struct plan plan = {0};
+    cJSON *described = plan_index(render_job, index, &plan, err) ? plan_describe(&plan) : NULL;
+    plan_release(&plan);
+    return described;
 }
 
 struct rendered_frame *render_job_render(struct render_job *render_job, size_t index,
@@ -191,29 +203,29 @@ struct rendered_frame *render_job_render(struct render_job *render_job, size_t i
     struct renderer *renderer = render_job->renderer;
     const struct job *job = render_job->job;
     struct stopwatch stopwatch = {0};
-    struct frame frame = {.gl = &renderer->gl,
-                          .job = job,
-                          .limits = &renderer->options.limits,
-                          .needs = render_job->needs,
-                          .shadow_maps = &renderer->shadow_maps,
-                          .warnings = &render_job->warnings,
-                          .stopwatch = &stopwatch,
-                          .rasters = memory_zeroed(job->output_count, sizeof(struct raster))};
-    frame_stage(&frame, "scene");
-    bool ok = set_up_frame(render_job, &frame, index, err) && frame_render(&frame, err);
-    if (ok && frame.scene->draw_count && !frame.survey.draw_count)
-        warnings_add(&render_job->warnings, "no object is in the camera's view%s",
-                     render_job->sequence.frame_count > 1 ? " in some frames" : "");
-    cJSON *stats = describe_frame(render_job, &frame);
+    struct execution execution = {&renderer->gl, &renderer->shadow_maps, &stopwatch,
+                                  &render_job->warnings,
+                                  memory_zeroed(job->output_count, sizeof(struct raster))};
+    struct plan plan = {0};
+    stopwatch_switch(&stopwatch, &renderer->gl, "scene");
+    bool ok = plan_index(render_job, index, &plan, err) && plan_execute(&plan, &execution, err);
+
+    cJSON *stats = cJSON_CreateObject(), *stage_ms = cJSON_AddObjectToObject(stats, "stage_ms");
+    cJSON_AddNumberToObject(stage_ms, "load", render_job->load_milliseconds);
+    render_job->load_milliseconds = 0;
+    stopwatch_report(&stopwatch, &renderer->gl, stage_ms);
     struct rendered_frame *rendered = NULL;
     if (ok) {
-        rendered =
-            rendered_frame_start(renderer->pool, &frame, job_frame_camera(job, index)->axes, stats);
+        plan_add_stats(&plan, stats);
+        cJSON *camera = view_describe(plan.given.view, job_frame_camera(job, index)->axes);
+        rendered = rendered_frame_start(renderer->pool, &plan, execution.outputs, camera, stats,
+                                        &render_job->warnings);
     } else {
         cJSON_Delete(stats);
         for (size_t i = 0; i < job->output_count; i++)
-            raster_release(frame.rasters[i]);
+            raster_release(execution.outputs[i]);
     }
-    free(frame.rasters);
+    free(execution.outputs);
+    plan_release(&plan);
     return rendered;
 }

@@ -1,8 +1,9 @@
-/* A frame that has left the device, while its outputs are encoded. */
-#include "renderer/renderer_state.h"
+#include "renderer/rendered_frame.h"
 
 #include "base/memory.h"
 #include "renderer/encode/encode.h"
+#include "renderer/gl/readback.h"
+#include "renderer/plan/plan.h"
 
 #include <stdlib.h>
 
@@ -17,10 +18,11 @@ struct rendered_frame {
     } outputs[];
 };
 
-struct rendered_frame *rendered_frame_start(struct task_pool *pool, const struct frame *frame,
-                                            enum camera_axes axes, cJSON *stats)
+struct rendered_frame *rendered_frame_start(struct task_pool *pool, const struct plan *plan,
+                                            const struct raster *rasters, cJSON *camera,
+                                            cJSON *stats, const struct string_set *warnings)
 {
-    const struct job *job = frame->job;
+    const struct job *job = plan->given.job;
     struct rendered_frame *rendered =
         memory_zeroed(1, sizeof *rendered + job->output_count * sizeof rendered->outputs[0]);
     rendered->output_count = job->output_count;
@@ -28,17 +30,18 @@ struct rendered_frame *rendered_frame_start(struct task_pool *pool, const struct
         struct encode_request request = {.output = job->outputs[i],
                                          .width = job->width,
                                          .height = job->height,
-                                         .pixels = frame->rasters[i].pixels,
-                                         .keep_alpha = frame->setting->background.value[3] < 1 &&
-                                                       !frame_shows_sky(frame),
+                                         .pixels = rasters[i].pixels,
+                                         .keep_alpha =
+                                             plan->given.setting->background.value[3] < 1 &&
+                                             !request_shows_sky(&plan->given),
                                          .compression = job->settings.compression};
-        rendered->outputs[i].raster = frame->rasters[i];
+        rendered->outputs[i].raster = rasters[i];
         rendered->outputs[i].encoding = encoding_start(pool, &request);
     }
-    rendered->camera = view_describe(frame->view, axes);
+    rendered->camera = camera;
     rendered->stats = stats;
-    for (size_t i = 0; i < frame->warnings->count; i++)
-        string_set_add(&rendered->warnings, frame->warnings->items[i]);
+    for (size_t i = 0; i < warnings->count; i++)
+        string_set_add(&rendered->warnings, warnings->items[i]);
     return rendered;
 }
 

@@ -1,18 +1,23 @@
-#include "renderer/renderer_state.h"
+#include "renderer/renderer.h"
 
 #include "base/memory.h"
+#include "renderer/gl/context.h"
+#include "renderer/renderer_state.h"
+#include "renderer/resources/textures.h"
 
 #include <stdlib.h>
 
 struct renderer *renderer_create(const struct renderer_options *options, struct error *err)
 {
     struct renderer *renderer = memory_zeroed(1, sizeof *renderer);
-    renderer->options = *options;
+    renderer->limits = options->limits;
+    renderer->files = options->files;
     renderer->cache.capacity = options->cache_bytes;
     if (!gl_open(&renderer->gl, options->device, options->threads, err)) {
         renderer_destroy(renderer);
         return NULL;
     }
+    renderer->uploader = texture_uploader(&renderer->gl.device.can);
     renderer->pool = task_pool_create(options->threads);
     return renderer;
 }
@@ -32,7 +37,7 @@ struct renderer_info renderer_info(const struct renderer *renderer)
     const struct device *device = &renderer->gl.device;
     return (struct renderer_info){.name = (const char *)glGetString(GL_RENDERER),
                                   .version = (const char *)glGetString(GL_VERSION),
-                                  .software = device->software,
+                                  .software = device->can.software,
                                   .device = device->index,
                                   .gpus = &device->gpus};
 }

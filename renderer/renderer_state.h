@@ -1,17 +1,15 @@
-/* What the files that implement renderer.h share. */
+/* What a renderer keeps from job to job. */
 #pragma once
 
-#include "renderer/passes/frame.h"
-#include "renderer/renderer.h"
+#include "renderer/resources/shadow_maps.h"
+#include "renderer/scene/cache.h"
 
 struct renderer {
-    struct renderer_options options;
+    struct limits limits;
+    struct file_locations files;
     struct gl gl;
     struct task_pool *pool;
     struct cache cache;
+    struct uploader uploader;
     struct shadow_maps shadow_maps;
 };
-
-/* Takes over the frame's rasters and `stats`, and starts to encode. */
-struct rendered_frame *rendered_frame_start(struct task_pool *pool, const struct frame *frame,
-                                            enum camera_axes axes, cJSON *stats);

@@ -1,7 +1,7 @@
 #include "renderer/gl/device.h"
 
-#include "renderer/gl/abilities.h"
 #include "renderer/gl/device_list.h"
+#include "renderer/gl/probe.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -37,7 +37,7 @@ static bool create_context(struct device *device, struct error *err)
     if (!device->context ||
         !eglMakeCurrent(device->display, EGL_NO_SURFACE, EGL_NO_SURFACE, device->context))
         return egl_failure("creating a GLES 3.1 context", err);
-    return device_probe(device, err);
+    return abilities_probe(&device->can, err);
 }
 
 /* EGL gives one error for every cause, of which this is the most common. */
@@ -56,14 +56,14 @@ static bool try_device(struct device *device, const struct listed_device *list, 
     device->index = index;
     device->display = eglGetPlatformDisplay(EGL_PLATFORM_DEVICE_EXT, listed->handle, NULL);
     if (create_context(device, err)) {
-        if (listed->software || !device->software)
+        if (listed->software || !device->can.software)
             return true;
         error_set(err, ERROR_UNSUPPORTED, "Mesa has no driver for it, and would use the CPU");
     }
-    if (!device->context || device->software)
+    if (!device->context || device->can.software)
         blame_node(listed, err);
     device_close(device);
-    device->software = false;
+    device->can.software = false;
     return false;
 }
 

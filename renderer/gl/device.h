@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "protocol/device_report.h"
+#include "renderer/plan/abilities.h"
 
 #include <EGL/egl.h>
 
@@ -11,14 +12,7 @@ struct device {
     EGLContext context;
     int index;
     struct gpu_survey gpus;
-    bool software;
-    bool tuned_for_cpu; /* where two ways give the same picture, which one is taken */
-
-    bool clip_control; /* without it, shaders write depth: see shaders/material/fragment_depth.glsl
-                        */
-    bool float_blend, float_filter, timer_queries, depth_reading, buffer_storage;
-    bool multisampling; /* four samples of every G-buffer format, shaded one by one if asked */
-    int max_side, max_targets, max_layers;
+    struct abilities can;
 };
 
 /* `choice` is as in struct renderer_options. `threads` is for a software rasteriser. */

@@ -1,7 +1,7 @@
 #include "renderer/gl/device_list.h"
 
 #include "base/memory.h"
-#include "renderer/gl/abilities.h"
+#include "renderer/gl/probe.h"
 
 #include <stdlib.h>
 #include <string.h>

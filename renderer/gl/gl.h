@@ -2,6 +2,7 @@
  * A failure is remembered, later calls do no harm, and gl_check reports it at the frame's end. */
 #pragma once
 
+#include "base/rect.h"
 #include "base/string_set.h"
 #include "renderer/assets/models/model.h"
 #include "renderer/gl/device.h"
@@ -28,46 +29,14 @@ struct gl {
     struct target *targets;
     struct mapped_buffer *mapped_buffers;
 
+    float sample_offsets[4][2]; /* from the pixel's centre: see targets_note_sample_offsets */
+
     bool failed;
     struct error failure;
 };
 
-bool gl_open(struct gl *gl, int device, unsigned threads, struct error *err);
-void gl_close(struct gl *gl);
-
 /* Fails, and forgets the failure, if anything went wrong since the last check. */
 bool gl_check(struct gl *gl, struct error *err);
-
-/* Pixels, with row 0 at the top; `right` and `bottom` are excluded. */
-struct rect {
-    int left, top, right, bottom;
-};
-
-static inline bool rect_is_empty(struct rect rect)
-{
-    return rect.right <= rect.left || rect.bottom <= rect.top;
-}
-
-static inline struct rect rect_union(struct rect a, struct rect b)
-{
-    if (rect_is_empty(a))
-        return b;
-    return (struct rect){a.left < b.left ? a.left : b.left, a.top < b.top ? a.top : b.top,
-                         a.right > b.right ? a.right : b.right,
-                         a.bottom > b.bottom ? a.bottom : b.bottom};
-}
-
-static inline struct rect rect_intersection(struct rect a, struct rect b)
-{
-    return (struct rect){a.left > b.left ? a.left : b.left, a.top > b.top ? a.top : b.top,
-                         a.right < b.right ? a.right : b.right,
-                         a.bottom < b.bottom ? a.bottom : b.bottom};
-}
-
-static inline double rect_area(struct rect rect)
-{
-    return rect_is_empty(rect) ? 0 : (double)(rect.right - rect.left) * (rect.bottom - rect.top);
-}
 
 enum blend { BLEND_OFF, BLEND_ADD };
 

@@ -39,7 +39,7 @@ void define_if(struct defines *defines, bool condition, const char *name)
 
 void define_relay(const struct gl *gl, struct defines *defines)
 {
-    define_if(defines, gl->device.tuned_for_cpu, "RELAY_CONSTANTS");
+    define_if(defines, gl->device.can.tuned_for_cpu, "RELAY_CONSTANTS");
 }
 
 static void fail_with_log(struct gl *gl, const char *shader, const char *log)
@@ -63,7 +63,7 @@ static void attach_shader(struct gl *gl, GLuint program, const char *name, const
     GLuint shader = glCreateShader(strstr(name, ".vert")   ? GL_VERTEX_SHADER
                                    : strstr(name, ".frag") ? GL_FRAGMENT_SHADER
                                                            : GL_COMPUTE_SHADER);
-    const char *depth_range = gl->device.clip_control ? "" : "#define SIGNED_CLIP_DEPTH\n";
+    const char *depth_range = gl->device.can.clip_control ? "" : "#define SIGNED_CLIP_DEPTH\n";
     const char *parts[] = {"#version 310 es\n", depth_range, defines, source->text};
     glShaderSource(shader, COUNT_OF(parts), parts, NULL);
     glCompileShader(shader);

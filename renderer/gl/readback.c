@@ -67,7 +67,7 @@ static struct mapped_buffer *find_buffer(struct gl *gl, size_t size)
 
 struct raster readback_take(struct gl *gl, const struct target *target)
 {
-    bool maps = gl->device.buffer_storage && !gl->device.tuned_for_cpu;
+    bool maps = gl->device.can.buffer_storage && !gl->device.can.tuned_for_cpu;
     struct mapped_buffer *buffer = maps ? find_buffer(gl, target_read_bytes(target)) : NULL;
     if (!buffer)
         return (struct raster){.pixels = target_read(target)};

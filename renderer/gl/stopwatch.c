@@ -5,6 +5,7 @@
 #include <GLES2/gl2ext.h>
 #include <cjson/cJSON.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 double milliseconds_now(void)
@@ -17,11 +18,13 @@ double milliseconds_now(void)
 /* llvmpipe waits between passes anyway; a GPU must not be made to. */
 static bool uses_queries(const struct gl *gl)
 {
-    return gl->device.timer_queries && !gl->device.software;
+    return gl->device.can.timer_queries && !gl->device.can.software;
 }
 
 void stopwatch_switch(struct stopwatch *watch, const struct gl *gl, const char *stage)
 {
+    if (watch->running && stage && strcmp(watch->laps[watch->lap_count - 1].stage, stage) == 0)
+        return;
     if (watch->running) {
         if (uses_queries(gl))
             glEndQuery(GL_TIME_ELAPSED_EXT);

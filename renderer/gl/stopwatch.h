@@ -17,7 +17,7 @@ struct stopwatch {
 
 double milliseconds_now(void);
 
-/* Ends the stage that is running, and starts `stage` unless that is NULL. */
+/* Ends another stage that is running, and starts `stage` unless that is NULL. */
 void stopwatch_switch(struct stopwatch *watch, const struct gl *gl, const char *stage);
 
 struct cJSON;

@@ -20,7 +20,7 @@ static size_t texel_bytes(GLenum format)
     }
 }
 
-size_t target_bytes(const struct target *target)
+static size_t target_bytes(const struct target *target)
 {
     return texel_bytes(target->format) * target->width * target->height * target->samples;
 }
@@ -90,8 +90,11 @@ struct target *target_take(struct gl *gl, GLenum format, int width, int height)
 
 void target_give_back(struct target **target)
 {
-    if (*target)
+    if (*target) {
         (*target)->taken = false;
+        free((*target)->notes);
+        (*target)->notes = NULL;
+    }
     *target = NULL;
 }
 
@@ -100,7 +103,7 @@ void targets_end_frame(struct gl *gl)
     size_t kept_bytes = 0;
     for (struct target **link = &gl->targets; *link;) {
         struct target *target = *link;
-        target->taken = false;
+        target_give_back(&(struct target *){target});
         if (++target->idle_frames > MOST_IDLE_FRAMES ||
             kept_bytes + target_bytes(target) > most_kept_bytes) {
             delete_target(link);
@@ -139,6 +142,15 @@ void targets_attach(struct target *const *colors, int count, const struct target
     const struct target *any = count ? colors[0] : depth;
     if (any)
         glViewport(0, 0, any->width, any->height);
+}
+
+void targets_note_sample_offsets(struct gl *gl)
+{
+    for (int i = 0; i < 4; i++) {
+        glGetMultisamplefv(GL_SAMPLE_POSITION, i, gl->sample_offsets[i]);
+        gl->sample_offsets[i][0] -= 0.5F;
+        gl->sample_offsets[i][1] -= 0.5F;
+    }
 }
 
 void target_draw_to(struct target *target)

@@ -10,6 +10,8 @@ struct target {
     GLenum format;
     int width, height, samples;
 
+    void *notes; /* on the heap: what the CPU knows of its content, until it is given back */
+
     bool taken;
     unsigned idle_frames;
     struct target *next;
@@ -29,11 +31,12 @@ void target_give_back(struct target **target);
 void targets_end_frame(struct gl *gl);
 void targets_release(struct gl *gl);
 
-size_t target_bytes(const struct target *target);
-
 /* Directs drawing to the colour targets and `depth`, of which there must be at least one, and
  * sets the viewport to all of them. */
 void targets_attach(struct target *const *colors, int count, const struct target *depth);
+
+/* Fills gl->sample_offsets, while multisampled targets are attached. */
+void targets_note_sample_offsets(struct gl *gl);
 
 /* Directs drawing to one colour target, with no depth and no other state. */
 void target_draw_to(struct target *target);

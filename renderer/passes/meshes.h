@@ -1,16 +1,14 @@
-/* Draws meshes with their materials, each with a shader specialised to just what it uses. */
+/* Draws a step's meshes with their materials. */
 #pragma once
 
-#include "renderer/passes/frame.h"
+#include "renderer/passes/run.h"
 
-enum mesh_purpose {
-    MESHES_GBUFFER,      /* of a blended surface, only the solid parts */
-    MESHES_BLENDED_DATA, /* to the G-buffer too, from alpha_threshold up */
-    MESHES_FORWARD,      /* the parts that are not solid */
-    MESHES_DEPTH,
-    MESHES_SHADOW, /* `model_view` goes all the way to the map's clip space */
+struct mesh_options {
+    const char *fragment; /* the shader */
+    struct defines defines;
+    const struct rect *within; /* only the draws that may cover a part of it; NULL for all */
+    const float *list_region;  /* u_region of shaders/lighting/fragment_lists.glsl */
 };
 
-/* The caller has attached the targets and set the state. `defines` are the pass's own. */
-void meshes_draw(struct frame *frame, const struct draw_list *list, enum mesh_purpose purpose,
-                 const struct defines *defines);
+/* The caller has attached the targets and set the state. */
+void meshes_draw(const struct run *run, const struct mesh_options *options);

@@ -1,60 +1,52 @@
-/* The post chain. An effect is a shader and a row of the table below; the row names one of a few
- * ways to run a shader over the picture. */
-#include "renderer/passes/frame.h"
+#include "renderer/passes/post.h"
 
 struct effect_run {
-    struct frame *frame;
+    const struct run *pass;
     const struct job_effect *effect;
     const struct effect_kind *kind;
-    struct target *source;
+    struct target *source, *result;
 };
 
 struct effect_kind {
-    const char *name, *shader;
-    struct target *(*run)(const struct effect_run *run);
+    const char *shader;
+    void (*run)(const struct effect_run *run);
     int last_step; /* for run_spreading */
-    bool needs_guide, needs_motion, needs_glow;
 };
-
-GLenum post_format(const struct gl *gl)
-{
-    return gl->device.float_filter ? GL_RGBA32F : GL_RGBA16F;
-}
 
 /* Each shader says what it takes in u_parameters. */
 static void set_parameters(const struct effect_run *run, int bloom_levels)
 {
-    const struct frame *frame = run->frame;
+    struct gl *gl = run->pass->gl;
     const struct job_effect *effect = run->effect;
-    const struct view *view = frame->view;
+    const struct view *view = &run->pass->view;
     if (effect->effect == EFFECT_DOF) {
         double middle =
-            -box_center(box_transform(frame->survey.extent.subject, &view->from_world)).z;
-        PROGRAM_SET(frame->gl, "u_parameters", effect->focus.given ? (float)effect->focus.value : 0,
+            -box_center(box_transform(run->pass->plan->survey.extent.subject, &view->from_world)).z;
+        PROGRAM_SET(gl, "u_parameters", effect->focus.given ? (float)effect->focus.value : 0,
                     (float)(middle > 0 ? middle : view->far),
                     effect->aperture.given ? (float)effect->aperture.value : -1,
                     (float)(view->ortho_height ? -view->fy : view->fy));
     } else if (effect->effect == EFFECT_BLOOM) {
-        PROGRAM_SET(frame->gl, "u_parameters", (float)effect->threshold,
+        PROGRAM_SET(gl, "u_parameters", (float)effect->threshold,
                     (float)effect->strength / (float)bloom_levels, 0, 0);
     } else {
-        PROGRAM_SET(frame->gl, "u_parameters",
+        PROGRAM_SET(gl, "u_parameters",
                     (float)(effect->effect == EFFECT_BLUR ? effect->radius : effect->shutter), 0, 0,
                     0);
     }
 }
 
-struct step {
+struct effect_step {
     int number;
     const struct target *source, *extra;
     int width, height;
     int tile_side, bloom_levels;
 };
 
-static struct target *draw_step(const struct effect_run *run, struct step step)
+static void draw_step_to(const struct effect_run *run, struct effect_step step,
+                         struct target *result)
 {
-    struct gl *gl = run->frame->gl;
-    struct target *result = target_take(gl, post_format(gl), step.width, step.height);
+    struct gl *gl = run->pass->gl;
     target_draw_to(result);
     struct defines defines = {0};
     define_number(&defines, "STEP", step.number);
@@ -62,144 +54,139 @@ static struct target *draw_step(const struct effect_run *run, struct step step)
     set_parameters(run, step.bloom_levels);
     PROGRAM_SET(gl, "u_size", (float)step.width, (float)step.height);
     PROGRAM_SET(gl, "u_tile_side", (float)step.tile_side);
-    GLuint sampler = step.source->format == post_format(gl) ? gl_smooth_sampler(gl) : 0;
+    GLuint sampler = step.source->format == run->result->format ? gl_smooth_sampler(gl) : 0;
     program_bind(gl, "u_source", step.source->texture, sampler);
     if (step.extra) {
         program_bind(gl, "u_tiles", step.extra->texture, 0);
         program_bind(gl, "u_coarse", step.extra->texture, gl_smooth_sampler(gl));
     }
-    if (run->frame->guide)
-        program_bind(gl, "u_guide", run->frame->guide->texture, 0);
+    if (run->pass->reads[ROLE_GUIDE])
+        program_bind(gl, "u_guide", run->pass->reads[ROLE_GUIDE]->texture, 0);
     gl_draw_fullscreen(gl);
+}
+
+/* To a target of the effect's own, which the caller gives back. */
+static struct target *draw_step(const struct effect_run *run, struct effect_step step)
+{
+    struct target *result =
+        target_take(run->pass->gl, run->result->format, step.width, step.height);
+    draw_step_to(run, step, result);
     return result;
 }
 
 /* One full-screen pass. */
-static struct target *run_once(const struct effect_run *run)
+static void run_once(const struct effect_run *run)
 {
     const struct target *source = run->source;
-    return draw_step(run, (struct step){0, source, NULL, source->width, source->height, 0, 0});
+    draw_step_to(run, (struct effect_step){0, source, NULL, source->width, source->height, 0, 0},
+                 run->result);
 }
 
 /* A compute shader along the rows, then along the columns. */
-static struct target *run_lines(const struct effect_run *run)
+static void run_lines(const struct effect_run *run)
 {
     enum { GROUP_SIZE = 32 };
-    struct gl *gl = run->frame->gl;
+    struct gl *gl = run->pass->gl;
     struct defines defines = {0};
-    define_if(&defines, post_format(gl) == GL_RGBA16F, "HALF_FLOAT");
+    define_if(&defines, run->result->format == GL_RGBA16F, "HALF_FLOAT");
     program_use(gl, program_get(gl, run->kind->shader, NULL, &defines));
     set_parameters(run, 0);
-    struct target *images[3] = {run->source};
+    struct target *images[3] = {
+        run->source, target_take(gl, run->result->format, run->result->width, run->result->height),
+        run->result};
     for (int axis = 0; axis < 2; axis++) {
         const struct target *source = images[axis];
-        images[axis + 1] = target_take(gl, source->format, source->width, source->height);
         program_bind(gl, "u_source", source->texture, 0);
         PROGRAM_SET(gl, "u_axis", axis == 0, axis == 1);
         int lines = axis ? source->width : source->height;
         target_compute(images[axis + 1], (lines + GROUP_SIZE - 1) / GROUP_SIZE, 1);
     }
     target_give_back(&images[1]);
-    return images[2];
 }
 
 /* The steps of shaders/post/spread.glsl. */
-static struct target *run_spreading(const struct effect_run *run)
+static void run_spreading(const struct effect_run *run)
 {
     int width = run->source->width, height = run->source->height;
     int side = ((width > height ? width : height) + 31) / 32;
-    struct step step = {
+    struct effect_step step = {
         0, run->source, NULL, (width + side - 1) / side, (height + side - 1) / side, side, 0};
     struct target *own_spreads = draw_step(run, step);
     step.number = 1;
     step.extra = own_spreads;
-    struct target *spreads = draw_step(run, step), *result = NULL;
-    for (int number = 2; number <= run->kind->last_step; number++) {
-        struct target *before = result;
-        result = draw_step(run, (struct step){number, before ? before : run->source, spreads, width,
-                                              height, side, 0});
+    struct target *spreads = draw_step(run, step), *between = NULL;
+    step = (struct effect_step){2, run->source, spreads, width, height, side, 0};
+    for (; step.number < run->kind->last_step; step.number++) {
+        struct target *before = between;
+        step.source = between = draw_step(run, step);
         target_give_back(&before);
     }
+    draw_step_to(run, step, run->result);
+    target_give_back(&between);
     target_give_back(&own_spreads);
     target_give_back(&spreads);
-    return result;
 }
 
 /* From the glow layer down a pyramid of half sizes, up again, and onto the picture. */
-static struct target *run_pyramid(const struct effect_run *run)
+static void run_pyramid(const struct effect_run *run)
 {
     enum { MOST_LEVELS = 12, SMALLEST_SIDE = 12 };
     struct target *levels[MOST_LEVELS];
-    const struct target *finer = run->frame->sum.of[LAYER_GLOW];
+    const struct target *finer = run->pass->reads[ROLE_GLOW];
     int count = 0;
     do {
         finer = levels[count] =
-            draw_step(run, (struct step){count > 0, finer, NULL, (finer->width + 1) / 2,
-                                         (finer->height + 1) / 2, 0, 1});
+            draw_step(run, (struct effect_step){count > 0, finer, NULL, (finer->width + 1) / 2,
+                                                (finer->height + 1) / 2, 0, 1});
     } while (++count < MOST_LEVELS && finer->width > SMALLEST_SIDE &&
              finer->height > SMALLEST_SIDE);
 
     struct target *coarse = levels[count - 1];
-    for (int level = count - 2; level >= -1; level--) {
-        const struct target *source = level < 0 ? run->source : levels[level];
-        struct target *sum = draw_step(run, (struct step){level < 0 ? 3 : 2, source, coarse,
-                                                          source->width, source->height, 0, count});
+    for (int level = count - 2; level >= 0; level--) {
+        const struct target *source = levels[level];
+        struct target *sum = draw_step(
+            run, (struct effect_step){2, source, coarse, source->width, source->height, 0, count});
         target_give_back(&coarse);
-        if (level >= 0)
-            target_give_back(&levels[level]);
+        target_give_back(&levels[level]);
         coarse = sum;
     }
-    return coarse;
+    const struct target *source = run->source;
+    draw_step_to(run,
+                 (struct effect_step){3, source, coarse, source->width, source->height, 0, count},
+                 run->result);
+    target_give_back(&coarse);
 }
 
 static const struct effect_kind effects[EFFECT_COUNT] = {
-    [EFFECT_BLUR] = {"blur", "blur.comp", run_lines},
-    [EFFECT_BLOOM] = {"bloom", "bloom.frag", run_pyramid, .needs_glow = true},
-    [EFFECT_DOF] = {"dof", "dof.frag", run_spreading, .last_step = 3, .needs_guide = true},
-    [EFFECT_MOTION_BLUR] = {"motion_blur", "motion_blur.frag", run_spreading, .last_step = 2,
-                            .needs_guide = true, .needs_motion = true},
-    [EFFECT_FXAA] = {"fxaa", "fxaa.frag", run_once},
+    [EFFECT_BLUR] = {"blur.comp", run_lines},
+    [EFFECT_BLOOM] = {"bloom.frag", run_pyramid},
+    [EFFECT_DOF] = {"dof.frag", run_spreading, .last_step = 3},
+    [EFFECT_MOTION_BLUR] = {"motion_blur.frag", run_spreading, .last_step = 2},
+    [EFFECT_FXAA] = {"fxaa.frag", run_once},
 };
 
-void post_add_needs(const struct job *job, struct needs *needs)
+void pass_effect(struct run *run)
 {
-    for (size_t i = 0; i < job->post_count; i++) {
-        const struct effect_kind *kind = &effects[job->post[i].effect];
-        needs->guide |= kind->needs_guide;
-        needs->motion |= kind->needs_motion;
-        needs->glow |= kind->needs_glow;
-    }
+    const struct job_effect *effect = &run->plan->given.job->post[run->step->index];
+    const struct effect_kind *kind = &effects[effect->effect];
+    kind->run(
+        &(struct effect_run){run, effect, kind, run->reads[ROLE_SOURCE], run->writes[ROLE_RESULT]});
 }
 
-void pass_guide(struct frame *frame)
+void pass_guide(struct run *run)
 {
-    frame_stage(frame, "guide");
-    struct gl *gl = frame->gl;
-    frame->guide = target_take(gl, GL_RGBA32F, frame->view->width, frame->view->height);
-    target_draw_to(frame->guide);
-    struct defines defines = frame_defines(frame);
-    bool moving_sky = frame->previous_view && frame_shows_sky(frame);
-    define_if(&defines, frame->job->settings.samples > 1, "SMOOTH_EDGES");
+    const struct plan_request *given = &run->plan->given;
+    struct defines defines = run_defines(run);
+    bool moving_sky = given->previous_view && request_shows_sky(given);
+    define_if(&defines, given->job->settings.samples > 1, "SMOOTH_EDGES");
     define_if(&defines, moving_sky, "MOVING_SKY");
-    program_use_fullscreen(gl, "guide.frag", &defines);
-    frame_bind(frame);
+    run_use_fullscreen(run, "guide.frag", &defines);
+    gl_set_state((struct gl_state){0});
     if (moving_sky) {
-        struct mat4 projection = view_projection(frame->previous_view);
-        struct mat4 to_previous =
-            mat4_multiply(&frame->previous_view->from_world, &frame->view->pose);
-        program_set_matrix(gl, "u_previous_view_clip", mat4_multiply(&projection, &to_previous));
+        struct mat4 projection = view_projection(given->previous_view);
+        struct mat4 to_previous = mat4_multiply(&given->previous_view->from_world, &run->view.pose);
+        program_set_matrix(run->gl, "u_previous_view_clip",
+                           mat4_multiply(&projection, &to_previous));
     }
-    gl_draw_fullscreen(gl);
-}
-
-struct target *pass_post(struct frame *frame, struct target *color)
-{
-    for (size_t i = 0; i < frame->job->post_count; i++) {
-        const struct job_effect *effect = &frame->job->post[i];
-        struct effect_run run = {frame, effect, &effects[effect->effect], color};
-        frame_stage(frame, run.kind->name);
-        color = run.kind->run(&run);
-        target_give_back(&run.source);
-    }
-    return color;
+    gl_draw_fullscreen(run->gl);
 }

@@ -1,42 +1,35 @@
-#include "renderer/passes/frame.h"
+#include "renderer/passes/ssao.h"
 
-/* Draws the program in use into a new target, in place of frame->ssao. */
-static void replace_ssao(struct frame *frame, float radius)
+static void draw(const struct run *run, const char *fragment, const struct defines *defines)
 {
-    struct gl *gl = frame->gl;
-    struct target *depth = gbuffer_depth_copy(frame);
-    struct target *result = target_take(gl, GL_R32UI, frame->view->width, frame->view->height);
-    targets_attach(&result, 1, depth);
+    const struct plan_request *given = &run->plan->given;
+    struct optional_number radius = given->job->settings.ssao.radius;
+    run_use_fullscreen(run, fragment, defines);
     gl_set_state((struct gl_state){0});
     /* No depth, and open: a sample beside the pixel's centre may find a surface there. */
     glClearBufferuiv(GL_COLOR, 0, (const GLuint[4]){255});
-    gl_set_state((struct gl_state){.depth_test = GL_LESS, .scissor = &frame->covered});
-    frame_bind(frame);
-    PROGRAM_SET(gl, "u_radius", radius);
-    gl_draw_fullscreen(gl);
-    target_give_back(&frame->ssao);
-    frame->ssao = result;
+    gl_set_state(
+        (struct gl_state){.depth_test = GL_LESS, .scissor = &run->step->view->draws.covered});
+    PROGRAM_SET(run->gl, "u_radius",
+                (float)(radius.given ? radius.value : 0.06 * given->subject_size));
+    PROGRAM_SET(run->gl, "u_axis", run->step->index == 0, run->step->index == 1);
+    gl_draw_fullscreen(run->gl);
 }
 
-void pass_ssao(struct frame *frame)
+void pass_ssao(struct run *run)
 {
-    frame_stage(frame, "ssao");
-    const struct job_settings *settings = &frame->job->settings;
-    float radius = (float)(settings->ssao.radius.given ? settings->ssao.radius.value
-                                                       : 0.06 * frame->subject_size);
-
     /* The blur pools 16 pixels with different samples, so each needs but an eighth of them. */
     enum { MOST_TAPS = 8 };
-    int samples = settings->ssao.blur ? (settings->ssao.samples + 7) / 8 : settings->ssao.samples;
+    const struct job_ssao *ssao = &run->plan->given.job->settings.ssao;
+    int samples = ssao->blur ? (ssao->samples + 7) / 8 : ssao->samples;
     int rounds = (samples + MOST_TAPS - 1) / MOST_TAPS;
-    struct defines defines = frame_defines(frame);
+    struct defines defines = run_defines(run);
     define_number(&defines, "ROUNDS", rounds);
     define_number(&defines, "TAPS", (samples + rounds - 1) / rounds);
-    program_use_fullscreen(frame->gl, "ssao.frag", &defines);
-    replace_ssao(frame, radius);
-    for (int axis = 0; axis < 2 && settings->ssao.blur; axis++) {
-        program_use_fullscreen(frame->gl, "ssao_blur.frag", NULL);
-        PROGRAM_SET(frame->gl, "u_axis", axis == 0, axis == 1);
-        replace_ssao(frame, radius);
-    }
+    draw(run, "ssao.frag", &defines);
+}
+
+void pass_ssao_blur(struct run *run)
+{
+    draw(run, "ssao_blur.frag", NULL);
 }

@@ -1,18 +1,11 @@
-/* For each square tile of the image, the local lights that reach what it shows.
- *
- * The lists are one table: for each tile the place of its first entry, one more place for the end
- * of the last list, and then the entries, which are rows of the light table. */
-#include "renderer/passes/frame.h"
+#include "renderer/passes/tiles.h"
 
 #include "base/memory.h"
 
 #include <stdlib.h>
 
-enum {
-    SMALLEST_TILE_SHIFT = 4,
-    LARGEST_MEASURED_SHIFT = 8, /* beyond this, the shader's loop would pass llvmpipe's limit */
-    MOST_ENTRIES = 2 << 20,
-};
+/* Beyond this, the shader's loop would pass llvmpipe's limit. */
+enum { LARGEST_MEASURED_SHIFT = 8 };
 
 struct tile_grid {
     int shift, columns, rows;
@@ -21,44 +14,22 @@ struct tile_grid {
     } * tiles;
 };
 
-static struct rect tiles_of(struct rect pixels, int shift)
-{
-    return (struct rect){pixels.left >> shift, pixels.top >> shift,
-                         ((pixels.right - 1) >> shift) + 1, ((pixels.bottom - 1) >> shift) + 1};
-}
-
-/* Tiles grow until the lists are sure to fit, so there is no cap on the lights in one. */
-static int choose_shift(const struct lights *lights)
-{
-    for (int shift = SMALLEST_TILE_SHIFT;; shift++) {
-        size_t entries = 0;
-        for (size_t i = 0; i < lights->local_count; i++) {
-            struct rect span = tiles_of(lights->locals[i].rect, shift);
-            entries += (size_t)(span.right - span.left) * (span.bottom - span.top);
-        }
-        if (entries <= MOST_ENTRIES || entries == lights->local_count)
-            return shift;
-    }
-}
-
 /* For each tile, four floats that start with the depth buffer's nearest and farthest value. */
-static float *measure_depths(struct frame *frame, const struct tile_grid *grid)
+static float *measure_depths(const struct run *run, const struct tile_grid *grid)
 {
-    struct gl *gl = frame->gl;
+    struct gl *gl = run->gl;
     struct target *depths = target_take(gl, GL_RGBA32F, grid->columns, grid->rows);
     target_draw_to(depths);
     targets_clear();
     struct rect reached = {0};
-    for (size_t i = 0; i < frame->lights.local_count; i++)
-        reached = rect_union(reached, frame->lights.locals[i].rect);
-    reached = rect_intersection(reached, frame->covered);
+    for (size_t i = 0; i < run->step->view->lights.local_count; i++)
+        reached = rect_union(reached, run->step->view->lights.locals[i].rect);
+    reached = rect_intersection(reached, run->step->view->draws.covered);
     struct rect span = rect_is_empty(reached) ? (struct rect){0} : tiles_of(reached, grid->shift);
     gl_set_state((struct gl_state){.scissor = &span});
-    struct defines defines = {0};
-    define_if(&defines, frame->gbuffer.targets[GBUFFER_SIGNATURE], "SIGNATURE_TARGET");
+    struct defines defines = run_defines(run);
     program_use_fullscreen(gl, "tile_depths.frag", &defines);
-    program_bind(gl, "u_depth", frame->gbuffer.depth->texture, 0);
-    program_set_int(gl, "u_tile_shift", grid->shift);
+    run_bind(run);
     gl_draw_fullscreen(gl);
     float *values = target_read(depths);
     target_give_back(&depths);
@@ -81,20 +52,19 @@ static struct tile bound_tile(const struct view *view, int left, int top, int si
     return tile;
 }
 
-static void bound_tiles(struct frame *frame, struct tile_grid *grid, bool for_blended)
+static void bound_tiles(const struct run *run, struct tile_grid *grid)
 {
     static const struct tile empty = {{INFINITY, INFINITY, INFINITY},
                                       {-INFINITY, -INFINITY, -INFINITY}};
-    /* A blended surface may be at any depth. */
-    bool measured = !for_blended && grid->shift <= LARGEST_MEASURED_SHIFT;
-    float *depths = measured ? measure_depths(frame, grid) : NULL;
+    bool measured = run->reads[ROLE_DEPTH] && grid->shift <= LARGEST_MEASURED_SHIFT;
+    float *depths = measured ? measure_depths(run, grid) : NULL;
     for (int row = 0, i = 0; row < grid->rows; row++)
         for (int column = 0; column < grid->columns; column++, i++) {
             double nearest = depths ? depths[4 * i] : 1, farthest = depths ? depths[4 * i + 1] : 0;
-            grid->tiles[i] =
-                nearest == 0 ? empty
-                             : bound_tile(&frame->sample_view, column << grid->shift,
-                                          row << grid->shift, 1 << grid->shift, nearest, farthest);
+            grid->tiles[i] = nearest == 0
+                                 ? empty
+                                 : bound_tile(&run->view, column << grid->shift, row << grid->shift,
+                                              1 << grid->shift, nearest, farthest);
         }
     free(depths);
 }
@@ -134,14 +104,13 @@ static void scatter(const struct lights *lights, const struct tile_grid *grid, u
     }
 }
 
-static void find_lit_bands(struct frame *frame, const struct tile_grid *grid,
-                           const uint32_t *starts)
+static struct lit_bands *find_lit_bands(const struct tile_grid *grid, const uint32_t *starts)
 {
     enum { ROWS_IN_BAND = 4 };
-    struct lights *lights = &frame->lights;
-    lights->band_count = (grid->rows + ROWS_IN_BAND - 1) / ROWS_IN_BAND;
-    lights->lit_bands = ARENA_NEW(&frame->arena, struct rect, lights->band_count);
-    for (int band = 0; band < lights->band_count; band++) {
+    int count = (grid->rows + ROWS_IN_BAND - 1) / ROWS_IN_BAND;
+    struct lit_bands *bands = memory_zeroed(1, sizeof *bands + count * sizeof(struct rect));
+    bands->count = count;
+    for (int band = 0; band < count; band++) {
         int top = band * ROWS_IN_BAND, bottom = top + ROWS_IN_BAND;
         struct rect lit = {0};
         for (int tile = top * grid->columns;
@@ -149,22 +118,22 @@ static void find_lit_bands(struct frame *frame, const struct tile_grid *grid,
             if (starts[tile + 1] > starts[tile])
                 lit = rect_union(lit, (struct rect){tile % grid->columns, top,
                                                     tile % grid->columns + 1, bottom});
-        lights->lit_bands[band] = (struct rect){lit.left << grid->shift, top << grid->shift,
-                                                lit.right << grid->shift, bottom << grid->shift};
+        bands->rects[band] = (struct rect){lit.left << grid->shift, top << grid->shift,
+                                           lit.right << grid->shift, bottom << grid->shift};
     }
+    return bands;
 }
 
-void pass_tiles(struct frame *frame, bool for_blended)
+void pass_tiles(struct run *run)
 {
-    struct lights *lights = &frame->lights;
-    struct tile_grid grid = {.shift = choose_shift(lights)};
-    struct rect all =
-        tiles_of((struct rect){0, 0, frame->view->width, frame->view->height}, grid.shift);
+    const struct lights *lights = &run->step->view->lights;
+    struct tile_grid grid = {.shift = lights->tile_shift};
+    struct rect all = tiles_of((struct rect){0, 0, run->view.width, run->view.height}, grid.shift);
     grid.columns = all.right;
     grid.rows = all.bottom;
     size_t tile_count = (size_t)grid.columns * grid.rows;
     grid.tiles = memory_zeroed(tile_count, sizeof *grid.tiles);
-    bound_tiles(frame, &grid, for_blended);
+    bound_tiles(run, &grid);
 
     /* The first round leaves minus each list's length, and the second goes from its end back. */
     uint32_t *table = memory_zeroed(tile_count + 1, sizeof *table);
@@ -177,12 +146,8 @@ void pass_tiles(struct frame *frame, bool for_blended)
     table = memory_resize(table, end + 1, sizeof *table);
     table[end] = 0; /* the shader reads one entry even of an empty list */
     scatter(lights, &grid, table, table);
-    find_lit_bands(frame, &grid, table);
-
-    target_give_back(&lights->tile_lists);
-    lights->tile_lists = target_from_table(frame->gl, GL_R32UI, table, end + 1);
-    lights->tile_shift = grid.shift;
-    lights->tile_columns = grid.columns;
+    run->writes[ROLE_TILE_LISTS] = target_from_table(run->gl, GL_R32UI, table, end + 1);
+    run->writes[ROLE_TILE_LISTS]->notes = find_lit_bands(&grid, table);
     free(table);
     free(grid.tiles);
 }

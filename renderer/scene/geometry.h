@@ -3,12 +3,11 @@
 
 #include "renderer/assets/meshes/clusters.h"
 
-#include <GLES3/gl31.h>
-
 struct geometry {
     const struct mesh *mesh;
-    uint64_t serial; /* no other geometry in this process ever has it */
-    GLuint vertex_array, buffers[2];
+    uint64_t serial;              /* no other geometry in this process ever has it */
+    struct mesh_buffers *buffers; /* see resources/mesh_buffers.h */
+    void (*release_buffers)(struct mesh_buffers *buffers);
     struct cluster *clusters; /* see geometry_clusters */
 };
 
@@ -18,13 +17,11 @@ void geometry_release(struct geometry *geometry);
 
 /* Of the copy on the device. */
 size_t geometry_bytes(const struct mesh *mesh);
+size_t vertex_bytes(const struct mesh *mesh);
+size_t attribute_bytes(const struct mesh *mesh, enum attribute attribute);
 
 /* As many as mesh_cluster_count says, made when they are first asked for. */
 const struct cluster *geometry_clusters(struct geometry *geometry);
-
-/* Attribute i is at location i. The positions of `previous`, which has as many vertices or is
- * NULL, are at location ATTRIBUTE_COUNT. */
-void geometry_draw(struct geometry *geometry, struct geometry *previous, struct index_run run);
 
 static inline struct index_run geometry_whole(const struct geometry *geometry)
 {

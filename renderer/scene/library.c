@@ -14,7 +14,6 @@ struct loaded_mesh {
 
 void library_release(struct library *library)
 {
-    library_drop_requests(library);
     cache_hold_release(&library->hold);
     string_set_release(&library->model_names);
     free(library->models);

@@ -1,5 +1,4 @@
-/* One `model` object of a job, added to a scene: posed, placed, and changed by its `parts`. */
-#include "renderer/scene/scene.h"
+#include "renderer/scene/model_object.h"
 
 #include "base/memory.h"
 #include "protocol/material_fields.h"

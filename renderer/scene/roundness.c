@@ -1,4 +1,5 @@
-/* A round shape without `segments` gets as many as its size in the image calls for. */
+#include "renderer/scene/roundness.h"
+
 #include "renderer/scene/extent.h"
 
 /* How far a side may lie inside the true outline, in pixels. */

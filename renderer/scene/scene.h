@@ -2,7 +2,6 @@
 #pragma once
 
 #include "renderer/scene/surface.h"
-#include "renderer/scene/view.h"
 
 struct draw {
     struct geometry *geometry;
@@ -98,29 +97,15 @@ struct scene_options {
     bool coverage_only; /* see surface_source */
 };
 
-/* Fills an empty scene. Its textures are only asked for: see library_load_textures. It goes on
- * past an object whose files are wanted, and then fails with ERROR_MISSING_FILES.
- * Release the scene whether or not this succeeds. */
-bool scene_build(struct scene *scene, const struct job_object *objects, size_t count,
-                 struct scene_options options, struct library *library, struct error *err);
 void scene_release(struct scene *scene);
-
-/* roundness.c: sets what each draw shows in this view. */
-bool scene_round_shapes(struct scene *scene, const struct view *view, struct library *library,
-                        struct error *err);
 
 /* The tight box around a mesh's vertices under `matrix`. */
 struct box mesh_bounds_under(const struct mesh *mesh, const struct mat4 *matrix);
 struct box scene_object_bounds(const struct scene *scene, size_t object);
 
-/* For scene.c and model_object.c */
+/* For the files that build one */
 
 /* Sets the draw's bounds and object. */
 bool scene_add_draw(struct scene *scene, struct draw draw, const struct limits *limits,
                     struct error *err);
-bool scene_add_model(struct scene *scene, const struct job_object *object, struct mat4 placement,
-                     struct scene_options options, struct library *library, struct error *err);
-/* Loads the models, and fails if their poses would pass the limit, before any is made. */
-bool scene_check_poses(const struct job_object *objects, size_t count, struct scene_options options,
-                       struct library *library, struct error *err);
 bool scene_refuse_mapping(const struct job_material *material, struct error *err);

@@ -3,6 +3,9 @@
 #include "base/memory.h"
 #include "protocol/job_frames.h"
 #include "protocol/material_fields.h"
+#include "renderer/scene/build.h"
+#include "renderer/scene/roundness.h"
+#include "renderer/scene/sky.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -224,6 +227,7 @@ bool sequence_open(struct sequence_state *sequence, struct error *err)
 
 void sequence_release(struct sequence_state *sequence)
 {
+    library_drop_requests(sequence->library);
     release_shot(&sequence->shots[0]);
     release_shot(&sequence->shots[1]);
     free(sequence->swept);

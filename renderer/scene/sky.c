@@ -1,5 +1,4 @@
-/* The library's environments: decoded, prefiltered, and stacked in one texture. */
-#include "renderer/scene/library.h"
+#include "renderer/scene/sky.h"
 
 #include "base/memory.h"
 
@@ -8,32 +7,17 @@
 static void destroy_sky(void *value)
 {
     struct sky *sky = value;
-    glDeleteTextures(1, &sky->levels);
-    glDeleteTextures(1, &sky->panorama);
+    sky->uploader->drop(sky->levels);
+    sky->uploader->drop(sky->panorama);
     free(sky);
 }
 
-/* A shared exponent gives HDR in 32 bits, which a CPU fetches in half the time of 64. */
-static GLuint create_radiance_texture(int width, int height)
-{
-    GLuint texture;
-    glGenTextures(1, &texture);
-    glBindTexture(GL_TEXTURE_2D, texture);
-    glTexStorage2D(GL_TEXTURE_2D, 1, GL_RGB9_E5, width, height);
-    return texture;
-}
-
-static void upload_rows(const struct image *image, int top)
-{
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, top, image->width, image->height, GL_RGB, GL_FLOAT,
-                    image->pixels);
-}
-
-static struct sky *create_sky(const struct image *map, bool visible, struct task_pool *pool)
+static struct sky *create_sky(const struct image *map, bool visible, const struct library *library)
 {
     struct sky *sky = memory_zeroed(1, sizeof *sky);
+    const struct uploader *uploader = sky->uploader = library->uploader;
     struct environment environment = {0};
-    environment_prefilter(&environment, map, pool);
+    environment_prefilter(&environment, map, library->pool);
     for (int i = 0; i < ENVIRONMENT_LEVELS; i++) {
         int side = environment.levels[i].height;
         sky->level_side[i] = side;
@@ -42,19 +26,11 @@ static struct sky *create_sky(const struct image *map, bool visible, struct task
         sky->width = 6 * side > sky->width ? 6 * side : sky->width;
     }
     sky->sunny = environment.sunny;
-    sky->levels = create_radiance_texture(sky->width, sky->height);
-    /* Filtering may give the texel beyond a level's edge a tiny weight, so it must be defined. */
-    void *black = memory_zeroed((size_t)sky->width * sky->height, sizeof(uint32_t));
-    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, sky->width, sky->height, GL_RGB,
-                    GL_UNSIGNED_INT_5_9_9_9_REV, black);
-    free(black);
-    for (int i = 0; i < ENVIRONMENT_LEVELS; i++)
-        upload_rows(&environment.levels[i], sky->level_top[i]);
+    sky->levels =
+        uploader->radiance(environment.levels, ENVIRONMENT_LEVELS, sky->width, sky->height);
     environment_release(&environment);
-    if (visible) {
-        sky->panorama = create_radiance_texture(map->width, map->height);
-        upload_rows(map, 0);
-    }
+    if (visible)
+        sky->panorama = uploader->radiance(map, 1, map->width, map->height);
     return sky;
 }
 
@@ -90,7 +66,7 @@ static bool load_sky(struct library *library, const struct job_environment *sour
             map = environment_studio();
         else if (!decode_map(&map, file, library->limits, err))
             return false;
-        struct sky *created = create_sky(&map, source->visible, library->pool);
+        struct sky *created = create_sky(&map, source->visible, library);
         bytes = sizeof(uint32_t) * ((size_t)created->width * created->height +
                                     (source->visible ? (size_t)map.width * map.height : 0));
         image_release(&map);

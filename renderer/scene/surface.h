@@ -1,7 +1,7 @@
 /* A material as it is drawn: a model's, with the job's changes, and with its textures. */
 #pragma once
 
-#include "renderer/scene/library.h"
+#include "renderer/scene/textures.h"
 
 struct surface {
     struct material material; /* its maps' images mean nothing here: see `textures` */

@@ -1,5 +1,4 @@
-/* The library's textures: asked for while a scene is built, then decoded together. */
-#include "renderer/scene/library.h"
+#include "renderer/scene/textures.h"
 
 #include "base/memory.h"
 
@@ -36,7 +35,7 @@ static void destroy_texture(void *value)
     struct texture *texture = value;
     if (!texture)
         return;
-    glDeleteTextures(1, &texture->name);
+    texture->uploader->drop(texture->name);
     free(texture->fault);
     free(texture);
 }
@@ -129,6 +128,7 @@ bool library_texture(struct library *library, struct texture_source source,
                                             .limits = library->limits,
                                             .next = library->requests};
         request->texture->key = key;
+        request->texture->uploader = library->uploader;
         request->texture->premultiplied = source.premultiplied;
         library->requests = request;
         earlier = tsearch(request, &library->request_index, compare_keys);
@@ -174,8 +174,8 @@ static bool measure(struct library *library, struct texture_request *request, st
     if (request->file && !file_read(request->file, &request->content, err))
         return blame(&request->source, err);
     struct limits limits = *library->limits;
-    if (limits.texture_side > (uint64_t)library->gl->device.max_side)
-        limits.texture_side = library->gl->device.max_side;
+    if (limits.texture_side > (uint64_t)library->uploader->max_side)
+        limits.texture_side = library->uploader->max_side;
     if (!image_measure(encoded_bytes(request), &limits, &texture->width, &texture->height, err))
         return give_up(library, request, err);
     library->texture_bytes += decoded_bytes(request);
@@ -207,20 +207,11 @@ static void decode(void *context, size_t index)
 
 static void upload(struct library *library, struct texture_request *request)
 {
-    bool grey = request->format == IMAGE_GREY_FLOAT;
-    GLenum grey_format = library->gl->device.float_filter ? GL_R32F : GL_R16F;
-    GLenum color_format = request->format == IMAGE_SRGB_ALPHA8 ? GL_SRGB8_ALPHA8 : GL_RGBA8;
     struct texture *texture = request->texture;
-    glGenTextures(1, &texture->name);
-    glBindTexture(GL_TEXTURE_2D, texture->name);
-    glTexStorage2D(GL_TEXTURE_2D, request->level_count, grey ? grey_format : color_format,
-                   request->levels[0].width, request->levels[0].height);
-    for (int i = 0; i < request->level_count; i++) {
-        struct image *level = &request->levels[i];
-        glTexSubImage2D(GL_TEXTURE_2D, i, 0, 0, level->width, level->height,
-                        grey ? GL_RED : GL_RGBA, grey ? GL_FLOAT : GL_UNSIGNED_BYTE, level->pixels);
-        image_release(level);
-    }
+    const struct uploader *uploader = library->uploader;
+    texture->name = uploader->mipmaps(uploader->context, request->levels, request->level_count);
+    for (int i = 0; i < request->level_count; i++)
+        image_release(&request->levels[i]);
     cache_add(&library->hold, request->key, texture, decoded_bytes(request), destroy_texture);
     request->texture = NULL;
 }

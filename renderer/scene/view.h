@@ -4,7 +4,9 @@
  * row at GL's row 0, so nothing is ever flipped afterwards; it also makes front faces clockwise. */
 #pragma once
 
-#include "renderer/gl/gl.h"
+#include "base/linalg.h"
+#include "base/rect.h"
+#include "protocol/job.h"
 
 struct view {
     struct mat4 pose; /* view to world; rigid */

@@ -2,7 +2,7 @@
 #include "gbuffer.glsl"
 #include "view.glsl"
 
-#ifdef SIGNATURE_TARGET // only a multisampled G-buffer has it
+#ifdef MULTISAMPLED
 #define GBUFFER_SAMPLER sampler2DMS
 #define GBUFFER_FETCH(target, pixel) texelFetch(target, ivec2(pixel), current_sample)
 int current_sample;

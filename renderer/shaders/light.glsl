@@ -1,4 +1,4 @@
-// The frame's lights, in view space. passes/lights.h has the same structs.
+// The frame's lights, in view space. plan/lights.h has the same structs.
 struct Light {
     vec4 position; // w: 1 / range^2; for a directional light -1, and xyz points at it
     vec4 color;    // w: the cone's offset

@@ -1,5 +1,5 @@
 // Comes before every shader. Below highp, llvmpipe really computes in 16 bits.
-#ifdef SIGNATURE_TARGET
+#ifdef MULTISAMPLED
 #extension GL_OES_sample_variables : enable
 #endif
 precision highp float;

@@ -1,4 +1,4 @@
-// The camera. passes/frame.c fills the block.
+// The camera. passes/aim.c fills the block.
 layout(std140, binding = 0) uniform View {
     mat4 projection;
     mat4 unprojection; // takes pixels and depth, so the viewport is part of it

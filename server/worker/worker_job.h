@@ -1,7 +1,7 @@
 /* A job in a worker: parsed by the receiving thread, then opened by the drawing thread. */
 #pragma once
 
-#include "renderer/renderer.h"
+#include "renderer/render_job.h"
 #include "server/ipc/channel.h"
 #include "server/worker/drake.h"
 

@@ -1,7 +1,7 @@
 // Blended surfaces: lit and tone-mapped like the G-buffer, and added to their pixel's list.
 // lint: TRIANGLES COLOR_MAP KEY_LIGHT_0=2 TILED_LIGHTS=5 AMBIENT ENVIRONMENT RADIANCE_LAYER=1 ALPHA_BLEND
 // lint: VERTEX_NORMALS GLASS OPACITY_MAP ROUGHNESS_MAP OCCLUSION_IN_ROUGHNESS_MAP AMBIENT
-// lint: SIGNATURE_TARGET GLOW_LAYER=1 | SIGNED_CLIP_DEPTH
+// lint: MULTISAMPLED GLOW_LAYER=1 | SIGNED_CLIP_DEPTH
 #include "material/fragment_depth.glsl"
 #include "lighting/fragment_lists.glsl"
 #include "gbuffer_read.glsl"
@@ -57,7 +57,7 @@ Fragment placed_fragment()
     // Vertices snap to a 256th of a pixel, which tilts each triangle its own way.
     fragment.slack = 1e-6 * abs(depth) + (abs(slope.x) + abs(slope.y)) * (1.0 / 128.0);
     fragment.order = u_order;
-#ifdef SIGNATURE_TARGET
+#ifdef MULTISAMPLED
     mat4x2 offsets = mat4x2(sample_offsets()[0], sample_offsets()[1]);
     vec4 shown, depths = depth + slope * offsets;
     for (int i = 0; i < 4; i++) {

@@ -10,7 +10,7 @@ struct Fragment {
 #ifdef GLOW_LAYER
     vec4 glow;
 #endif
-#ifdef SIGNATURE_TARGET
+#ifdef MULTISAMPLED
     vec4 sample_depths; // 0 where it does not show
 #endif
 };

@@ -1,13 +1,13 @@
 // Lays each pixel's sorted fragments over each other. It gives their mean over the samples, and for
 // each sample how much they hide of what is behind.
-// lint: SIGNATURE_TARGET RADIANCE_LAYER=1 GLOW_LAYER=2 HIDING_LOCATION=3
+// lint: MULTISAMPLED RADIANCE_LAYER=1 GLOW_LAYER=2 HIDING_TARGET=3
 #include "lighting/fragment_lists.glsl"
 #include "lighting/layers_out.glsl"
 
-#ifndef HIDING_LOCATION
-#define HIDING_LOCATION 1
+#ifndef HIDING_TARGET
+#define HIDING_TARGET 1
 #endif
-layout(location = HIDING_LOCATION) out vec4 o_hiding;
+layout(location = HIDING_TARGET) out vec4 o_hiding;
 
 Layers layers_of(Fragment fragment)
 {
@@ -34,7 +34,7 @@ void main()
         Fragment fragment = fragments[at];
         Layers layers = layers_of(fragment);
         vec4 shown = vec4(1.0);
-#ifdef SIGNATURE_TARGET
+#ifdef MULTISAMPLED
         shown = vec4(greaterThan(fragment.sample_depths, vec4(0.0)));
         // Where two surfaces cross within the pixel, some samples have them the other way round.
         vec4 swapped = vec4(greaterThan(fragment.sample_depths, depths_before + fragment.slack));

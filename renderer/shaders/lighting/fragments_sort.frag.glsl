@@ -1,5 +1,5 @@
 // One round of a merge sort of each pixel's list, nearest first: runs of u_run become twice as long.
-// lint: SIGNATURE_TARGET RADIANCE_LAYER=1
+// lint: MULTISAMPLED RADIANCE_LAYER=1
 #include "lighting/fragment_lists.glsl"
 
 uniform int u_run;

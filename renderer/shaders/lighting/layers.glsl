@@ -1,5 +1,5 @@
 // What shading gives for a point: three premultiplied colours, which add and scale as one. They
-// are those of enum layer in passes/layers.h: the picture, the radiance, and what bloom spreads.
+// are those of the roles COLOR to GLOW in plan/step.h: the picture, the radiance, and what bloom spreads.
 #include "color.glsl"
 #include "view.glsl"
 

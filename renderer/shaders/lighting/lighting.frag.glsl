@@ -2,7 +2,7 @@
 // lint: KEY_LIGHT_0=2 KEY_LIGHT_1=17 KEY_LIGHT_2=5 KEY_LIGHT_3=10 MORE_KEY_LIGHTS=31 RELIEF_TARGET
 // lint: TILED_LIGHTS=1 UNBOUNDED_LIGHTS=7 AMBIENT HEMISPHERES ENVIRONMENT RELAY_CONSTANTS TONE_MAP_NEUTRAL FINISH_PICTURE
 // lint: VOLUME_LIGHTS SSAO AMBIENT FLAGGED EMISSION_TARGET RADIANCE_LAYER=1 GLOW_LAYER=2 TONE_MAP_ACES RECONSTRUCT_FRUSTUM
-// lint: SIGNATURE_TARGET RELIEF_TARGET FINISH_PICTURE | VEILED
+// lint: MULTISAMPLED RELIEF_TARGET FINISH_PICTURE | HIDING_TARGET
 #include "lighting/layers_out.glsl"
 #include "lighting/shade_gbuffer.glsl"
 
@@ -11,14 +11,14 @@ uniform sampler2D u_hiding;
 // For each sample, the share of its light that the blended surfaces let through.
 vec4 passing_shares(vec2 pixel)
 {
-#ifdef VEILED
+#ifdef HIDING_TARGET
     return 1.0 - FETCH(u_hiding, pixel);
 #else
     return vec4(1.0);
 #endif
 }
 
-#ifdef SIGNATURE_TARGET
+#ifdef MULTISAMPLED
 vec2 sample_offset(int index)
 {
     vec4 pair = index < 2 ? sample_offsets()[0] : sample_offsets()[1];
@@ -57,7 +57,7 @@ Layers shade_pixel(vec2 pixel)
 void main()
 {
     Layers layers = shade_pixel(gl_FragCoord.xy);
-#if defined(FINISH_PICTURE) && (defined(FLAGGED) || defined(SIGNATURE_TARGET))
+#if defined(FINISH_PICTURE) && (defined(FLAGGED) || defined(MULTISAMPLED))
     layers[0] = picture_over(layers[0], encoded_background());
 #elif defined(FINISH_PICTURE)
     layers[0].rgb = srgb_encode(layers[0].rgb);

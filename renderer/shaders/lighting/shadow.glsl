@@ -1,4 +1,4 @@
-// Looks a point up in a light's shadow map. passes/shadows.c draws the maps.
+// Looks a point up in a light's shadow map. plan/shadows.c fits the maps.
 #include "lighting/brdf.glsl"
 #include "lighting/cube.glsl"
 

@@ -1,5 +1,5 @@
 // The nearest and farthest depth in each tile; both 0 if it is empty.
-// lint: SIGNATURE_TARGET
+// lint: MULTISAMPLED
 #include "gbuffer_read.glsl"
 
 layout(location = 0) out vec4 o_depths;
@@ -12,7 +12,7 @@ void main()
     do {
         vec2 start = vec2(corner + ivec2(at & (side - 1), at >> tile_grid().x)) + 0.5;
         for (int i = 0; i < 8; i++) {
-#ifdef SIGNATURE_TARGET
+#ifdef MULTISAMPLED
             current_sample = i & 3;
             float depth = read_depth(start + vec2(i >> 2, 0));
 #else
@@ -21,7 +21,7 @@ void main()
             nearest = max(nearest, depth);
             farthest = min(farthest, depth > 0.0 ? depth : 2.0);
         }
-#ifdef SIGNATURE_TARGET
+#ifdef MULTISAMPLED
         at += 2;
 #else
         at += 8;

@@ -33,7 +33,7 @@ vec4 read_spot(sampler2D map, vec2 uv, mat2 footprint, vec4 alpha)
     float blurred = dot(textureLod(map, uv, log2(max(texels, 1e-6)) + 1.0), alpha);
     float freedom = saturate(2.0 * texels - 2.0) * saturate(1.0 - 8.0 * fwidth(blurred));
     vec2 scatter = fract(mat2(0.7548777, 0.618034, 0.5698403, 0.4142136) * gl_FragCoord.xy) - 0.5;
-#ifdef SIGNATURE_TARGET // each of four samples has a quarter of the rows and columns to itself
+#ifdef MULTISAMPLED // each of four samples has a quarter of the rows and columns to itself
     scatter *= 0.25;
 #endif
     return textureLod(map, uv + footprint * scatter * freedom, 0.0);

@@ -17,7 +17,7 @@ void write_depth()
 {
 #ifdef SIGNED_CLIP_DEPTH
     float depth = fragment_depth();
-#ifdef SHADOW_PASS // the polygon offset of passes/shadows.c, which GL leaves out here
+#ifdef SHADOW_PASS // the polygon offset of passes/geometry.c, which GL leaves out here
     gl_FragDepth = depth * (1.0 - 4e-6) - 2.0 * max(abs(dFdx(depth)), abs(dFdy(depth)));
 #else
     gl_FragDepth = depth;

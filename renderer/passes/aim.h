@@ -1,0 +1,8 @@
+/* The camera as the shaders get it. */
+#pragma once
+
+#include "renderer/passes/run.h"
+
+/* Sets the block of shaders/view_block.glsl, and returns the step's view shifted to its sample.
+ * Samples lie on a rotated grid, where no two share a row or a column. */
+struct view aim_view(struct gl *gl, const struct plan *plan, const struct step *step);

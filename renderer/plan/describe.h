@@ -1,0 +1,12 @@
+/* A plan as JSON. */
+#pragma once
+
+#include "renderer/plan/plan.h"
+
+#include <cjson/cJSON.h>
+
+/* For --plan. The caller owns the result. */
+cJSON *plan_describe(const struct plan *plan);
+
+/* Adds the members of a reply's `stats` that describe the frame. */
+void plan_add_stats(const struct plan *plan, cJSON *stats);

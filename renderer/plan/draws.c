@@ -1,0 +1,97 @@
+#include "renderer/plan/draws.h"
+
+#include <stdlib.h>
+
+/* Few enough that the rasteriser's threads can start before a large mesh is transformed. */
+enum { MOST_RUN_INDICES = 30000 };
+
+static int compare_order(const void *left, const void *right)
+{
+    const struct placed_draw *a = *(const struct placed_draw *const *)left;
+    const struct placed_draw *b = *(const struct placed_draw *const *)right;
+    if (a->order != b->order)
+        return a->order < b->order ? -1 : 1;
+    return (a->draw > b->draw) - (a->draw < b->draw);
+}
+
+static const struct draw *same_draw_before(const struct plan_request *request,
+                                           const struct draw *draw)
+{
+    if (!request->previous_scene)
+        return NULL;
+    struct scene_object now = request->scene->objects[draw->object];
+    struct scene_object then = request->previous_scene->objects[draw->object];
+    if (now.draw_count != then.draw_count)
+        return draw; /* it has just appeared, so only the camera's motion applies */
+    size_t ordinal = (size_t)(draw - request->scene->draws) - now.first_draw;
+    return &request->previous_scene->draws[then.first_draw + ordinal];
+}
+
+static void add_run(struct placed_draw *placed, struct index_run run)
+{
+    struct index_run *last = placed->run_count ? &placed->runs[placed->run_count - 1] : NULL;
+    if (last && last->first + last->count == run.first && last->count < MOST_RUN_INDICES)
+        last->count += run.count;
+    else
+        placed->runs[placed->run_count++] = run;
+}
+
+static void keep_clusters_in_view(struct placed_draw *placed, const struct view *view,
+                                  struct arena *arena)
+{
+    const struct cluster *clusters = geometry_clusters(placed->draw->shown);
+    size_t count = mesh_cluster_count(placed->draw->shown->mesh);
+    placed->runs = ARENA_NEW(arena, struct index_run, count);
+    placed->rect = (struct rect){0};
+    for (size_t i = 0; i < count; i++) {
+        struct rect pixels = view_box_rect(view, clusters[i].bounds, &placed->model_view);
+        if (rect_is_empty(pixels))
+            continue;
+        placed->rect = rect_union(placed->rect, pixels);
+        add_run(placed, clusters[i].run);
+    }
+}
+
+static void append(struct draw_list *list, const struct placed_draw *placed)
+{
+    list->items[list->count++] = placed;
+    list->covered = rect_union(list->covered, placed->rect);
+}
+
+struct view_draws draws_for_view(const struct plan_request *request, const struct survey *survey,
+                                 const struct view *view, struct arena *arena)
+{
+    const struct scene *scene = request->scene;
+    struct view_draws draws = {
+        .opaque.items = ARENA_NEW(arena, const struct placed_draw *, survey->draw_count),
+        .blended.items = ARENA_NEW(arena, const struct placed_draw *, survey->draw_count)};
+    for (size_t i = 0; i < scene->draw_count; i++) {
+        const struct draw *draw = &scene->draws[i];
+        struct rect rect = survey->rects[i];
+        if (view->height != request->view->height && !rect_is_empty(rect))
+            rect = draw_rect(draw, view);
+        if (rect_is_empty(rect))
+            continue;
+        struct placed_draw *placed = ARENA_NEW(arena, struct placed_draw, 1);
+        *placed =
+            (struct placed_draw){.draw = draw,
+                                 .before = same_draw_before(request, draw),
+                                 .model_view = mat4_multiply(&view->from_world, &draw->matrix),
+                                 .rect = rect};
+        /* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
+        placed->order = -box_transform(draw->geometry->mesh->bounds, &placed->model_view).min.z;
+        /* A GPU draws a whole mesh faster than we could choose its parts. */
+        if (request->can->tuned_for_cpu && mesh_cluster_count(draw->shown->mesh))
+            keep_clusters_in_view(placed, view, arena);
+        if (rect_is_empty(placed->rect))
+            continue;
+        if (draw_has_solid_parts(draw))
+            append(&draws.opaque, placed);
+        if (draw_has_blended_parts(draw))
+            append(&draws.blended, placed);
+        draws.covered = rect_union(draws.covered, placed->rect);
+    }
+    qsort(draws.opaque.items, draws.opaque.count, sizeof(void *), compare_order);
+    qsort(draws.blended.items, draws.blended.count, sizeof(void *), compare_order);
+    return draws;
+}

@@ -1,0 +1,30 @@
+/* What a view draws, and in which order. */
+#pragma once
+
+#include "renderer/plan/survey.h"
+
+struct placed_draw {
+    const struct draw *draw;
+    const struct draw *before; /* the same in the previous frame, if that is known */
+    struct mat4 model_view;    /* for a shadow map, all the way to its clip space */
+    struct rect rect;          /* the pixels that it may cover */
+    double order;
+    struct index_run *runs; /* the parts of its mesh to draw; NULL for all of it */
+    size_t run_count;
+};
+
+struct draw_list {
+    const struct placed_draw **items;
+    size_t count;
+    struct rect covered;
+};
+
+/* Both go from front to back. A draw with solid and blended parts is in both. */
+struct view_draws {
+    struct draw_list opaque, blended;
+    struct rect covered; /* nothing is drawn outside it */
+};
+
+/* `view` is the request's own, or a band of it. The result lives in `arena`. */
+struct view_draws draws_for_view(const struct plan_request *request, const struct survey *survey,
+                                 const struct view *view, struct arena *arena);

@@ -1,0 +1,116 @@
+#include "renderer/plan/gbuffer_steps.h"
+
+static bool any_emits(const struct draw_list *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const struct material *material = &list->items[i]->draw->surface->material;
+        if (!material->unlit &&
+            (material->emission[0] > 0 || material->emission[1] > 0 || material->emission[2] > 0))
+            return true;
+    }
+    return false;
+}
+
+static void add_targets(struct view_steps *steps, enum gbuffer_use use)
+{
+    const struct plan_request *given = &steps->plan->given;
+    const struct needs *needs = &given->needs;
+    const struct view_draws *draws = &steps->view->draws;
+    bool data = use == GBUFFER_FOR_CENTRES;
+    /* Shaders go by depth alone, so only the targets that are read as they are need zeros. */
+    bool raw = data && needs->raw_targets;
+    const struct {
+        bool wanted;
+        enum target_format format;
+        bool zeroed;
+    } rows[ROLE_COUNT] = {
+        [ROLE_PAINT] = {true, TARGET_RGBA8, raw},
+        [ROLE_SURFACE] = {true, TARGET_RGBA8, raw},
+        [ROLE_NORMAL] = {layout_rows[steps->plan->layout].target_count > 2, TARGET_RGBA8, raw},
+        [ROLE_EMISSION] = {needs->emission && (any_emits(&draws->opaque) ||
+                                               (needs->data && any_emits(&draws->blended))),
+                           TARGET_RGBA8},
+        [ROLE_RELIEF] = {steps->view->lights.relief_count > 0, TARGET_RGBA8},
+        [ROLE_IDS] = {data && needs->ids, TARGET_RGBA8, true},
+        [ROLE_PROBE] = {data && (needs->uvs || given->previous_scene), TARGET_RGBA32F},
+        [ROLE_TRUTH] = {data && needs->truth, TARGET_RGBA32F},
+        [ROLE_SIGNATURE] = {use == GBUFFER_FOR_FOUR_SAMPLES, TARGET_RGBA8, true},
+        /* With a stencil, depth takes twice the memory. */
+        [ROLE_DEPTH] = {true,
+                        steps->view->lights.method == LOCAL_VOLUMES ? TARGET_DEPTH_STENCIL
+                                                                    : TARGET_DEPTH,
+                        true},
+    };
+    for (enum role role = 0; role <= ROLE_SIGNATURE; role++)
+        steps->now[role] = NULL;
+    for (enum role role = 0; role < ROLE_COUNT; role++) {
+        if (!rows[role].wanted)
+            continue;
+        steps->now[role] = add_target(steps->builder, role_names[role], rows[role].format);
+        steps->now[role]->samples = use == GBUFFER_FOR_FOUR_SAMPLES ? 4 : 1;
+        steps->now[role]->zeroed = rows[role].zeroed;
+    }
+}
+
+static void add_geometry(struct view_steps *steps, const struct mesh_list *meshes, const char *why)
+{
+    struct step *step = NULL;
+    int count = 0;
+    for (enum role role = 0; role <= ROLE_SIGNATURE; role++) {
+        if (!steps->now[role])
+            continue;
+        if (!step || count == steps->plan->given.can->max_targets) {
+            step = add_step(steps->builder, PASS_GEOMETRY,
+                            step ? "the device has too few draw buffers for one pass" : why);
+            step->meshes = meshes;
+            step->writes[ROLE_DEPTH] = steps->now[ROLE_DEPTH];
+            count = 0;
+        }
+        step->writes[role] = steps->now[role];
+        count++;
+    }
+    steps->now[ROLE_MASK] = NULL;
+}
+
+struct opaque_meshes opaque_meshes_of(const struct view_steps *steps)
+{
+    const struct draw_list *opaque = &steps->view->draws.opaque;
+    return (struct opaque_meshes){
+        view_meshes(steps, opaque, MESHES_GBUFFER),
+        steps->plan->depth_first ? view_meshes(steps, opaque, MESHES_DEPTH) : NULL};
+}
+
+void add_gbuffer(struct view_steps *steps, enum gbuffer_use use, struct opaque_meshes meshes)
+{
+    steps->builder->stage = "geometry";
+    add_targets(steps, use);
+    if (meshes.depths) {
+        struct step *step = add_step(steps->builder, PASS_DEPTH, "hidden texels are never read");
+        step->meshes = meshes.depths;
+        step->writes[ROLE_DEPTH] = steps->now[ROLE_DEPTH];
+    }
+    add_geometry(steps, meshes.surfaces,
+                 use == GBUFFER_FOR_CENTRES ? "the surfaces at the pixels' centres"
+                                            : "the surfaces at the samples");
+}
+
+void add_blended_data(struct view_steps *steps)
+{
+    const struct draw_list *blended = &steps->view->draws.blended;
+    steps->builder->stage = "geometry";
+    if (blended->count)
+        add_geometry(steps, view_meshes(steps, blended, MESHES_BLENDED_DATA),
+                     "blended surfaces count in the data from alpha_threshold up");
+}
+
+struct plan_target *gbuffer_mask(struct view_steps *steps)
+{
+    if (steps->now[ROLE_MASK])
+        return steps->now[ROLE_MASK];
+    struct step *step =
+        add_step(steps->builder, PASS_MASK,
+                 steps->now[ROLE_SIGNATURE] ? "finds the edges" : "empty pixels are not shaded");
+    READ_ROLES(steps, step, ROLE_DEPTH, ROLE_SIGNATURE);
+    return steps->now[ROLE_MASK] = step->writes[ROLE_MASK] =
+               add_target(steps->builder, "mask", steps->now[ROLE_DEPTH]->format);
+}

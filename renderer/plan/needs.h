@@ -1,0 +1,23 @@
+/* What a job's outputs and effects call for. Whatever they do not is never computed. */
+#pragma once
+
+#include "protocol/job.h"
+
+struct needs {
+    bool picture, radiance;
+    bool shading;   /* either of those */
+    bool materials; /* more of a surface than where it is */
+    bool data;      /* a channel taken at the pixel's centre */
+    bool ids, uvs, truth, light_lists, emission, raw_targets;
+    bool ssao;
+    bool guide, motion, glow; /* for post effects */
+};
+
+struct needs needs_of(const struct job *job);
+
+struct effect_needs {
+    const char *name;
+    bool guide, motion, glow;
+};
+
+extern const struct effect_needs effect_needs[EFFECT_COUNT];

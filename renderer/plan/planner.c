@@ -1,0 +1,126 @@
+#include "renderer/plan/planner.h"
+
+#include "renderer/plan/choices.h"
+#include "renderer/plan/output_steps.h"
+#include "renderer/plan/shading_steps.h"
+
+static const struct aim at_centres = {0, 1};
+
+static bool plan_views(struct plan *plan, int rows, struct string_set *warnings, struct error *err)
+{
+    const struct view *whole = plan->given.view;
+    plan->view_count = (whole->height + rows - 1) / rows;
+    plan->views = ARENA_NEW(&plan->arena, struct plan_view, plan->view_count);
+    for (size_t i = 0; i < plan->view_count; i++) {
+        struct plan_view *view = &plan->views[i];
+        view->top = (int)i * rows;
+        view->view = *whole;
+        view->view.cy -= view->top;
+        view->view.height = whole->height - view->top < rows ? whole->height - view->top : rows;
+        view->draws = draws_for_view(&plan->given, &plan->survey, &view->view, &plan->arena);
+        if (!lights_sort(&view->lights, &plan->given, &view->view, &plan->arena, warnings, err))
+            return false;
+        choose_for_view(plan, view, warnings);
+    }
+    if (plan->given.needs.shading)
+        plan->shadows =
+            shadows_plan(&plan->given, &plan->survey, &plan->views->lights, &plan->arena);
+    for (size_t i = 0; i < plan->view_count && plan->shadows.layer_count; i++)
+        shadows_tell_lights(&plan->shadows, &plan->views[i].view, &plan->views[i].lights);
+    return true;
+}
+
+static struct plan_target *add_shadow_maps(struct builder *builder)
+{
+    const struct shadow_plan *shadows = &builder->plan->shadows;
+    if (shadows->layer_count == 0)
+        return NULL;
+    struct plan_target *maps = add_target(builder, "shadow maps", TARGET_SHADOW_MAPS);
+    maps->width = maps->height = shadows->side;
+    builder->stage = "shadows";
+    for (int i = 0; i < shadows->layer_count; i++) {
+        if (!shadows->layers[i].casters)
+            continue;
+        struct step *step = add_step(builder, PASS_SHADOW_MAP, "the device does not hold this one");
+        step->index = i;
+        step->meshes = shadows->layers[i].casters;
+        step->writes[ROLE_SHADOW_MAPS] = maps;
+    }
+    return maps;
+}
+
+/* All that is taken at the pixels' centres: the picture too, if it has one sample. */
+static void add_centres(struct view_steps *steps)
+{
+    const struct needs *needs = &steps->plan->given.needs;
+    bool shades = needs->shading && steps->plan->given.job->settings.samples == 1;
+    if (!shades && !needs->data && !needs->guide && !needs->ssao)
+        return;
+    add_gbuffer(steps, GBUFFER_FOR_CENTRES, opaque_meshes_of(steps));
+    if (needs->ssao)
+        add_ssao(steps);
+    if (shades || needs->light_lists)
+        add_local_lights(steps);
+    if (shades)
+        add_shading(steps, view_meshes(steps, &steps->view->draws.blended, MESHES_FORWARD));
+    if (needs->data || needs->guide)
+        add_blended_data(steps);
+    if (needs->guide)
+        add_guide(steps);
+    add_data_outputs(steps);
+}
+
+static void add_samples(struct view_steps *steps)
+{
+    const struct plan *plan = steps->plan;
+    steps->builder->aim.samples = plan->pass_count;
+    struct opaque_meshes opaque = opaque_meshes_of(steps);
+    const struct mesh_list *blended =
+        view_meshes(steps, &steps->view->draws.blended, MESHES_FORWARD);
+    for (int pass = 0; pass < plan->pass_count; pass++) {
+        steps->builder->aim.sample = pass;
+        add_gbuffer(steps, plan->multisampled ? GBUFFER_FOR_FOUR_SAMPLES : GBUFFER_FOR_ONE_SAMPLE,
+                    opaque);
+        add_local_lights(steps);
+        add_shading(steps, blended);
+    }
+    steps->builder->aim = at_centres;
+}
+
+static void plan_steps(struct plan *plan, struct string_set *warnings)
+{
+    struct builder builder = {.plan = plan, .view = plan->views, .aim = at_centres};
+    struct plan_target *shadow_maps = add_shadow_maps(&builder);
+    for (size_t i = 0; i < plan->view_count; i++) {
+        builder.view = &plan->views[i];
+        builder.stage = "scene";
+        struct view_steps steps = {&builder, plan, builder.view, warnings,
+                                   .now[ROLE_SHADOW_MAPS] = shadow_maps};
+        add_light_table(&steps);
+        add_centres(&steps);
+        if (plan->given.needs.shading && plan->given.job->settings.samples > 1)
+            add_samples(&steps);
+        add_shaded_outputs(&steps);
+    }
+    builder_finish(&builder);
+}
+
+bool plan_frame(struct plan *plan, const struct plan_request *request, struct string_set *warnings,
+                struct error *err)
+{
+    *plan = (struct plan){.given = *request};
+    int max_side = request->can->max_side;
+    if (request->view->width > max_side || request->view->height > max_side)
+        return FAIL(err, ERROR_LIMIT, "the device draws images of at most %d pixels a side",
+                    max_side);
+    plan->survey = survey_view(request, &plan->arena);
+    if (!plan_views(plan, choose_for_frame(plan), warnings, err))
+        return false;
+    plan_steps(plan, warnings);
+    return true;
+}
+
+void plan_release(struct plan *plan)
+{
+    arena_release(&plan->arena);
+}

@@ -1,0 +1,32 @@
+/* All that a frame's plan is made from. */
+#pragma once
+
+#include "renderer/plan/abilities.h"
+#include "renderer/plan/needs.h"
+#include "renderer/scene/extent.h"
+#include "renderer/scene/sky.h"
+
+struct plan_request {
+    const struct job *job;
+    struct needs needs;
+    const struct job_scene *setting; /* lights, ambient and background */
+    const struct scene *scene;
+    const struct view *view;
+    const struct scene *previous_scene; /* with its view; NULL unless motion is needed and known */
+    const struct view *previous_view;
+    const struct sky *sky; /* or NULL */
+    double subject_size;   /* one for the whole sequence */
+    struct geometry *light_volume;
+
+    const struct abilities *can;
+    const struct limits *limits;
+    const struct held_shadows *held_shadows;
+};
+
+/* The sphere that `light_volume` is. */
+enum { LIGHT_VOLUME_SEGMENTS = 12 };
+
+static inline bool request_shows_sky(const struct plan_request *request)
+{
+    return request->sky && request->setting->environment.visible;
+}

@@ -1,0 +1,128 @@
+/* A plan's targets, and its steps: a pass each, with what it reads and writes. */
+#pragma once
+
+#include "renderer/plan/lights.h"
+#include "renderer/plan/meshes.h"
+
+/* A camera's whole image, or a band of its rows. */
+struct plan_view {
+    struct view view;
+    int top; /* its first row in the outputs */
+    struct view_draws draws;
+    struct lights lights;
+    bool plain; /* one pass of lighting makes the picture, with no float target */
+};
+
+enum target_format {
+    TARGET_RGBA8,
+    TARGET_RGBA16F,
+    TARGET_RGBA32F,
+    TARGET_R32UI,
+    TARGET_DEPTH,
+    TARGET_DEPTH_STENCIL,
+    TARGET_TABLE,       /* its pass makes it, as large as its data */
+    TARGET_SHADOW_MAPS, /* the device keeps it */
+    TARGET_FORMAT_COUNT
+};
+
+/* It exists from the first step that writes it to `last_step`. */
+struct plan_target {
+    const char *name;
+    enum target_format format;
+    int width, height, samples;
+    bool zeroed; /* else its content starts undefined */
+    int number;
+    size_t last_step;
+    struct plan_target *next;
+};
+
+/* What a target is to a pass: its name in a plan; the sampler that reads it; and the define that
+ * tells a shader that it is there, or at which location to write it. */
+#define ROLES(X)                                                        \
+    X(PAINT, "paint", "u_target0", "PAINT_TARGET")                      \
+    X(SURFACE, "surface", "u_target1", "SURFACE_TARGET")                \
+    X(NORMAL, "normal", "u_target2", "NORMAL_TARGET")                   \
+    X(EMISSION, "emission", "u_emission_target", "EMISSION_TARGET")     \
+    X(RELIEF, "relief shadows", "u_relief_target", "RELIEF_TARGET")     \
+    X(IDS, "ids", NULL, "IDS_TARGET")                                   \
+    X(PROBE, "uv and motion", "u_probe_target", "PROBE_TARGET")         \
+    X(TRUTH, "truth", "u_truth_target", "TRUTH_TARGET")                 \
+    X(SIGNATURE, "signature", "u_signature_target", "SIGNATURE_TARGET") \
+    X(COLOR, "color", NULL, NULL)                                       \
+    X(RADIANCE, "radiance", NULL, "RADIANCE_LAYER")                     \
+    X(GLOW, "glow", NULL, "GLOW_LAYER")                                 \
+    X(HIDING, "hiding", "u_hiding", "HIDING_TARGET")                    \
+    X(RESULT, "result", NULL, NULL)                                     \
+    X(DEPTH, "depth", "u_depth", NULL)                                  \
+    X(MASK, "mask", NULL, NULL)                                         \
+    X(SOURCE, "source", "u_source", NULL)                               \
+    X(ADDEND, "addend", "u_addend", "ADDEND")                           \
+    X(SSAO, "ssao", "u_ssao", "SSAO")                                   \
+    X(GUIDE, "guide", "u_guide", NULL)                                  \
+    X(LIGHT_TABLE, "light table", "u_light_table", NULL)                \
+    X(TILE_LISTS, "tile lists", "u_tile_lists", NULL)                   \
+    X(VOLUME_LIGHT, "volume light", "u_volume_light", "VOLUME_LIGHTS")  \
+    X(SHADOW_MAPS, "shadow maps", "u_shadow_maps", NULL)
+
+/* Those up to SIGNATURE are the G-buffer, and those up to RESULT can be drawn to, in this order.
+ * COLOR to GLOW are the layers of shaders/lighting/layers.glsl. MASK is a copy of the depth to test
+ * against, since GLES forbids sampling what is attached; that of a multisampled G-buffer holds the
+ * classes of shaders/lighting/edges.frag.glsl. */
+enum role {
+#define X(id, ...) ROLE_##id,
+    ROLES(X)
+#undef X
+        ROLE_COUNT
+};
+
+#define PASSES(X)                             \
+    X(SHADOW_MAP, shadow_map)                 \
+    X(LIGHT_TABLE, light_table)               \
+    X(DEPTH, depth)                           \
+    X(GEOMETRY, geometry)                     \
+    X(MASK, mask)                             \
+    X(SSAO, ssao)                             \
+    X(SSAO_BLUR, ssao_blur)                   \
+    X(TILES, tiles)                           \
+    X(VOLUMES, volumes)                       \
+    X(BLENDED, blended)                       \
+    X(LIGHTING, lighting)                     \
+    X(TILES_AND_LIGHTING, tiles_and_lighting) \
+    X(RESOLVE, resolve)                       \
+    X(GUIDE, guide)                           \
+    X(EFFECT, effect)                         \
+    X(CHANNEL, channel)                       \
+    X(READ, read)                             \
+    X(READ_DEPTH, read_depth)
+
+enum pass {
+#define X(id, name) PASS_##id,
+    PASSES(X)
+#undef X
+        PASS_COUNT
+};
+
+/* One of so many samples. A single one is at the pixel's centre. */
+struct aim {
+    int sample, samples;
+};
+
+struct step {
+    enum pass pass;
+    const char *stage; /* in stats.stage_ms */
+    const char *why;
+    const struct plan_view *view;
+    struct aim aim;
+    struct plan_target *reads[ROLE_COUNT], *writes[ROLE_COUNT];
+
+    /* Each pass says which of these it looks at. */
+    const struct mesh_list *meshes;
+    enum tone_map tone_map; /* for the picture */
+    bool adds;              /* to what its targets hold */
+    bool encodes;           /* its result is the picture's bytes */
+    bool has_flags;         /* the G-buffer may hold unlit surfaces or catchers */
+    int sum_of;             /* so many samples */
+    enum role layer;
+    size_t index; /* of a shadow map, an axis, an effect or an output */
+    struct step *next;
+};

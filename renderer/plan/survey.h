@@ -1,0 +1,17 @@
+/* What the whole view shows, also where the frame is drawn in bands. */
+#pragma once
+
+#include "renderer/plan/request.h"
+
+struct survey {
+    struct rect *rects; /* for each of the scene's draws, the pixels that it may cover */
+    bool *objects_seen;
+    struct extent extent; /* of those */
+    size_t draw_count, vertex_count;
+    const struct draw *lit; /* one in view that is lit from the G-buffer, or NULL */
+    const struct draw
+        *glossy; /* the same, and so smooth that it shows the steps of 8-bit normals */
+};
+
+/* The result lives in `arena`. */
+struct survey survey_view(const struct plan_request *request, struct arena *arena);

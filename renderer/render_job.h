@@ -1,0 +1,31 @@
+/* An open job: its assets, and the way from a frame's number to its rendered outputs. */
+#pragma once
+
+#include "renderer/rendered_frame.h"
+#include "renderer/renderer.h"
+
+/* Loads everything that the job's frames need; `job` must outlive the result. Several jobs may be
+ * open at once. Returns NULL on failure; for ERROR_MISSING_FILES it fills `missing_files`. */
+struct render_job *render_job_open(struct renderer *renderer, const struct job *job,
+                                   struct string_set *missing_files, struct error *err);
+
+size_t render_job_frame_count(const struct render_job *render_job);
+
+/* Renders one frame and starts to encode it. A frame depends on the job and `index` alone, so
+ * another process can carry on a sequence. Returns NULL on failure; after ERROR_WORKER_FAILED the
+ * GL context is not to be trusted, and the process should be replaced. */
+struct rendered_frame *render_job_render(struct render_job *render_job, size_t index,
+                                         struct error *err);
+
+/* How render_job_render would draw that frame, or NULL. The caller owns the result. */
+cJSON *render_job_describe_plan(struct render_job *render_job, size_t index, struct error *err);
+
+/* The `objects` of the `done` reply. The caller owns the result. */
+cJSON *render_job_describe_objects(const struct render_job *render_job);
+
+/* The `objects` of the frame that was just rendered: all in frame 0, and later those that differ
+ * from it. NULL if the job has one frame. The caller owns the result. */
+cJSON *render_job_describe_frame_objects(struct render_job *render_job, size_t index);
+
+/* Accepts NULL. */
+void render_job_close(struct render_job *render_job);

@@ -1,0 +1,75 @@
+#include "renderer/resources/mesh_buffers.h"
+
+#include "base/memory.h"
+
+#include <GLES3/gl31.h>
+#include <stdlib.h>
+
+struct mesh_buffers {
+    GLuint vertex_array, vertices, indices;
+};
+
+static void release(struct mesh_buffers *buffers)
+{
+    glDeleteVertexArrays(1, &buffers->vertex_array);
+    glDeleteBuffers(2, (const GLuint[]){buffers->vertices, buffers->indices});
+    free(buffers);
+}
+
+static void feed_location(GLuint location, int components, GLuint buffer, size_t offset)
+{
+    glEnableVertexAttribArray(location);
+    glVertexAttribFormat(location, components, GL_FLOAT, GL_FALSE, 0);
+    glBindVertexBuffer(location, buffer, (GLintptr)offset, components * (int)sizeof(float));
+}
+
+static void bind(struct geometry *geometry)
+{
+    if (geometry->buffers) {
+        glBindVertexArray(geometry->buffers->vertex_array);
+        return;
+    }
+    struct mesh_buffers *buffers = geometry->buffers = memory_zeroed(1, sizeof *buffers);
+    geometry->release_buffers = release;
+    const struct mesh *mesh = geometry->mesh;
+    glGenVertexArrays(1, &buffers->vertex_array);
+    glBindVertexArray(buffers->vertex_array);
+    glGenBuffers(1, &buffers->vertices);
+    glGenBuffers(1, &buffers->indices);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers->indices);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(mesh->index_count * sizeof *mesh->indices),
+                 mesh->indices, GL_STATIC_DRAW);
+    glBindBuffer(GL_ARRAY_BUFFER, buffers->vertices);
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)vertex_bytes(mesh), NULL, GL_STATIC_DRAW);
+    size_t offset = 0;
+    for (enum attribute attribute = 0; attribute < ATTRIBUTE_COUNT; attribute++) {
+        size_t bytes = attribute_bytes(mesh, attribute);
+        if (bytes == 0)
+            continue;
+        glBufferSubData(GL_ARRAY_BUFFER, (GLintptr)offset, (GLsizeiptr)bytes,
+                        mesh->attributes[attribute]);
+        feed_location(attribute, attribute_components(attribute), buffers->vertices, offset);
+        offset += bytes;
+    }
+}
+
+void geometry_draw(struct geometry *geometry, struct geometry *previous, struct index_run run)
+{
+    static const GLenum modes[] = {[TOPOLOGY_TRIANGLES] = GL_TRIANGLES,
+                                   [TOPOLOGY_LINES] = GL_LINES,
+                                   [TOPOLOGY_POINTS] = GL_POINTS};
+    if (previous)
+        bind(previous);
+    bind(geometry);
+    if (previous)
+        feed_location(ATTRIBUTE_COUNT, 3, previous->buffers->vertices, 0);
+    const struct mesh *mesh = geometry->mesh;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes the offset as a pointer */
+    const void *offset = (const void *)(run.first * sizeof *mesh->indices);
+    glDrawRangeElements(modes[mesh->topology], 0, (GLuint)mesh->vertex_count - 1,
+                        (GLsizei)run.count, GL_UNSIGNED_INT, offset);
+    if (previous) {
+        glDisableVertexAttribArray(ATTRIBUTE_COUNT);
+        glBindVertexBuffer(ATTRIBUTE_COUNT, 0, 0, 0);
+    }
+}
