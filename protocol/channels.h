@@ -91,10 +91,10 @@ struct channel_row {
       LOOK_LIGHT, "RGB", .source = SOURCE_RADIANCE)                                                \
     X(ALBEDO, "albedo", "Base colour, linear", VALUES_REAL, LOOK_LIGHT, "RGB",                     \
       .look_doc = "sRGB: the bytes of the texture or colour", .source = SOURCE_DECODED,            \
-      .needs = NEEDS_MATERIALS, .compared = {2.5F / 255}, .rank = 2, .inspected = true)            \
+      .needs = NEEDS_MATERIALS, .compared.rounding = 2.5F / 255, .rank = 2, .inspected = true)     \
     X(EMISSION, "emission", "Emitted light, linear", VALUES_REAL, LOOK_LIGHT, "RGB",               \
       .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_EMISSION,                         \
-      .compared = {2.5F / 255}, .rank = 11, .inspected = true)                                     \
+      .compared.rounding = 2.5F / 255, .rank = 11, .inspected = true)                              \
     X(METALLIC, "metallic", "0 is a dielectric and 1 a metal", VALUES_REAL, LOOK_FRACTION,         \
       .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS, .compared = {5.5F / 255, .seams = true}, \
       .rank = 5, .inspected = true)                                                                \
@@ -113,7 +113,7 @@ struct channel_row {
       .needs = NEEDS_MATERIALS, .compared = {0.035F, .seams = true, .noun = "normals"}, .rank = 3, \
       .inspected = true)                                                                           \
     X(DEPTH, "depth", "Metres along the view axis", VALUES_METRES, LOOK_LOW_BRIGHT,                \
-      .source = SOURCE_DEPTH, .compared = {0.001F}, .rank = 6, .inspected = true)                  \
+      .source = SOURCE_DEPTH, .compared.rounding = 0.001F, .rank = 6, .inspected = true)           \
     X(DISTANCE, "distance", "Metres from the eye", VALUES_METRES, LOOK_LOW_BRIGHT,                 \
       .source = SOURCE_DECODED)                                                                    \
     X(POSITION, "position", "Rebuilt from depth", VALUES_REAL, LOOK_HIGH_BRIGHT, "XYZ",            \
