@@ -76,8 +76,8 @@ struct field {
     /* If not 0, a bit for each value of the record's first field, an enum, that this field has an
      * effect with. With another value it is an error if `strict`, and else a warning. */
     unsigned only_for;
-    bool (*only_if)(int value); /* the same, for an enum that is a table's rows */
     bool strict;
+    bool (*only_if)(int value); /* the same, for an enum that is a table's rows */
 
     field_hook *read;  /* replaces the kind's own; `target` is the value */
     field_hook *check; /* afterwards; `target` is the struct that holds the value */

@@ -146,7 +146,7 @@ static void read_factor(struct gltf *gltf, const struct item *owner, const char 
                         const struct material_factor_row *row, struct material *material)
 {
     float *factor = &material->factors[row->first];
-    double values[4];
+    double values[4] = {0};
     if (row->count == 1)
         values[0] = gltf_number(gltf, owner, key, *factor);
     else if (!gltf_numbers(gltf, owner, key, values, row->count))
