@@ -11,7 +11,7 @@
 enum { MOST_PROGRAMS = 256 };
 
 struct uniform {
-    char name[32];
+    char name[64];
     GLenum type;
     GLint location, count;
     GLint unit; /* of a sampler */
