@@ -11,6 +11,7 @@
 
 enum {
     LARGEST_SIDE = 448,
+    LEAST_DEPTH = 4, /* a larger patch with a sun in it would move too much solid angle there */
     MOST_DEPTH = 8,
     TILE = 8, /* texels a side that share one choice of patches */
 };
@@ -221,7 +222,7 @@ static void add_quarters(struct tile *tile, int layer, int column, int row)
         const struct patch *patch = &tile->tree->layers[layer][(y << layer) + x];
         float cosine = patch->centre[0] * tile->axis[0] + patch->centre[1] * tile->axis[1] +
                        patch->centre[2] * tile->axis[2];
-        if (finer && 2 - 2 * cosine < near * near)
+        if (layer < LEAST_DEPTH || (finer && 2 - 2 * cosine < near * near))
             add_quarters(tile, layer + 1, x, y);
         else if (cosine > -tile->radius - tile->dusk) /* above some texel's horizon */
             add_patch(tile, patch);
@@ -294,7 +295,7 @@ void environment_prefilter(struct environment *environment, const struct image *
     environment->sunny = contrast > sunny_contrast;
     /* A few texels across each lobe, where the map has that much detail. */
     const int sides[] = {0, detailed ? 112 : 56, detailed ? 56 : 32, 32, 24, 16, 16, 16, 32};
-    const int harsh_sides[] = {0, sides[1], 56, 48, 48, 48, 48, 64, 128};
+    const int harsh_sides[] = {0, detailed ? 112 : 88, 56, 48, 48, 48, 48, 64, 128};
     for (int i = 1; i < ENVIRONMENT_LEVELS; i++)
         environment->levels[i] =
             convolve(&tree, i, contrast > harsh_contrast ? harsh_sides[i] : sides[i], pool);
