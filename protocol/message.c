@@ -12,6 +12,24 @@
 
 enum { LARGEST_ENVELOPE = 16384, ENVELOPE_NESTING = 8, LONGEST_ID = 1024 };
 
+static const struct operation {
+    const char *name;
+    enum request_op op;
+    enum question_kind question;
+} operations[] = {
+    {"render", OP_RENDER, QUESTION_NONE}, {"plan", OP_ASK, QUESTION_PLAN},
+    {"put", OP_PUT, QUESTION_NONE},       {"cancel", OP_CANCEL, QUESTION_NONE},
+    {"status", OP_STATUS, QUESTION_NONE}, {"auth", OP_AUTH, QUESTION_NONE},
+};
+
+const char *question_name(enum question_kind kind)
+{
+    const struct operation *operation = operations;
+    while (operation->question != kind)
+        operation++;
+    return operation->name;
+}
+
 static struct bytes take(struct bytes *input, size_t size)
 {
     struct bytes front = {input->data, size};
@@ -227,8 +245,8 @@ static int find_name(const char *const *names, const char *name)
 
 static bool check_field_names(const cJSON *envelope, struct error *err)
 {
-    static const char *const names[] = {"op",    "id",    "job",     "sha256", "bytes",
-                                        "token", "watch", "comment", NULL};
+    static const char *const names[] = {"op",    "id",    "job",   "sha256",  "bytes",
+                                        "token", "watch", "frame", "comment", NULL};
     const cJSON *field;
     cJSON_ArrayForEach (field, envelope) {
         if (find_name(names, field->string) < 0)
@@ -246,21 +264,42 @@ static const char *text_field(const cJSON *envelope, const char *name)
     return cJSON_GetStringValue(cJSON_GetObjectItem(envelope, name));
 }
 
+static const struct operation *find_operation(const char *name)
+{
+    for (size_t i = 0; name && i < COUNT_OF(operations); i++)
+        if (strcasecmp(operations[i].name, name) == 0)
+            return &operations[i];
+    return NULL;
+}
+
+static bool read_question(struct question *question, const cJSON *envelope, struct error *err)
+{
+    const cJSON *frame = cJSON_GetObjectItem(envelope, "frame");
+    if (!frame)
+        return true;
+    if (question->kind == QUESTION_NONE)
+        return FAIL(err, ERROR_BAD_REQUEST, "only plan takes \"frame\"");
+    if (!is_whole(frame) || frame->valuedouble < 0)
+        return FAIL(err, ERROR_BAD_REQUEST, "\"frame\" must be a whole number, 0 or more");
+    question->frame = (uint64_t)frame->valuedouble;
+    return true;
+}
+
 static bool read_operation(struct request *request, const cJSON *envelope, struct outline outline,
                            struct error *err)
 {
-    static const char *const names[] = {"render", "put", "cancel", "status", "auth", NULL};
-    int op = find_name(names, text_field(envelope, "op"));
-    if (op < 0)
+    const struct operation *operation = find_operation(text_field(envelope, "op"));
+    if (!operation)
         return FAIL(err, ERROR_BAD_REQUEST,
-                    "\"op\" must be render, put, cancel, status or auth, as in "
+                    "\"op\" must be render, plan, put, cancel, status or auth, as in "
                     "{\"op\":\"render\",\"id\":1,\"job\":{...}}");
-    request->op = op;
-    if (!check_field_names(envelope, err))
+    enum request_op op = request->op = operation->op;
+    request->question.kind = operation->question;
+    if (!check_field_names(envelope, err) || !read_question(&request->question, envelope, err))
         return false;
     const char *hash = text_field(envelope, "sha256"), *token = text_field(envelope, "token");
-    if (op == OP_RENDER && !outline.job.size)
-        return FAIL(err, ERROR_BAD_REQUEST, "render needs a \"job\"");
+    if ((op == OP_RENDER || op == OP_ASK) && !outline.job.size)
+        return FAIL(err, ERROR_BAD_REQUEST, "%s needs a \"job\"", operation->name);
     if (op == OP_PUT && !outline.bytes.size)
         return FAIL(err, ERROR_BAD_REQUEST, "put needs \"bytes\", the size of the file");
     if (op == OP_PUT && !(hash && sha256_from_text(request->sha256, hash)))

@@ -27,7 +27,19 @@ enum message_event {
 enum message_event message_read(struct message_reader *reader, struct bytes *input,
                                 struct bytes *piece);
 
-enum request_op { OP_RENDER, OP_PUT, OP_CANCEL, OP_STATUS, OP_AUTH };
+enum request_op { OP_RENDER, OP_ASK, OP_PUT, OP_CANCEL, OP_STATUS, OP_AUTH };
+
+enum question_kind { QUESTION_NONE, QUESTION_PLAN };
+
+/* What OP_ASK wants to know about one frame of a job, in place of its images. Each kind is an "op"
+ * of its own, and goes to the worker as a job does. */
+struct question {
+    enum question_kind kind;
+    uint64_t frame;
+};
+
+/* Its "op", and the member of `done` that holds the answer. */
+const char *question_name(enum question_kind kind);
 
 enum { SHA256_HEX_LENGTH = 64, LONGEST_WATCH_KEY = 64 };
 
@@ -37,6 +49,7 @@ struct request {
     uint64_t payload_bytes;
     bool framing_lost; /* there is a payload, but its length is unknown */
     struct bytes job;  /* points into the line, and may yet be malformed */
+    struct question question;
     char sha256[SHA256_HEX_LENGTH + 1];
     char *token;
     char watch[LONGEST_WATCH_KEY + 1]; /* shared by the versions of one job; may be empty */

@@ -17,6 +17,7 @@
 static const char usage[] =
     "Usage: deferctl render JOB.json|MODEL|- [-o FILE|DIR] [--size WxH]\n"
     "                [--channel NAME[:FORMAT],...] [--turntable N] [--root DIR]\n"
+    "  or:  deferctl render JOB.json|MODEL|- --plan [--frame N]\n"
     "  or:  deferctl view JOB.json|MODEL [--size WxH] [--root DIR]\n"
     "  or:  deferctl diff A.png B.png [-o DIFF.png] [--tolerance FRACTION]\n"
     "  or:  deferctl test DIR [--update] [--junit FILE] [--report DIR]\n"
@@ -37,6 +38,8 @@ static const char usage[] =
     "      --size WxH            replace the job's width and height\n"
     "      --channel LIST        replace its outputs, as in color,depth:npy,normal\n"
     "      --turntable N         replace its frames with N views from all round\n"
+    "      --plan                print how a frame would be drawn, and render nothing\n"
+    "      --frame N             the frame to plan, counted from 0\n"
     "      --root DIR            let models refer to any file under DIR\n"
     "      --update              write the baselines\n"
     "      --junit FILE          write the results as JUnit XML\n"
@@ -57,7 +60,8 @@ static const struct option flags[] = {
     {"junit", required_argument, NULL, 'j'},     {"report", required_argument, NULL, 'p'},
     {"tolerance", required_argument, NULL, 't'}, {"server", required_argument, NULL, 'S'},
     {"token", required_argument, NULL, 'T'},     {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},         {0},
+    {"version", no_argument, NULL, 'V'},         {"plan", no_argument, NULL, 'P'},
+    {"frame", required_argument, NULL, 'f'},     {0},
 };
 
 static const struct command {
@@ -67,7 +71,7 @@ static const struct command {
     const char *operands;
     const char *flags; /* the letters of those in `flags` that it takes */
 } commands[] = {
-    {"render", command_render, 1, "one job or model", "STroscn"},
+    {"render", command_render, 1, "one job or model", "STroscnPf"},
     {"view", command_view, 1, "one job or model", "STrs"},
     {"diff", command_diff, 2, "two pictures", "STot"},
     {"test", command_test, 1, "one folder of jobs", "STrujpt"},
@@ -113,6 +117,11 @@ static bool parse_value(struct command_line *line, int letter, const char *value
     if (letter == 'n')
         return parse_count(value, "", &options->turntable) ||
                FAIL(err, ERROR_LOCAL, "--turntable takes a number of frames, not \"%s\"", value);
+    if (letter == 'f') {
+        options->frame = (struct optional_int){.given = true};
+        return strcmp(value, "0") == 0 || parse_count(value, "", &options->frame.value) ||
+               FAIL(err, ERROR_LOCAL, "--frame takes a frame's number, from 0, not \"%s\"", value);
+    }
     if (letter == 't') {
         char *end = NULL;
         options->tolerance = (struct optional_number){true, strtod(value, &end)};
@@ -142,6 +151,7 @@ static bool parse_flags(struct command_line *line, int argc, char **argv, struct
             return false;
     }
     line->options.update = line->given['u'];
+    line->options.plan = line->given['P'];
     return true;
 }
 

@@ -7,6 +7,7 @@ void ticket_send(struct worker *worker, enum packet_kind kind, const struct tick
     const struct submission *submission = &ticket->submission;
     struct packet_header header = {.kind = kind,
                                    .job_kind = submission->kind,
+                                   .question = submission->question,
                                    .job = ticket->serial,
                                    .client = ticket->client->serial,
                                    .owner = submission->owner,

@@ -68,6 +68,10 @@ static void on_step_end(struct scheduler *scheduler, struct ticket *ticket,
     ticket->client->steps--;
     ticket->outputs_sent = ticket->outputs_received = ticket->restarts = 0;
     ticket->is_json = true;
+    if (ticket->submission.question.kind != QUESTION_NONE) {
+        ticket_end(ticket, ticket_create_answer(ticket, packet), NULL);
+        return;
+    }
     ticket_add_frame(ticket, packet);
     if (ticket->cancelled)
         ticket_cancel(ticket);

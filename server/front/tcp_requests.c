@@ -37,11 +37,13 @@ static bool submit(struct connection *connection, struct error *err)
     const struct request *request = &connection->request;
     struct submission submission = {
         .kind = JOB_IN_REQUEST,
+        .question = request->question,
         .owner = connection->arrival.owner,
         .id = request->id ? memory_printf("%s", request->id) : NULL,
         .storage = connection->reader.line,
         .text = request->job,
         .claimed_input = connection->claimed_input,
+        .unlisted = request->op == OP_ASK,
     };
     memcpy(submission.watch, request->watch, sizeof submission.watch);
     connection->reader.line = (struct buffer){0};
@@ -59,6 +61,7 @@ static bool perform(struct connection *connection, struct error *err)
         return FAIL(err, ERROR_BAD_REQUEST, "a job with this id is still running");
     switch (request->op) {
     case OP_RENDER:
+    case OP_ASK:
         return submit(connection, err);
     case OP_PUT:
         if (!store_check_size(server->store, request->payload_bytes, err))

@@ -134,3 +134,13 @@ cJSON *ticket_create_done(const struct ticket *ticket, const struct packet *last
     cJSON_AddItemToObject(done, "stats", stats);
     return done;
 }
+
+cJSON *ticket_create_answer(struct ticket *ticket, const struct packet *step_end)
+{
+    ticket->waited_until_ns = step_end->header.waited_until_ns;
+    cJSON *done = reply_create("done", ticket->submission.id);
+    cJSON_AddItemToObject(done, "warnings", parse_part(step_end, STEP_WARNINGS));
+    cJSON_AddRawToObject(done, question_name(ticket->submission.question.kind),
+                         (const char *)packet_part(step_end, STEP_ANSWER).data);
+    return done;
+}

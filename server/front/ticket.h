@@ -11,6 +11,7 @@
 /* What a door hands over. */
 struct submission {
     enum job_kind kind;
+    struct question question;
     uint64_t owner;
     char *id;              /* as JSON, or NULL */
     struct buffer storage; /* holds `text` */
@@ -58,3 +59,6 @@ void ticket_destroy(struct server *server, struct ticket *ticket);
 void ticket_add_frame(struct ticket *ticket, const struct packet *step_end);
 
 cJSON *ticket_create_done(const struct ticket *ticket, const struct packet *last_step_end);
+
+/* The `done` of a job with a question, which has no frames. */
+cJSON *ticket_create_answer(struct ticket *ticket, const struct packet *step_end);

@@ -2,7 +2,7 @@
  * memory. Both ends are the same executable, so structs travel as they are.
  *
  * The front asks for one frame at a time, a "step". Every step is answered by one PACKET_STEP_END,
- * and a job's steps are answered in order. */
+ * and a job's steps are answered in order. A job with a question has one step, and no outputs. */
 #pragma once
 
 #include "base/string_set.h"
@@ -67,6 +67,7 @@ enum { FAILURE_ERROR, FAILURE_MISSING_FILES };         /* a struct error; a JSON
 enum { READY_REPORT = 1 };                             /* after an empty FAILURE_ERROR */
 enum { OUTPUT_HEADER, OUTPUT_FILE_NAME, OUTPUT_FILE }; /* the header has no type and no id */
 enum { STEP_WARNINGS, STEP_STATS, STEP_OBJECTS };      /* JSON; objects only with the last frame */
+enum { STEP_ANSWER = STEP_OBJECTS };                   /* JSON, for a question */
 
 enum job_kind {
     JOB_IN_REQUEST, /* part of a TCP request, so a syntax error is bad_request */
@@ -78,6 +79,7 @@ enum job_kind {
 struct packet_header {
     enum packet_kind kind;
     enum job_kind job_kind;
+    struct question question;
     uint64_t job, client; /* serial numbers, from 1 */
     uint64_t owner;       /* see server_identify_owner */
     uint64_t frame, frame_count, frame_bytes;

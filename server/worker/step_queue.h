@@ -15,6 +15,7 @@ struct step {
     struct rendered_frame *frame; /* NULL if it was skipped or has failed */
     char *objects;                /* with the last frame */
     cJSON *frame_objects;         /* of a sequence, for the first output's header */
+    char *answer;                 /* to the job's question, in place of a frame */
     bool failed;
     struct error error;
     struct string_set missing_files;

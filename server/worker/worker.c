@@ -1,6 +1,7 @@
 #include "server/worker/worker.h"
 
 #include "base/memory.h"
+#include "server/worker/question.h"
 #include "server/worker/step_queue.h"
 
 #include <errno.h>
@@ -146,6 +147,18 @@ static void send_frame(struct worker_process *self, const struct step *step)
     free(stats);
 }
 
+static void send_answer(struct worker_process *self, const struct step *step)
+{
+    char *warnings = print_and_delete(json_from_strings(&step->job->job.warnings));
+    struct packet_header header = header_for(step->job, PACKET_STEP_END);
+    header.waited_until_ns = step->began_ns;
+    send_packet(
+        self, header,
+        (struct bytes[PACKET_PARTS]){
+            [STEP_WARNINGS] = text_bytes(warnings), [STEP_ANSWER] = text_bytes(step->answer)});
+    free(warnings);
+}
+
 static void *send_steps(void *context)
 {
     struct worker_process *self = context;
@@ -157,11 +170,14 @@ static void *send_steps(void *context)
             worker_job_destroy(step->job);
         else if (step->frame)
             send_frame(self, step);
+        else if (step->answer)
+            send_answer(self, step);
         else
             send_packet(self, header_for(step->job, PACKET_STEP_END), NULL);
         rendered_frame_destroy(step->frame);
         string_set_release(&step->missing_files);
         free(step->objects);
+        free(step->answer);
         cJSON_Delete(step->frame_objects);
         free(step);
     }
@@ -259,9 +275,25 @@ static int open_upload(void *context, const char *sha256)
 
 static bool open_job(struct worker_process *self, struct step *step)
 {
-    struct worker_job *job = step->job;
     self->page->jobs_opened++;
-    if (!worker_job_open(job, self->renderer, self->page, &step->missing_files, &step->error))
+    return worker_job_open(step->job, self->renderer, self->page, &step->missing_files,
+                           &step->error);
+}
+
+static bool answer(struct worker_process *self, struct step *step)
+{
+    struct worker_job *job = step->job;
+    if (!open_job(self, step))
+        return false;
+    cJSON *json = question_answer(&job->source->header.question, job->render_job, &step->error);
+    step->answer = json ? print_and_delete(json) : NULL;
+    return step->answer;
+}
+
+static bool open_sequence(struct worker_process *self, struct step *step)
+{
+    struct worker_job *job = step->job;
+    if (!open_job(self, step))
         return false;
     struct packet_header header = header_for(job, PACKET_OPENED);
     header.frame_count = render_job_frame_count(job->render_job);
@@ -274,7 +306,7 @@ static bool open_job(struct worker_process *self, struct step *step)
 static bool draw(struct worker_process *self, struct step *step)
 {
     struct worker_job *job = step->job;
-    if (!job->render_job && !open_job(self, step))
+    if (!job->render_job && !open_sequence(self, step))
         return false;
     step->frame_count = render_job_frame_count(job->render_job);
     if (step->index >= step->frame_count)
@@ -306,7 +338,8 @@ static void run_step(struct worker_process *self, struct step *step)
     self->page->steps_begun++;
     self->drawing = job;
     renderer_set_owner(self->renderer, job->source->header.owner);
-    step->failed = !job->ended && !draw(self, step);
+    bool asks = job->source->header.question.kind != QUESTION_NONE;
+    step->failed = !job->ended && !(asks ? answer(self, step) : draw(self, step));
     self->drawing = NULL;
     step->drawn_ns = uv_hrtime();
     if (step->failed)

@@ -25,7 +25,7 @@ static uint64_t check_line(struct bytes line)
     message_is_http(line);
     if (!request_parse(&request, line, &err))
         check_error(&err);
-    else if (request.op == OP_RENDER)
+    else if (request.op == OP_RENDER || request.op == OP_ASK)
         assert(request.job.data >= line.data &&
                request.job.data + request.job.size <= line.data + line.size);
     if (request.id)

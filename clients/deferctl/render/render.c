@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "clients/deferctl/render/output_folder.h"
+#include "clients/deferctl/render/plan.h"
 #include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/staging.h"
 #include "clients/deferctl/session/terminal.h"
@@ -174,8 +175,8 @@ static bool render_to(struct destination *to, struct local_job *local, struct co
     return ok && staging_commit(err);
 }
 
-enum exit_status command_render(const struct options *options, struct connection *server,
-                                struct error *err)
+static enum exit_status render_images(const struct options *options, struct connection *server,
+                                      struct error *err)
 {
     struct local_job local = {0};
     struct destination to = {.stream = -1, .local = &local};
@@ -190,4 +191,15 @@ enum exit_status command_render(const struct options *options, struct connection
     free(to.path);
     local_job_release(&local);
     return ok ? STATUS_OK : STATUS_ERROR;
+}
+
+enum exit_status command_render(const struct options *options, struct connection *server,
+                                struct error *err)
+{
+    if (options->plan)
+        return command_render_plan(options, server, err);
+    if (!options->frame.given)
+        return render_images(options, server, err);
+    error_set(err, ERROR_LOCAL, "--frame needs --plan");
+    return STATUS_ERROR;
 }

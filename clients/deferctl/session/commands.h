@@ -12,7 +12,8 @@ struct options {
     const char *server, *token;
     const char *output, *channels, *root;
     int width, height, turntable;
-    bool update;
+    bool update, plan;
+    struct optional_int frame;
     const char *junit, *report;
     struct optional_number tolerance;
 };

@@ -19,7 +19,8 @@ static bool send_job(const struct exchange *exchange, struct local_job *local,
 {
     if (local->files.names.count)
         member_set(local->json, "files", job_files_map(&local->files));
-    cJSON *request = request_create("render", 0);
+    cJSON *request = exchange->question ? cJSON_Duplicate(exchange->question, true)
+                                        : request_create("render", 0);
     if (exchange->watch)
         cJSON_AddStringToObject(request, "watch", exchange->watch);
     cJSON_AddItemReferenceToObject(request, "job", local->json);
@@ -73,7 +74,8 @@ static bool attempt(struct exchange *exchange, struct local_job *local, struct c
         if (!connection_open(server, err) || !job_files_upload(&local->files, server, err) ||
             !send_job(exchange, local, server, err))
             return false;
-        if (receive_images(exchange, &local->job, server, err))
+        if (exchange->question ? connection_expect(server, "done", &exchange->last, err)
+                               : receive_images(exchange, &local->job, server, err))
             return true;
         const cJSON *missing = cJSON_GetObjectItem(exchange->last.header, "files");
         if (err->code != ERROR_MISSING_FILES || exchange->received ||
@@ -98,7 +100,7 @@ static void say_where_it_stopped(const struct exchange *exchange, const struct j
 {
     size_t frame = exchange->delivered / job->output_count;
     size_t count = job->frames.count ? job->frames.count : exchange->frame_count;
-    if (job->frames.sequence == SEQUENCE_SINGLE)
+    if (exchange->question || job->frames.sequence == SEQUENCE_SINGLE)
         return;
     if (!count)
         error_prefix(err, "stopped at frame %zu", frame);

@@ -13,7 +13,8 @@ struct image_reply {
 struct exchange {
     bool (*on_image)(void *context, const struct image_reply *image, struct error *err);
     void *context;
-    const char *watch;  /* the key by which a viewer follows this job, or NULL */
+    const cJSON *question; /* a request to send the job with, for an answer in place of images */
+    const char *watch;     /* the key by which a viewer follows this job, or NULL */
     struct reply last;  /* `done`, or the server's error if there was one; the caller releases it */
     size_t received;    /* images in reply to the latest request */
     size_t delivered;   /* images given to `on_image` */
