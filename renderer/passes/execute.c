@@ -44,7 +44,7 @@ static void take_targets(struct run *run, struct target **live)
                 target_take_samples(run->gl, formats[written->format], written->width,
                                     written->height, written->samples);
             if (written->zeroed)
-                *(role == ROLE_DEPTH ? &zeroed_depth : &zeroed[zeroed_count++]) =
+                *(role > ROLE_RESULT ? &zeroed_depth : &zeroed[zeroed_count++]) =
                     live[written->number];
         }
         run->writes[role] = written ? live[written->number] : NULL;

@@ -42,14 +42,15 @@ void pass_geometry(struct run *run)
 void pass_mask(struct run *run)
 {
     const struct rect *covered = &run->step->view->draws.covered;
-    if (!run->reads[ROLE_SIGNATURE]) {
+    if (run->reads[ROLE_DEPTH]->samples == 1) {
         target_copy_depth(run->writes[ROLE_MASK], run->reads[ROLE_DEPTH], *covered);
         return;
     }
     targets_attach(NULL, 0, run->writes[ROLE_MASK]);
     gl_set_state(
         (struct gl_state){.depth_test = GL_ALWAYS, .depth_write = true, .scissor = covered});
-    program_use_fullscreen(run->gl, "edges.frag", NULL);
+    program_use_fullscreen(run->gl,
+                           run->reads[ROLE_SIGNATURE] ? "edges.frag" : "centre_depths.frag", NULL);
     run_bind(run);
     gl_draw_fullscreen(run->gl);
 }

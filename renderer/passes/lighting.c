@@ -32,21 +32,29 @@ static void use_lighting(const struct run *run, bool tiled)
     run_use_fullscreen(run, "lighting.frag", &defines);
 }
 
-static void light_area(const struct run *run, struct rect area)
+/* The classes of shaders/lighting/edges.frag.glsl, as twice their depth. */
+enum pixel_class { ANY_PIXEL, INSIDE, ON_EDGE };
+
+static void light_class(const struct run *run, struct rect area, enum pixel_class class)
 {
     area = rect_intersection(area, run->step->view->draws.covered);
     if (rect_is_empty(area))
         return;
-    bool classes = run->reads[ROLE_DEPTH]->samples > 1;
-    gl_set_state((struct gl_state){.depth_test = classes ? GL_EQUAL : GL_LESS,
+    gl_set_state((struct gl_state){.depth_test = class == ANY_PIXEL ? GL_LESS : GL_EQUAL,
                                    .blend = run->step->adds ? BLEND_ADD : BLEND_OFF,
                                    .scissor = &area});
     /* The shader tells the insides from the edges by the depth at which it is drawn. */
-    for (int half_steps = classes; half_steps <= 2 * classes; half_steps++) {
-        glDepthRangef(0.5F * (float)half_steps, 1);
-        gl_draw_fullscreen(run->gl);
-    }
+    glDepthRangef(0.5F * (float)class, 1);
+    gl_draw_fullscreen(run->gl);
     glDepthRangef(0, 1);
+}
+
+static void light_area(const struct run *run, struct rect area)
+{
+    bool classes = run->reads[ROLE_DEPTH]->samples > 1;
+    light_class(run, area, classes ? INSIDE : ANY_PIXEL);
+    if (classes)
+        light_class(run, area, ON_EDGE);
 }
 
 /* llvmpipe runs a loop once even for an empty list, so it pays to shade such tiles without one. */
@@ -68,6 +76,12 @@ void pass_lighting(struct run *run)
     const struct target *tiles = run->reads[ROLE_TILE_LISTS];
     const struct lit_bands *bands = tiles ? tiles->notes : NULL;
     use_lighting(run, tiles);
+    if (tiles && run->reads[ROLE_VOLUME_LIGHT]) {
+        light_class(run, run->step->view->draws.covered, ON_EDGE);
+        use_lighting(run, false);
+        light_class(run, run->step->view->draws.covered, INSIDE);
+        return;
+    }
     if (!bands || !much_is_unlit(run, bands)) {
         light_area(run, run->step->view->draws.covered);
         return;

@@ -35,20 +35,22 @@ static void choose_layout(struct plan *plan)
     note(plan, "layout", layout_names[plan->layout], why);
 }
 
-/* It goes by the job's settings and lights, so that no camera and no object changes it. */
-static const char *reason_against_multisampling(const struct plan_request *given)
+static bool maps_overlap_much(const struct plan *plan)
 {
+    return plan->survey.mapped_layers > 3;
+}
+
+static const char *reason_against_multisampling(const struct plan *plan)
+{
+    const struct plan_request *given = &plan->given;
     enum { MOST_PIXELS = 3840 * 2160 };
     const struct job *job = given->job;
     if (job->settings.samples != 4)
         return "a G-buffer holds one sample or four";
     if (!given->can->multisampling)
         return "the device cannot multisample a G-buffer";
-    if (job->settings.lighting != LIGHTING_AUTO)
-        return "volumes cannot be multisampled, and tiles must match them";
-    for (size_t i = 0; i < given->setting->light_count; i++)
-        if (given->setting->lights[i].shadows)
-            return "a light casts shadows, whose edges would stay stepped";
+    if (given->can->tuned_for_cpu && maps_overlap_much(plan))
+        return "many maps overlap, and llvmpipe would read them for hidden samples too";
     if ((size_t)job->width * job->height > MOST_PIXELS)
         return "so large a G-buffer would take too much memory four times over";
     return NULL;
@@ -57,7 +59,7 @@ static const char *reason_against_multisampling(const struct plan_request *given
 static void choose_sampling(struct plan *plan)
 {
     int samples = plan->given.job->settings.samples;
-    const char *against = reason_against_multisampling(&plan->given);
+    const char *against = reason_against_multisampling(plan);
     plan->multisampled = !against;
     plan->pass_count = against ? samples : 1;
     if (!plan->given.needs.shading || samples == 1)
@@ -78,9 +80,9 @@ static void choose_depth_first(struct plan *plan)
     for (size_t i = 0; i < given->scene->draw_count; i++)
         if (!rect_is_empty(plan->survey.rects[i]))
             covered = rect_union(covered, plan->survey.rects[i]);
-    const char *against = !given->can->tuned_for_cpu         ? "a GPU hides texels cheaply"
-                          : !given->can->clip_control        ? "shaders write the depth"
-                          : given->scene->mapped_layers <= 3 ? "few maps overlap"
+    const char *against = !given->can->tuned_for_cpu  ? "a GPU hides texels cheaply"
+                          : !given->can->clip_control ? "shaders write the depth"
+                          : !maps_overlap_much(plan)  ? "few maps overlap"
                           : (double)plan->survey.vertex_count > rect_area(covered) / 2
                               ? "the vertices cost more than the texels"
                               : NULL;

@@ -19,27 +19,23 @@ static void add_targets(struct view_steps *steps, enum gbuffer_use use)
     bool data = use == GBUFFER_FOR_CENTRES;
     /* Shaders go by depth alone, so only the targets that are read as they are need zeros. */
     bool raw = data && needs->raw_targets;
+    bool emits = any_emits(&draws->opaque) || (needs->data && any_emits(&draws->blended));
+    /* With a stencil, depth takes twice the memory. */
+    bool stencil = steps->view->lights.method == LOCAL_VOLUMES && use != GBUFFER_FOR_FOUR_SAMPLES;
     const struct {
-        bool wanted;
         enum target_format format;
-        bool zeroed;
+        bool wanted, zeroed;
     } rows[ROLE_COUNT] = {
-        [ROLE_PAINT] = {true, TARGET_RGBA8, raw},
-        [ROLE_SURFACE] = {true, TARGET_RGBA8, raw},
-        [ROLE_NORMAL] = {layout_rows[steps->plan->layout].target_count > 2, TARGET_RGBA8, raw},
-        [ROLE_EMISSION] = {needs->emission && (any_emits(&draws->opaque) ||
-                                               (needs->data && any_emits(&draws->blended))),
-                           TARGET_RGBA8},
-        [ROLE_RELIEF] = {steps->view->lights.relief_count > 0, TARGET_RGBA8},
-        [ROLE_IDS] = {data && needs->ids, TARGET_RGBA8, true},
-        [ROLE_PROBE] = {data && (needs->uvs || given->previous_scene), TARGET_RGBA32F},
-        [ROLE_TRUTH] = {data && needs->truth, TARGET_RGBA32F},
-        [ROLE_SIGNATURE] = {use == GBUFFER_FOR_FOUR_SAMPLES, TARGET_RGBA8, true},
-        /* With a stencil, depth takes twice the memory. */
-        [ROLE_DEPTH] = {true,
-                        steps->view->lights.method == LOCAL_VOLUMES ? TARGET_DEPTH_STENCIL
-                                                                    : TARGET_DEPTH,
-                        true},
+        [ROLE_PAINT] = {TARGET_RGBA8, true, raw},
+        [ROLE_SURFACE] = {TARGET_RGBA8, true, raw},
+        [ROLE_NORMAL] = {TARGET_RGBA8, layout_rows[steps->plan->layout].target_count > 2, raw},
+        [ROLE_EMISSION] = {TARGET_RGBA8, needs->emission && emits},
+        [ROLE_RELIEF] = {TARGET_RGBA8, steps->view->lights.relief_count > 0},
+        [ROLE_IDS] = {TARGET_RGBA8, data && needs->ids, true},
+        [ROLE_PROBE] = {TARGET_RGBA32F, data && (needs->uvs || given->previous_scene)},
+        [ROLE_TRUTH] = {TARGET_RGBA32F, data && needs->truth},
+        [ROLE_SIGNATURE] = {TARGET_RGBA8, use == GBUFFER_FOR_FOUR_SAMPLES, true},
+        [ROLE_DEPTH] = {stencil ? TARGET_DEPTH_STENCIL : TARGET_DEPTH, true, true},
     };
     for (enum role role = 0; role <= ROLE_SIGNATURE; role++)
         steps->now[role] = NULL;

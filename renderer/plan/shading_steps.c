@@ -38,15 +38,27 @@ static struct plan_target *add_tiles(struct view_steps *steps, struct plan_targe
     return step->writes[ROLE_TILE_LISTS] = add_target(steps->builder, "tile lists", TARGET_TABLE);
 }
 
+/* The mask of a multisampled G-buffer has no depths, and the volumes need them. */
+static struct plan_target *add_centre_depths(struct view_steps *steps)
+{
+    struct step *step = add_step(steps->builder, PASS_MASK, "the depths that volumes test against");
+    READ_ROLES(steps, step, ROLE_DEPTH);
+    return step->writes[ROLE_MASK] =
+               add_zeroed_target(steps->builder, "centre depths", TARGET_DEPTH_STENCIL);
+}
+
 void add_local_lights(struct view_steps *steps)
 {
     enum local_method method = steps->view->lights.method;
-    if (method == LOCAL_TILES) {
+    bool multisampled = steps->now[ROLE_SIGNATURE];
+    /* Volumes give one sum for each pixel, so the samples on edges take their lights from tiles. */
+    if (method == LOCAL_TILES || (method == LOCAL_VOLUMES && multisampled)) {
         steps->builder->stage = "tiles";
         steps->now[ROLE_TILE_LISTS] = add_tiles(steps, steps->now[ROLE_DEPTH]);
-    } else if (method == LOCAL_VOLUMES) {
+    }
+    if (method == LOCAL_VOLUMES) {
         steps->builder->stage = "volumes";
-        struct plan_target *mask = gbuffer_mask(steps);
+        struct plan_target *mask = multisampled ? add_centre_depths(steps) : gbuffer_mask(steps);
         struct step *step = add_step(steps->builder, PASS_VOLUMES, "each light within its sphere");
         READ_ROLES(steps, step, ROLE_PAINT, ROLE_SURFACE, ROLE_NORMAL, ROLE_DEPTH);
         step->reads[ROLE_MASK] = mask;

@@ -15,6 +15,23 @@ static bool is_glossy(const struct surface *surface)
     return roughness < (map ? blocky_mapped : metal ? blocky_metal : blocky_dielectric);
 }
 
+static double surface_area(struct box box)
+{
+    struct vec3 size = box_size(box);
+    return 2 * (size.x * size.y + size.y * size.z + size.z * size.x);
+}
+
+/* By Cauchy's formula, a convex body's mean silhouette is in proportion to its surface. */
+static double count_mapped_layers(const struct scene *scene, const struct survey *survey)
+{
+    double mapped = 0;
+    for (const struct draw *draw = scene->draws; draw < scene->draws + scene->draw_count; draw++)
+        if (survey->objects_seen[draw->object] &&
+            (draw->surface->textures[MAP_COLOR] || draw->surface->mapping != MAPPING_FLAT))
+            mapped += surface_area(draw->bounds);
+    return mapped > 0 ? mapped / surface_area(survey->extent.bounds) : 0;
+}
+
 struct survey survey_view(const struct plan_request *request, struct arena *arena)
 {
     const struct scene *scene = request->scene;
@@ -34,5 +51,6 @@ struct survey survey_view(const struct plan_request *request, struct arena *aren
         }
     }
     survey.extent = scene_extent(scene, survey.objects_seen);
+    survey.mapped_layers = count_mapped_layers(scene, &survey);
     return survey;
 }

@@ -92,24 +92,6 @@ static void warn_if_without_area(const struct scene *scene, const struct job_obj
                      collapsed ? "a scale of zero leaves it no area" : "its faces have no area");
 }
 
-static double surface_area(struct box box)
-{
-    struct vec3 size = box_size(box);
-    return 2 * (size.x * size.y + size.y * size.z + size.z * size.x);
-}
-
-/* By Cauchy's formula, a convex body's mean silhouette is in proportion to its surface. */
-static void measure_layers(struct scene *scene)
-{
-    double whole = surface_area(scene->bounds);
-    for (size_t i = 0; i < scene->draw_count; i++) {
-        const struct draw *draw = &scene->draws[i];
-        if (whole > 0 &&
-            (draw->surface->textures[MAP_COLOR] || draw->surface->mapping != MAPPING_FLAT))
-            scene->mapped_layers += surface_area(draw->bounds) / whole;
-    }
-}
-
 bool scene_build(struct scene *scene, const struct job_object *objects, size_t count,
                  struct scene_options options, struct library *library, struct error *err)
 {
@@ -130,6 +112,5 @@ bool scene_build(struct scene *scene, const struct job_object *objects, size_t c
         warn_if_without_area(scene, object, library->warnings);
     }
     scene->bounds = scene_extent(scene, NULL).bounds;
-    measure_layers(scene);
     return files_check_complete(library->files, NULL, err);
 }

@@ -76,9 +76,6 @@ struct scene {
     size_t camera_count, camera_capacity;
 
     struct box bounds;
-    /* How many meshes with maps a line through the scene meets, on average, going by their boxes.
-     */
-    double mapped_layers;
     bool any_animated;
     size_t vertex_count;
     double animation_end; /* of the longest that is playing */

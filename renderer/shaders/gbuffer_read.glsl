@@ -5,7 +5,7 @@
 #ifdef MULTISAMPLED
 #define GBUFFER_SAMPLER sampler2DMS
 #define GBUFFER_FETCH(target, pixel) texelFetch(target, ivec2(pixel), current_sample)
-int current_sample;
+int current_sample = 0;
 #else
 #define GBUFFER_SAMPLER sampler2D
 #define GBUFFER_FETCH(target, pixel) FETCH(target, pixel)
@@ -43,7 +43,16 @@ float read_depth(vec2 pixel)
     return GBUFFER_FETCH(u_depth, pixel).r;
 }
 
+float centre_depth(vec2 pixel)
+{
+#ifdef MULTISAMPLED // midway between the first sample and the last
+    return 0.5 * (texelFetch(u_depth, ivec2(pixel), 0).r + texelFetch(u_depth, ivec2(pixel), 3).r);
+#else
+    return read_depth(pixel);
+#endif
+}
+
 vec3 read_position(vec2 pixel)
 {
-    return position_from_depth(pixel, read_depth(pixel));
+    return position_from_depth(pixel, centre_depth(pixel));
 }

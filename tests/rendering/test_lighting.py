@@ -138,6 +138,18 @@ def test_1024_lights_are_the_sum_of_their_groups(render, method):
     assert np.allclose(radiance(render, lights, method, **options), groups, rtol=1e-3, atol=1e-5)
 
 
+def test_volumes_and_tiles_agree_with_four_samples_in_one_gbuffer(render):
+    def lit(method):
+        settings, lights = {"samples": 4, "lighting": method}, scattered_lights(64)
+        return render(job(FIELD, ["radiance"], OVER_THE_FIELD, (160, 120), settings, lights=lights))
+
+    tiled, volumes = map(lit, METHODS)
+    assert volumes.done["stats"]["lighting"] == "volumes"
+    assert volumes.done["stats"]["gbuffer_bytes"] == 160 * 120 * 4 * 16
+    assert tiled["radiance"].max() > 0.02
+    np.testing.assert_allclose(volumes["radiance"], tiled["radiance"], rtol=1e-3, atol=1e-6)
+
+
 @pytest.mark.parametrize("count", [1, 64, 1024])
 def test_volumes_and_tiles_agree(render, count):
     options = {"objects": FIELD, "camera": OVER_THE_FIELD, "size": (320, 240)}

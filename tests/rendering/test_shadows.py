@@ -248,7 +248,7 @@ def test_the_default_samples_smooth_a_shadows_edge_and_leave_no_specks(render):
                 ["color", "id"],
                 camera,
                 (128, 96),
-                {"samples": 4, "lighting": "auto" if on else "tiled"},  # both supersampled
+                {"samples": 4},
                 lights=[sun([1, -1, 0], shadows=on)],
             )
         )
@@ -275,3 +275,17 @@ def test_a_catchers_own_colours_do_not_matter(render):
         return render(scene, {"dark.png": png(np.full((2, 2), 40, np.uint8))})["color"][20, 30, 3]
 
     assert 0 < alpha() == alpha(color_map="dark.png", color="#ff0000", metallic=1)
+
+
+@pytest.mark.parametrize("light", [sun([1, -1, 0]), lamp([-2, 3, 0], 20)])
+@pytest.mark.parametrize("mode", ["opaque", "blend"])
+def test_shading_once_gives_the_shadows_of_sixteen_samples(render, light, mode):
+    ground = floor(material={"color": [0.5, 0.5, 0.5, 0.99], "roughness": 1, "alpha_mode": mode})
+    objects = [ground, {"shape": "torus", "position": [0, 1, 0], "rotation": [30, 0, 20]}]
+    camera = {"position": [1, 4, 3], "look_at": [0.5, 0, 0]}
+    errors, light = {}, {**light, "shadows": True}
+    for samples in 16, 4, 1:
+        scene = job(objects, ["radiance"], camera, (96, 72), {"samples": samples}, lights=[light])
+        radiance = render(scene)["radiance"][:, 42:]  # the torus is further left
+        errors[samples] = radiance if samples == 16 else np.mean((radiance - errors[16]) ** 2)
+    assert errors[4] < errors[1] / 4

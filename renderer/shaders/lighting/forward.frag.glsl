@@ -93,6 +93,11 @@ void main()
     o_unused = vec4(0.0);
     Fragment fragment = placed_fragment();
     Material material = material_at_fragment();
+#ifdef MULTISAMPLED
+    sample_positions = mat4x3(v_position, v_position, v_position, v_position) +
+                       mat2x3(dFdx(v_position), dFdy(v_position)) *
+                           mat4x2(sample_offsets()[0], sample_offsets()[1]);
+#endif
     bool shows = fragment.depth > 0.0;
 #ifdef ALPHA_BLEND
     shows = shows && material.alpha > 0.0;

@@ -2,7 +2,7 @@
 // lint: KEY_LIGHT_0=2 KEY_LIGHT_1=17 KEY_LIGHT_2=5 KEY_LIGHT_3=10 MORE_KEY_LIGHTS=31 RELIEF_TARGET
 // lint: TILED_LIGHTS=1 UNBOUNDED_LIGHTS=7 AMBIENT HEMISPHERES ENVIRONMENT RELAY_CONSTANTS TONE_MAP_NEUTRAL FINISH_PICTURE
 // lint: VOLUME_LIGHTS SSAO AMBIENT FLAGGED EMISSION_TARGET RADIANCE_LAYER=1 GLOW_LAYER=2 TONE_MAP_ACES RECONSTRUCT_FRUSTUM
-// lint: MULTISAMPLED RELIEF_TARGET FINISH_PICTURE | HIDING_TARGET
+// lint: MULTISAMPLED KEY_LIGHT_0=49 RELIEF_TARGET FINISH_PICTURE | HIDING_TARGET
 #include "lighting/layers_out.glsl"
 #include "lighting/shade_gbuffer.glsl"
 
@@ -25,6 +25,12 @@ vec2 sample_offset(int index)
     return (index & 1) == 0 ? pair.xy : pair.zw;
 }
 
+vec3 sample_position(vec2 pixel, int index)
+{
+    current_sample = index;
+    return position_from_depth(pixel + sample_offset(index), read_depth(pixel));
+}
+
 // The mean of the pixel's samples. One that shows a single surface is shaded once, midway between
 // two of them, which is its centre.
 Layers shade_pixel(vec2 pixel)
@@ -32,6 +38,8 @@ Layers shade_pixel(vec2 pixel)
     bool on_edge = gl_FragCoord.z > 0.75;
     vec4 shares = 0.25 * passing_shares(pixel);
     shares.x = on_edge ? shares.x : dot(shares, vec4(1.0));
+    mat4x3 samples = mat4x3(sample_position(pixel, 0), sample_position(pixel, 1),
+                            sample_position(pixel, 2), sample_position(pixel, 3));
     Layers sum = Layers(0.0);
     int first = 0;
     do {
@@ -41,7 +49,9 @@ Layers shade_pixel(vec2 pixel)
         current_sample = first;
         depth = 0.5 * (depth + read_depth(pixel));
         offset = 0.5 * (offset + sample_offset(first));
-        Layers layers = shade(pixel, position_from_depth(pixel + offset, depth)) * shares.x;
+        vec3 position = position_from_depth(pixel + offset, depth);
+        sample_positions = on_edge ? mat4x3(position, position, position, position) : samples;
+        Layers layers = shade(pixel, position) * shares.x;
         sum += depth > 0.0 ? layers : Layers(0.0);
         shares = shares.yzwx;
     } while (++first < 4 && on_edge);

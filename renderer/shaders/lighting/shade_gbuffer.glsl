@@ -25,7 +25,7 @@ Layers shade(vec2 pixel, vec3 position)
     vec3 emission = read_emission(pixel);
     vec3 light = paint.color * direct.tinted + direct.plain + emission;
     hidden *= 0.96 / PI;
-#ifdef VOLUME_LIGHTS
+#if defined(VOLUME_LIGHTS) && !defined(TILED_LIGHTS)
     light += FETCH(u_volume_light, pixel).rgb;
 #endif
 #ifdef AMBIENT
