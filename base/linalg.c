@@ -41,11 +41,14 @@ struct mat4 mat4_facing(struct vec3 origin, struct vec3 forward, struct vec3 up)
 
 struct mat4 mat4_multiply(const struct mat4 *a, const struct mat4 *b)
 {
-    struct mat4 product = {0};
-    for (int row = 0; row < 4; row++)
-        for (int k = 0; k < 4; k++)
-            for (int column = 0; column < 4; column++)
-                product.m[row][column] += a->m[row][k] * b->m[k][column];
+    struct mat4 product;
+    for (int row = 0; row < 4; row++) {
+        const double *left = a->m[row];
+        for (int column = 0; column < 4; column++)
+            product.m[row][column] = left[0] * b->m[0][column] + left[1] * b->m[1][column] +
+                                     left[2] * b->m[2][column] + left[3] * b->m[3][column] +
+                                     0.0; /* -0 becomes 0 */
+    }
     return product;
 }
 
@@ -74,13 +77,15 @@ struct mat4 mat4_inverse(const struct mat4 *a)
 
 struct mat4 mat4_normal_matrix(const struct mat4 *a)
 {
+    struct vec3 x = mat4_column(a, 0), y = mat4_column(a, 1), z = mat4_column(a, 2);
+    struct vec3 yz = vec3_cross(y, z), zx = vec3_cross(z, x), xy = vec3_cross(x, y);
+    double largest = greater(vec3_dot(yz, yz), greater(vec3_dot(zx, zx), vec3_dot(xy, xy)));
+    if (!(largest > 0))
+        return mat4_identity();
     /* Entries near 1 survive the rounding to float at any scale of the model. */
-    struct mat4 cofactors = scaled_cofactors(a, 1);
-    double largest = 0;
-    for (int column = 0; column < 3; column++)
-        largest = fmax(largest, vec3_length(mat4_column(&cofactors, column)));
-    double sign = mat4_determinant(a) < 0 ? -1 : 1;
-    return largest > 0 ? scaled_cofactors(a, sign / largest) : mat4_identity();
+    double factor = (vec3_dot(x, yz) < 0 ? -1 : 1) / sqrt(largest);
+    return mat4_from_columns(vec3_scale(yz, factor), vec3_scale(zx, factor), vec3_scale(xy, factor),
+                             vec3(0, 0, 0));
 }
 
 void mat4_store(const struct mat4 *a, float out[16])
@@ -100,9 +105,9 @@ struct box box_intersection(struct box a, struct box b)
 
 struct box box_transform(struct box box, const struct mat4 *matrix)
 {
-    struct box result = box_empty();
-    if (!box_is_empty(box))
-        for (int corner = 0; corner < 8; corner++)
-            result = box_include(result, mat4_point(matrix, box_corner(box, corner)));
-    return result;
+    if (box_is_empty(box))
+        return box_empty();
+    struct span x = box_span(box, matrix->m[0]), y = box_span(box, matrix->m[1]),
+                z = box_span(box, matrix->m[2]);
+    return (struct box){vec3(x.least, y.least, z.least), vec3(x.most, y.most, z.most)};
 }

@@ -24,6 +24,17 @@ static inline double radians(double degrees)
     return degrees * (M_PI / 180);
 }
 
+/* Unlike fmin and fmax, each is one instruction. They are not for NaN. */
+static inline double lesser(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double greater(double a, double b)
+{
+    return a > b ? a : b;
+}
+
 static inline double clamp(double value, double low, double high)
 {
     return value > low ? (value < high ? value : high) : low;
@@ -171,6 +182,20 @@ static inline struct vec3 box_corner(struct box box, int corner)
 {
     return vec3(corner & 1 ? box.max.x : box.min.x, corner & 2 ? box.max.y : box.min.y,
                 corner & 4 ? box.max.z : box.min.z);
+}
+
+struct span {
+    double least, most;
+};
+
+/* What a matrix's row gives within a box that is not empty. Rounding keeps order, so these are the
+ * values at two corners, to the bit. */
+static inline struct span box_span(struct box box, const double row[4])
+{
+    struct vec3 a = vec3(row[0] * box.min.x, row[1] * box.min.y, row[2] * box.min.z);
+    struct vec3 b = vec3(row[0] * box.max.x, row[1] * box.max.y, row[2] * box.max.z);
+    return (struct span){lesser(a.x, b.x) + lesser(a.y, b.y) + lesser(a.z, b.z) + row[3],
+                         greater(a.x, b.x) + greater(a.y, b.y) + greater(a.z, b.z) + row[3]};
 }
 
 struct box box_intersection(struct box a, struct box b);

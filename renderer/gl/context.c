@@ -14,6 +14,7 @@ bool gl_open(struct gl *gl, int device, unsigned threads, struct error *err)
     glGenVertexArrays(1, &gl->no_vertices);
     glGenBuffers(UNIFORM_BLOCK_COUNT, gl->uniform_blocks);
     glGenBuffers(STORAGE_COUNT, gl->storage);
+    glGenBuffers(1, &gl->instances);
     glBlendFunc(GL_ONE, GL_ONE);
     glDisable(GL_DITHER); /* it may disturb the low bits of packed channels */
     glPixelStorei(GL_PACK_ALIGNMENT, 1);

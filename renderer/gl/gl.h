@@ -19,6 +19,7 @@ struct gl {
     GLuint uniform_blocks[UNIFORM_BLOCK_COUNT];
     GLuint storage[STORAGE_COUNT];
     size_t storage_bytes[STORAGE_COUNT];
+    GLuint instances; /* see passes/instances.h */
     GLuint samplers[SAMPLER_KINDS];
 
     struct string_set program_keys;

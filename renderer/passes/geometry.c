@@ -1,5 +1,6 @@
 #include "renderer/passes/geometry.h"
 
+#include "renderer/passes/instances.h"
 #include "renderer/passes/meshes.h"
 
 void pass_shadow_map(struct run *run)
@@ -34,8 +35,7 @@ void pass_geometry(struct run *run)
     gl_set_state((struct gl_state){.depth_test = GL_GEQUAL, .depth_write = true});
     struct mesh_options options = {.fragment = "gbuffer.frag", .defines = run_defines(run)};
     run_define_writes(run, &options.defines);
-    define_if(&options.defines, run->plan->given.previous_scene && run->writes[ROLE_PROBE],
-              "MOTION");
+    define_if(&options.defines, run_draws_motion(run), "MOTION");
     meshes_draw(run, &options);
 }
 

@@ -1,7 +1,6 @@
 #include "renderer/passes/material.h"
 
-#include "base/srgb.h"
-
+#include <assert.h>
 #include <string.h>
 
 /* The flags of the material byte: see shaders/gbuffer.glsl. */
@@ -45,24 +44,32 @@ static void set_maps(struct gl *gl, const struct surface *surface, struct materi
     program_set(gl, "u_map_offsets", (const float *)offsets);
 }
 
+#define PLACE_OF(factor) (offsetof(struct material_factors, factor) / sizeof(float))
+static_assert(PLACE_OF(occlusion_strength) < OWN_FACTOR_FLOATS, "it is the last that is changed");
+
+void material_own_factors(float out[OWN_FACTOR_FLOATS], const struct draw *draw,
+                          bool paint_is_encoded)
+{
+    const struct surface *surface = draw->surface;
+    memcpy(out, surface->material.factors, OWN_FACTOR_FLOATS * sizeof *out);
+    if (paint_is_encoded)
+        memcpy(out + PLACE_OF(color), surface->encoded_color, sizeof surface->encoded_color);
+    if (draw->shadow_catcher) {
+        out[PLACE_OF(metallic)] = out[PLACE_OF(normal_scale)] = 0;
+        out[PLACE_OF(occlusion_strength)] = 0;
+        out[PLACE_OF(roughness)] = 1;
+    }
+    if (draw->shadow_catcher || surface->material.unlit)
+        memset(out + PLACE_OF(emission), 0, sizeof surface->material.emission);
+}
+
 /* They travel as one array, so a draw pays for one uniform however many there are. */
 static void set_factors(struct gl *gl, const struct draw *draw, struct material_use use)
 {
-    union {
-        struct material_factors named;
-        float all[FACTOR_FLOATS];
-    } copy;
-    memcpy(copy.all, draw->surface->material.factors, sizeof copy.all);
-    struct material_factors *factors = &copy.named;
-    for (int i = 0; i < 3 && use.paint_is_encoded; i++)
-        factors->color[i] = (float)srgb_encode(factors->color[i]);
-    if (draw->shadow_catcher) {
-        factors->metallic = factors->normal_scale = factors->occlusion_strength = 0;
-        factors->roughness = 1;
-    }
-    if (draw->shadow_catcher || draw->surface->material.unlit)
-        memset(factors->emission, 0, sizeof factors->emission);
-    program_set(gl, "u_factors", copy.all);
+    float factors[FACTOR_FLOATS];
+    memcpy(factors, draw->surface->material.factors, sizeof factors);
+    material_own_factors(factors, draw, use.paint_is_encoded);
+    program_set(gl, "u_factors", factors);
 }
 
 void material_set(struct gl *gl, const struct draw *draw, struct material_use use)

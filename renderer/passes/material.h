@@ -12,3 +12,7 @@ struct material_use {
 };
 
 void material_set(struct gl *gl, const struct draw *draw, struct material_use use);
+
+/* The first of the factors that it sets, for an instance to carry. */
+void material_own_factors(float out[OWN_FACTOR_FLOATS], const struct draw *draw,
+                          bool paint_is_encoded);

@@ -1,10 +1,11 @@
 #include "renderer/passes/meshes.h"
 
 #include "base/memory.h"
+#include "renderer/passes/instances.h"
 #include "renderer/passes/material.h"
-#include "renderer/resources/mesh_buffers.h"
 
 #include <GLES2/gl2ext.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* llvmpipe transforms vertices on this thread, and its other threads start only at a flush. */
@@ -43,58 +44,65 @@ static const struct program *find_program(struct drawing *drawing,
                program_get(drawing->run->gl, "mesh.vert", drawing->options->fragment, &defines);
 }
 
-static void set_placement(const struct drawing *drawing, const struct placed_draw *placed)
+static void set_sides(const struct drawing *drawing, const struct draw *draw)
 {
-    const struct gl *gl = drawing->run->gl;
-    const struct draw *draw = placed->draw;
-    program_set_matrix(gl, "u_model_view", placed->model_view);
     if (drawing->run->step->meshes->use.purpose == MESHES_SHADOW)
         return;
-    program_set_matrix(gl, "u_normal_matrix", mat4_normal_matrix(&placed->model_view));
-    bool mirrored = mat4_determinant(&draw->matrix) < 0;
-    PROGRAM_SET(gl, "u_handedness", mirrored ? -1 : 1);
-    glFrontFace(mirrored ? GL_CCW : GL_CW);
+    PROGRAM_SET(drawing->run->gl, "u_handedness", draw->mirrored ? -1 : 1);
+    glFrontFace(draw->mirrored ? GL_CCW : GL_CW);
     if (draw->surface->material.double_sided)
         glDisable(GL_CULL_FACE);
     else
         glEnable(GL_CULL_FACE);
-
-    const struct view *view = &drawing->run->view;
-    double ordinal = (double)(draw - drawing->run->plan->given.scene->draws);
-    PROGRAM_SET(gl, "u_signature", (float)fmod(ordinal * 0.381966, 1),
-                (float)(view->ortho_height ? -view->fy : view->fy));
-    PROGRAM_SET(gl, "u_order", (float)ordinal);
-    PROGRAM_SET(gl, "u_ids", (float)(draw->id & 255) / 255, (float)(draw->id >> 8) / 255,
-                (float)(draw->label & 255) / 255, (float)(draw->label >> 8) / 255);
 }
 
-/* Returns the geometry that has the previous frame's positions, if motion is being drawn. */
-static struct geometry *set_motion(const struct drawing *drawing, const struct placed_draw *placed)
+/* The geometry that has the previous frame's positions, if motion is being drawn. */
+static struct geometry *previous_geometry(const struct run *run, const struct placed_draw *placed)
 {
-    const struct view *previous_view = drawing->run->plan->given.previous_view;
-    if (!placed->before || !drawing->run->writes[ROLE_PROBE])
+    if (!run_draws_motion(run))
         return NULL;
-    struct mat4 projection = view_projection(previous_view);
-    struct mat4 model_view = mat4_multiply(&previous_view->from_world, &placed->before->matrix);
-    program_set_matrix(drawing->run->gl, "u_previous_model_clip",
-                       mat4_multiply(&projection, &model_view));
     struct geometry *now = placed->draw->shown, *then = placed->before->shown;
     return then->mesh->vertex_count == now->mesh->vertex_count ? then : now;
 }
 
 static void draw_runs(struct drawing *drawing, const struct placed_draw *placed,
-                      struct geometry *previous)
+                      struct instance_range instances)
 {
     struct geometry *geometry = placed->draw->shown;
+    struct geometry *previous = previous_geometry(drawing->run, placed);
     for (size_t i = 0; i < (placed->runs ? placed->run_count : 1); i++) {
         struct index_run run = placed->runs ? placed->runs[i] : geometry_whole(geometry);
-        geometry_draw(geometry, previous, run);
-        drawing->unflushed += run.count;
+        geometry_draw(geometry, previous, run, instances);
+        drawing->unflushed += run.count * instances.count;
         if (drawing->run->gl->device.can.tuned_for_cpu && drawing->unflushed > INDICES_PER_FLUSH) {
             glFlush();
             drawing->unflushed = 0;
         }
     }
+}
+
+/* On a CPU in portions, so that the rasteriser's threads have work meanwhile. */
+static void draw_instances(struct drawing *drawing, const struct placed_draw *placed,
+                           struct instance_range left)
+{
+    size_t most = drawing->run->gl->device.can.tuned_for_cpu
+                      ? 1 + INDICES_PER_FLUSH / (1 + placed->draw->shown->mesh->index_count)
+                      : left.count;
+    while (left.count) {
+        struct instance_range portion = left;
+        portion.count = left.count < most ? left.count : most;
+        draw_runs(drawing, placed, portion);
+        left.first += portion.count;
+        left.count -= portion.count;
+    }
+}
+
+static bool share_uniforms(const struct run *run, const struct draw *a, const struct draw *b)
+{
+    return (run_draws_motion(run) ? a->surface == b->surface
+                                  : a->surface->family == b->surface->family) &&
+           a->shadow_catcher == b->shadow_catcher && draw_is_lit(a) == draw_is_lit(b) &&
+           draw_has_blended_parts(a) == draw_has_blended_parts(b);
 }
 
 static void use_material(struct drawing *drawing, const struct mesh_call *call)
@@ -105,11 +113,13 @@ static void use_material(struct drawing *drawing, const struct mesh_call *call)
     drawing->last = draw;
     if (!last || program != run->gl->program) {
         program_use(run->gl, program);
+        PROGRAM_SET(run->gl, "u_focal_length",
+                    (float)(run->view.ortho_height ? -run->view.fy : run->view.fy));
         if (drawing->options->list_region) {
             run_bind(run);
             program_set(run->gl, "u_region", drawing->options->list_region);
         }
-    } else if (last->surface == draw->surface && draw_is_lit(last) == draw_is_lit(draw)) {
+    } else if (share_uniforms(run, last, draw)) {
         return;
     }
     material_set(run->gl, draw,
@@ -118,17 +128,18 @@ static void use_material(struct drawing *drawing, const struct mesh_call *call)
                                        .one_of_several = run->step->meshes->use.one_of_several});
 }
 
-static void draw_one(struct drawing *drawing, const struct mesh_call *call)
+static void draw_call(struct drawing *drawing, const struct mesh_call *call,
+                      struct instance_range instances)
 {
     use_material(drawing, call);
-    set_placement(drawing, call->placed);
+    set_sides(drawing, call->placed->draw);
     /* The edges of a cut-out lie within its triangles. */
     const struct target *depth = drawing->run->writes[ROLE_DEPTH];
     bool each_sample = depth && depth->samples > 1 &&
                        call->placed->draw->surface->material.alpha_mode == ALPHA_MASK;
     if (each_sample)
         glEnable(GL_SAMPLE_SHADING_OES);
-    draw_runs(drawing, call->placed, set_motion(drawing, call->placed));
+    draw_instances(drawing, call->placed, instances);
     if (each_sample)
         glDisable(GL_SAMPLE_SHADING_OES);
 }
@@ -137,8 +148,9 @@ void meshes_draw(const struct run *run, const struct mesh_options *options)
 {
     struct drawing drawing = {.run = run, .options = options};
     const struct mesh_list *list = run->step->meshes;
-    for (const struct mesh_call *call = list->calls; call < list->calls + list->count; call++)
-        if (!options->within ||
-            !rect_is_empty(rect_intersection(call->placed->rect, *options->within)))
-            draw_one(&drawing, call);
+    struct instance_range *ranges = instances_upload(run, options->within);
+    for (size_t i = 0; i < list->count; i++)
+        if (ranges[i].count)
+            draw_call(&drawing, &list->calls[i], ranges[i]);
+    free(ranges);
 }

@@ -9,7 +9,7 @@ static void draw_sphere(const struct run *run, const struct local_light *light)
     PROGRAM_SET(run->gl, "u_sphere", (float)light->center.x, (float)light->center.y,
                 (float)light->center.z, (float)scale);
     geometry_draw(run->plan->given.light_volume, NULL,
-                  geometry_whole(run->plan->given.light_volume));
+                  geometry_whole(run->plan->given.light_volume), (struct instance_range){0});
 }
 
 static void mark(const struct run *run, const struct program *program,

@@ -1,17 +1,23 @@
 #include "renderer/plan/draws.h"
 
+#include "base/memory.h"
+#include "base/sort.h"
+
 #include <stdlib.h>
 
 /* Few enough that the rasteriser's threads can start before a large mesh is transformed. */
 enum { MOST_RUN_INDICES = 30000 };
 
-static int compare_order(const void *left, const void *right)
+/* Draws of equal order stay as the job has them. */
+static void sort_list(struct draw_list *list)
 {
-    const struct placed_draw *a = *(const struct placed_draw *const *)left;
-    const struct placed_draw *b = *(const struct placed_draw *const *)right;
-    if (a->order != b->order)
-        return a->order < b->order ? -1 : 1;
-    return (a->draw > b->draw) - (a->draw < b->draw);
+    struct sort_item *items = memory_resize(NULL, list->count, sizeof *items);
+    for (size_t i = 0; i < list->count; i++)
+        items[i] = (struct sort_item){list->items[i]->order, list->items[i]};
+    sort_items(items, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        list->items[i] = items[i].value;
+    free(items);
 }
 
 static const struct draw *same_draw_before(const struct plan_request *request,
@@ -79,7 +85,7 @@ struct view_draws draws_for_view(const struct plan_request *request, const struc
                                  .model_view = mat4_multiply(&view->from_world, &draw->matrix),
                                  .rect = rect};
         /* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
-        placed->order = -box_transform(draw->geometry->mesh->bounds, &placed->model_view).min.z;
+        placed->order = -box_span(draw->geometry->mesh->bounds, placed->model_view.m[2]).least;
         /* A GPU draws a whole mesh faster than we could choose its parts. */
         if (request->can->tuned_for_cpu && mesh_cluster_count(draw->shown->mesh))
             keep_clusters_in_view(placed, view, arena);
@@ -91,7 +97,7 @@ struct view_draws draws_for_view(const struct plan_request *request, const struc
             append(&draws.blended, placed);
         draws.covered = rect_union(draws.covered, placed->rect);
     }
-    qsort(draws.opaque.items, draws.opaque.count, sizeof(void *), compare_order);
-    qsort(draws.blended.items, draws.blended.count, sizeof(void *), compare_order);
+    sort_list(&draws.opaque);
+    sort_list(&draws.blended);
     return draws;
 }

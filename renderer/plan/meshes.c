@@ -88,15 +88,18 @@ const struct mesh_list *mesh_list_of(const struct draw_list *draws, struct mesh_
                                      struct arena *arena)
 {
     struct mesh_list *list = ARENA_NEW(arena, struct mesh_list, 1);
-    *list = (struct mesh_list){use, ARENA_NEW(arena, struct mesh_call, draws->count), 0};
     bool only_depth = use.purpose == MESHES_DEPTH || use.purpose == MESHES_SHADOW;
-    for (size_t i = 0; i < draws->count; i++) {
-        const struct draw *draw = draws->items[i]->draw;
+    struct batch_list batches =
+        batches_of(draws, only_depth ? BATCHES_IN_ANY_ORDER : BATCHES_IN_ORDER, arena);
+    *list = (struct mesh_list){use, ARENA_NEW(arena, struct mesh_call, batches.count), 0};
+    for (size_t i = 0; i < batches.count; i++) {
+        const struct draw *draw = batches.items[i].items[0]->draw;
         if (use.purpose == MESHES_DEPTH && (draw->surface->material.alpha_mode != ALPHA_OPAQUE ||
                                             draw->geometry->mesh->topology != TOPOLOGY_TRIANGLES))
             continue;
         struct mesh_call *call = &list->calls[list->count++];
-        call->placed = draws->items[i];
+        call->batch = batches.items[i];
+        call->placed = call->batch.items[0];
         call->alpha_cutoff = alpha_cutoff(use, draw);
         if (!only_depth || call->alpha_cutoff > 0)
             choose_coverage(call, use, !only_depth);

@@ -1,7 +1,7 @@
 /* A list of draws as one pass draws it: each with a shader specialised to just what it uses. */
 #pragma once
 
-#include "renderer/plan/draws.h"
+#include "renderer/plan/batches.h"
 
 enum mesh_purpose {
     MESHES_GBUFFER,      /* of a blended surface, only the solid parts */
@@ -43,7 +43,8 @@ struct mesh_variant {
 };
 
 struct mesh_call {
-    const struct placed_draw *placed;
+    struct batch batch;
+    const struct placed_draw *placed; /* its first, which stands for all */
     struct mesh_variant variant;
     float alpha_cutoff;
 };

@@ -7,6 +7,7 @@
 
 struct mesh_buffers {
     GLuint vertex_array, vertices, indices;
+    bool takes_instances;
 };
 
 static void release(struct mesh_buffers *buffers)
@@ -53,7 +54,24 @@ static void bind(struct geometry *geometry)
     }
 }
 
-void geometry_draw(struct geometry *geometry, struct geometry *previous, struct index_run run)
+static void feed_instances(struct mesh_buffers *buffers, struct instance_range instances)
+{
+    enum { FIRST_LOCATION = ATTRIBUTE_COUNT + 1, BINDING = FIRST_LOCATION };
+    if (!buffers->takes_instances) {
+        for (GLuint i = 0; i < INSTANCE_VECTORS; i++) {
+            glEnableVertexAttribArray(FIRST_LOCATION + i);
+            glVertexAttribFormat(FIRST_LOCATION + i, 4, GL_FLOAT, GL_FALSE, sizeof(float[4]) * i);
+            glVertexAttribBinding(FIRST_LOCATION + i, BINDING);
+        }
+        glVertexBindingDivisor(BINDING, 1);
+        buffers->takes_instances = true;
+    }
+    glBindVertexBuffer(BINDING, instances.buffer, (GLintptr)(instances.first * INSTANCE_BYTES),
+                       INSTANCE_BYTES);
+}
+
+void geometry_draw(struct geometry *geometry, struct geometry *previous, struct index_run run,
+                   struct instance_range instances)
 {
     static const GLenum modes[] = {[TOPOLOGY_TRIANGLES] = GL_TRIANGLES,
                                    [TOPOLOGY_LINES] = GL_LINES,
@@ -63,11 +81,17 @@ void geometry_draw(struct geometry *geometry, struct geometry *previous, struct 
     bind(geometry);
     if (previous)
         feed_location(ATTRIBUTE_COUNT, 3, previous->buffers->vertices, 0);
+    if (instances.count)
+        feed_instances(geometry->buffers, instances);
     const struct mesh *mesh = geometry->mesh;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): GL takes the offset as a pointer */
     const void *offset = (const void *)(run.first * sizeof *mesh->indices);
-    glDrawRangeElements(modes[mesh->topology], 0, (GLuint)mesh->vertex_count - 1,
-                        (GLsizei)run.count, GL_UNSIGNED_INT, offset);
+    if (instances.count > 1)
+        glDrawElementsInstanced(modes[mesh->topology], (GLsizei)run.count, GL_UNSIGNED_INT, offset,
+                                (GLsizei)instances.count);
+    else
+        glDrawRangeElements(modes[mesh->topology], 0, (GLuint)mesh->vertex_count - 1,
+                            (GLsizei)run.count, GL_UNSIGNED_INT, offset);
     if (previous) {
         glDisableVertexAttribArray(ATTRIBUTE_COUNT);
         glBindVertexBuffer(ATTRIBUTE_COUNT, 0, 0, 0);

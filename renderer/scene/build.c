@@ -25,25 +25,25 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
                      : library_shape(library, object->shape.value, object->segments.value, err);
     if (!geometry)
         return false;
-    struct surface *surface = ARENA_NEW(&scene->arena, struct surface, 1);
+    struct surface surface;
     struct surface_source source = {.object = object,
                                     .changes = object->material,
                                     .has_uvs = geometry->mesh->attributes[ATTRIBUTE_UV0],
                                     .coverage_only = options.coverage_only};
-    if (!surface_init(surface, &source, library, err))
+    if (!surface_init(&surface, &source, library, err))
         return false;
-    if (surface->lacks_mapping)
+    if (surface.lacks_mapping)
         return scene_refuse_mapping(object->material, err);
     struct mat4 placement = object_placement(object),
                 origin = mat4_translation(geometry->mesh->origin);
     struct draw draw = {.geometry = geometry,
-                        .surface = surface,
+                        .surface = scene_share_surface(scene, &surface),
                         .matrix = mat4_multiply(&placement, &origin),
                         .id = object->id.value,
                         .label = object->label.value,
                         .shadow_catcher = object->shadow_catcher.value,
                         .convex = !object->mesh && object->shape.value != SHAPE_TORUS &&
-                                  !surface->material.double_sided};
+                                  !surface.material.double_sided};
     enum shape shape = object->shape.value;
     if (!object->mesh && !object->segments.given && shape != SHAPE_BOX && shape != SHAPE_PLANE) {
         draw.round.shape = shape;

@@ -237,7 +237,7 @@ static bool add_instances(const struct placing *placing, const struct shared_pos
     const struct job_material *lacking = NULL;
     bool any_mapped = false;
     struct surface_source last = {0};
-    struct surface *surface = NULL;
+    const struct surface *surface = NULL;
     for (size_t i = 0; i < pose->instance_count; i++) {
         const struct model_instance *instance = &pose->instances[i];
         const struct node_style *style = &placing->styles[instance->node];
@@ -254,9 +254,10 @@ static bool add_instances(const struct placing *placing, const struct shared_pos
         };
         if (!surface || source.base != last.base || source.changes != last.changes ||
             source.has_uvs != last.has_uvs) {
-            surface = ARENA_NEW(&placing->scene->arena, struct surface, 1);
-            if (!surface_init(surface, &source, placing->library, err))
+            struct surface made;
+            if (!surface_init(&made, &source, placing->library, err))
                 return false;
+            surface = scene_share_surface(placing->scene, &made);
             last = source;
             if (surface->lacks_mapping)
                 lacking = source.changes;

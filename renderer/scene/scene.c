@@ -1,9 +1,12 @@
 #include "renderer/scene/scene.h"
 
 #include "base/memory.h"
+#include "base/srgb.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Squares of coordinates must fit a float. */
 static const double farthest_coordinate = 1e18;
@@ -37,6 +40,31 @@ struct box scene_object_bounds(const struct scene *scene, size_t object)
     return bounds;
 }
 
+/* By bytes, so that no member is forgotten. Unequal padding would only cost some sharing. */
+static int compare_surfaces(const void *a, const void *b)
+{
+    return memcmp(a, b, offsetof(struct surface, family));
+}
+
+const struct surface *scene_share_surface(struct scene *scene, const struct surface *surface)
+{
+    const struct surface *const *found = tfind(surface, &scene->surface_index, compare_surfaces);
+    if (found)
+        return *found;
+    struct surface *shared = ARENA_NEW(&scene->arena, struct surface, 1), blank;
+    memcpy(shared, surface, sizeof *surface);
+    if (!tsearch(shared, &scene->surface_index, compare_surfaces))
+        memory_exhausted();
+    memcpy(&blank, surface, sizeof *surface);
+    blank.material.metallic = blank.material.roughness = 0;
+    for (int i = 0; i < 3; i++) {
+        blank.material.color[i] = blank.material.emission[i] = 0;
+        shared->encoded_color[i] = (float)srgb_encode(surface->material.color[i]);
+    }
+    shared->family = scene_share_surface(scene, &blank);
+    return shared;
+}
+
 bool scene_add_draw(struct scene *scene, struct draw draw, const struct limits *limits,
                     struct error *err)
 {
@@ -56,6 +84,7 @@ bool scene_add_draw(struct scene *scene, struct draw draw, const struct limits *
     if (!(vec3_length(draw.bounds.min) + vec3_length(draw.bounds.max) < farthest_coordinate))
         return FAIL(err, ERROR_INVALID_JOB, "it reaches more than %g m from the origin",
                     farthest_coordinate);
+    draw.mirrored = mat4_determinant(&draw.matrix) < 0;
     struct vec3 size = box_size(mesh->bounds);
     draw.convex |= size.x == 0 || size.y == 0 || size.z == 0;
 
@@ -75,8 +104,14 @@ bool scene_refuse_mapping(const struct job_material *material, struct error *err
     return false;
 }
 
+static void leave_in_arena(void *surface)
+{
+    (void)surface;
+}
+
 void scene_release(struct scene *scene)
 {
+    tdestroy(scene->surface_index, leave_in_arena);
     for (size_t i = 0; i < scene->deformed_count; i++)
         geometry_release(scene->deformed[i]);
     free(scene->deformed);

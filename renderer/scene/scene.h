@@ -16,7 +16,8 @@ struct draw {
     size_t object;     /* its place in the job */
     uint16_t id, label;
     bool shadow_catcher;
-    bool convex; /* so it cannot shadow itself */
+    bool convex;   /* so it cannot shadow itself */
+    bool mirrored; /* by its matrix */
 };
 
 /* Points and lines without normals are unlit too. */
@@ -86,6 +87,7 @@ struct scene {
     size_t pose_capacity;
     struct geometry **deformed;
     size_t deformed_count, deformed_capacity;
+    void *surface_index; /* see scene_share_surface */
     struct arena arena;
 };
 
@@ -102,7 +104,10 @@ struct box scene_object_bounds(const struct scene *scene, size_t object);
 
 /* For the files that build one */
 
-/* Sets the draw's bounds and object. */
+/* The scene's one copy of an equal surface. */
+const struct surface *scene_share_surface(struct scene *scene, const struct surface *surface);
+
+/* Sets the draw's bounds, object and `mirrored`. */
 bool scene_add_draw(struct scene *scene, struct draw draw, const struct limits *limits,
                     struct error *err);
 bool scene_refuse_mapping(const struct job_material *material, struct error *err);

@@ -225,9 +225,9 @@ bool scene_add_sides(struct scene *scene, struct draw draw, struct sides *sides,
 {
     if (!sides || !draw.surface->material.double_sided)
         return scene_add_draw(scene, draw, limits, err);
-    struct surface *culled = ARENA_NEW(&scene->arena, struct surface, 1);
-    *culled = *draw.surface;
-    culled->material.double_sided = false;
+    struct surface one_sided = *draw.surface;
+    one_sided.material.double_sided = false;
+    const struct surface *culled = scene_share_surface(scene, &one_sided);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         if (!has_faces(sides, side))
             continue;

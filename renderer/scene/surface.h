@@ -10,7 +10,15 @@ struct surface {
     float height_scale, uv_scale[2];
     bool white_is_deep;
     bool lacks_mapping; /* the job's `mapping` needs a map that this material does not name */
+
+    /* scene_share_surface sets these. */
+    const struct surface *family; /* the same for all that differ only in their own factors */
+    float encoded_color[3];       /* in sRGB */
 };
+
+/* Each instance of a draw has its own colour, metallic, roughness and emission, which lie within
+ * this many floats. No shader variant may depend on them. */
+enum { OWN_FACTOR_FLOATS = 12 };
 
 struct surface_source {
     const struct job_object *object;

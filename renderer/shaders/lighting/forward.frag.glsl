@@ -9,7 +9,7 @@
 #include "material/material.glsl"
 #include "lighting/shade.glsl"
 
-uniform float u_order;
+flat in float v_order;
 layout(location = 0) out vec4 o_unused;
 
 Layers shade(Material material)
@@ -56,7 +56,7 @@ Fragment placed_fragment()
     vec2 slope = vec2(dFdx(depth), dFdy(depth));
     // Vertices snap to a 256th of a pixel, which tilts each triangle its own way.
     fragment.slack = 1e-6 * abs(depth) + (abs(slope.x) + abs(slope.y)) * (1.0 / 128.0);
-    fragment.order = u_order;
+    fragment.order = v_order;
 #ifdef MULTISAMPLED
     mat4x2 offsets = mat4x2(sample_offsets()[0], sample_offsets()[1]);
     vec4 shown, depths = depth + slope * offsets;

@@ -10,23 +10,30 @@ layout(location = 4) in vec2 a_uv1;
 layout(location = 5) in vec4 a_color;
 layout(location = 6) in vec3 a_previous_position;
 
-uniform mat4 u_model_view; // for a shadow map, all the way to clip space
-uniform mat4 u_normal_matrix, u_previous_model_clip;
+// Of the instance: see passes/instances.c. The matrices come row by row.
+layout(location = 7) in mat3x4 a_model_view; // for a shadow map, all the way to clip space
+layout(location = 10) in mat3x4 a_normal_matrix; // and in w, the draw's mark, id and label
+layout(location = 13) in mat3x4 a_own; // its first factors, or with MOTION its previous matrix
+
 uniform vec2 u_uv_scale;
 uniform float u_handedness; // -1 if the matrix mirrors
 
 // Passed on as they are, for the reason in constants.glsl.
-uniform vec4 u_factors[(@FACTOR_FLOATS@ + 3) / 4], u_ids;
+uniform vec4 u_factors[(@FACTOR_FLOATS@ + 3) / 4];
 uniform vec2 u_cutoff_and_flag;
-uniform vec2 u_signature; // a number for the draw; the focal length, negative if orthographic
+uniform float u_focal_length; // negative if orthographic
 flat out vec4 v_ids;
-flat out float v_flag;
+flat out float v_flag, v_order;
 flat out vec2 v_cutoff_and_bias, v_signature;
 #for FACTOR
 flat out @type@ v_@name@_factor;
 #end
 
+#ifdef MOTION
 #define NUMBER_AT(i) u_factors[(i) / 4][(i) % 4]
+#else
+#define NUMBER_AT(i) ((i) < 12 ? a_own[(i) / 4 % 3] : u_factors[(i) / 4])[(i) % 4]
+#endif
 #define RGB_AT(i) vec3(NUMBER_AT(i), NUMBER_AT(i + 1), NUMBER_AT(i + 2))
 #define RGBA_AT(i) vec4(RGB_AT(i), NUMBER_AT(i + 3))
 
@@ -38,7 +45,10 @@ out vec2 v_uv0, v_uv1, v_clip_depth;
 
 void main()
 {
-    vec4 position = u_model_view * vec4(a_position, 1.0);
+    // Only a shadow map has a last row, and it has no normals.
+    mat4 model_view =
+        transpose(mat4(a_model_view[0], a_model_view[1], a_model_view[2], a_normal_matrix[0]));
+    vec4 position = model_view * vec4(a_position, 1.0);
 #ifdef SHADOW_PASS
     gl_Position = position;
 #else
@@ -49,9 +59,9 @@ void main()
     gl_PointSize = view.point_size;
 #endif
     v_position = position.xyz;
-    v_normal = unit(mat3(u_normal_matrix) * a_normal);
+    v_normal = unit(transpose(mat3(a_normal_matrix)) * a_normal);
     vec2 flips = mix(vec2(1.0), vec2(-1.0), lessThan(u_uv_scale, vec2(0.0)));
-    vec3 tangent = mat3(u_model_view) * a_tangent.xyz;
+    vec3 tangent = mat3(model_view) * a_tangent.xyz;
     v_tangent = vec4(unit(tangent - v_normal * dot(v_normal, tangent)) * flips.x,
                      a_tangent.w * u_handedness * flips.x * flips.y);
     v_uv0 = a_uv0 * u_uv_scale;
@@ -61,10 +71,12 @@ void main()
     v_@name@_factor = @kind@_AT(@first@);
 #end
     v_flag = u_cutoff_and_flag.y;
-    v_ids = u_ids;
-    v_signature = u_signature;
+    uvec2 ids = uvec2(a_normal_matrix[1].w, a_normal_matrix[2].w);
+    v_ids = unpackUnorm4x8(ids.x | ids.y << 16);
+    v_order = a_normal_matrix[0].w;
+    v_signature = vec2(v_order, u_focal_length);
     v_cutoff_and_bias = vec2(u_cutoff_and_flag.x, view.mip_bias);
 #ifdef MOTION
-    v_previous_clip = u_previous_model_clip * vec4(a_previous_position, 1.0);
+    v_previous_clip = (transpose(a_own) * vec4(a_previous_position, 1.0)).xyzz;
 #endif
 }
