@@ -6,13 +6,13 @@
 /* The flags of the material byte: see shaders/gbuffer.glsl. */
 enum { MATERIAL_CATCHER = 254, MATERIAL_UNLIT = 255 };
 
-/* Blending two mipmaps doubles what a map costs a CPU, and shows only in the colour. With several
- * samples, their different biases blend the mipmaps instead. */
+/* Blending two mipmaps doubles what a map costs a CPU, and shows only in the colour, where
+ * read_along does it unless the filter is nearest. Several samples blend them by their biases. */
 static struct sampler sampler_for(struct material_use use, const struct material_map *map,
                                   enum map_slot slot)
 {
     struct sampler sampler = map->sampler;
-    bool blends = slot == MAP_COLOR && !use.one_of_several;
+    bool blends = slot == MAP_COLOR && !use.one_of_several && sampler.minify_nearest;
     if ((sampler.mip == MIP_LINEAR && !blends) || slot == MAP_HEIGHT)
         sampler.mip = MIP_NEAREST;
     return sampler;
