@@ -30,7 +30,7 @@ static void describe_sky(const struct run *run, struct lights_block *block)
         }
     block->environment_texel[0] = 1 / (float)sky->width;
     block->environment_texel[1] = 1 / (float)sky->height;
-    block->environment_intensity = (float)environment->intensity;
+    block->environment_intensity = (float)environment->intensity * sky->unit;
 }
 
 static void upload_table(struct run *run)

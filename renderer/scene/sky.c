@@ -12,13 +12,44 @@ static void destroy_sky(void *value)
     free(sky);
 }
 
+static size_t count_floats(const struct image *image)
+{
+    return (size_t)3 * image->width * image->height;
+}
+
+/* The device's texels end at 65,408, which a sun may pass. A power of two brings the brightest
+ * within that, as far as the dimmest side's light keeps its digits. */
+static float choose_unit(const struct environment *environment)
+{
+    const struct image *mirror = environment->levels, *matte = mirror + ENVIRONMENT_LEVELS - 1;
+    const float *texels = mirror->pixels;
+    float brightest = 0, dimmest = INFINITY;
+    for (size_t i = 0; i < count_floats(mirror); i++)
+        brightest = texels[i] > brightest ? texels[i] : brightest;
+    texels = matte->pixels;
+    for (size_t i = 0; i < count_floats(matte); i += 3)
+        dimmest = fminf(dimmest, texels[i] + texels[i + 1] + texels[i + 2]);
+    float unit = fminf(brightest / 32768, dimmest > 0 ? 256 * dimmest : INFINITY);
+    return unit > 1 ? exp2f(ceilf(log2f(unit))) : 1;
+}
+
+static void divide(const struct image *image, float unit)
+{
+    for (size_t i = 0; unit != 1 && i < count_floats(image); i++)
+        ((float *)image->pixels)[i] /= unit;
+}
+
+/* Changes `map`. */
 static struct sky *create_sky(const struct image *map, bool visible, const struct library *library)
 {
     struct sky *sky = memory_zeroed(1, sizeof *sky);
     const struct uploader *uploader = sky->uploader = library->uploader;
     struct environment environment = {0};
     environment_prefilter(&environment, map, library->pool);
+    sky->unit = choose_unit(&environment);
+    divide(map, sky->unit);
     for (int i = 0; i < ENVIRONMENT_LEVELS; i++) {
+        divide(&environment.levels[i], sky->unit);
         int side = environment.levels[i].height;
         sky->level_side[i] = side;
         sky->level_top[i] = sky->height;

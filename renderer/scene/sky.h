@@ -8,6 +8,7 @@ struct sky {
     const struct uploader *uploader;
     uint32_t levels; /* the prefiltered levels, one below the other */
     int width, height;
+    float unit; /* the radiance of a texel of 1 */
     int level_top[ENVIRONMENT_LEVELS], level_side[ENVIRONMENT_LEVELS];
     uint32_t panorama; /* the map itself, if it is visible */
     bool sunny;        /* see struct environment */

@@ -117,6 +117,13 @@ def test_a_radiance_file_lights_with_values_above_1(render):
     assert render(job, {"sky.hdr": sky})["radiance"][0, 0] == pytest.approx([5, 2, 0.5], rel=0.02)
 
 
+def test_a_very_bright_sky_keeps_its_light(render):
+    job = head_on({"shape": "box", "material": {"roughness": 1}}, ["radiance:npy"])
+    job["scene"]["environment"] = {"map": "sky.hdr", "visible": True, "intensity": 2**-20}
+    sky = radiance_file(np.full((8, 16, 4), (128, 128, 128, 149)))  # 2^20
+    assert render(job, {"sky.hdr": sky})["radiance"] == pytest.approx(1, rel=0.02)
+
+
 @pytest.mark.parametrize("kind", [*KINDS, "hdr"])
 def test_a_truncated_file_costs_the_texture(warning_for, kind):
     content = radiance_file(np.full((8, 16, 4), 128)) if kind == "hdr" else file_of(kind)

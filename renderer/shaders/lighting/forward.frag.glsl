@@ -82,6 +82,8 @@ void add_to_list(Fragment fragment)
     if (earlier >= MOST_IN_LIST)
         return;
     uint place = atomicAdd(fragment_count, 1u);
+    if (place > 1u << 31) // the count must not wrap round
+        atomicMin(fragment_count, 1u << 31);
     if (place >= uint(u_region.w))
         return;
     fragment.next = atomicExchange(lists[list].first, place);

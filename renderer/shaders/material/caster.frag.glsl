@@ -5,8 +5,9 @@
 
 void main()
 {
+    float depth = depth_to_write();
 #ifdef ALPHA_TEST
     material_at_fragment();
 #endif
-    write_depth();
+    write_depth(depth);
 }

@@ -13,16 +13,22 @@ float fragment_depth()
 #endif
 }
 
-void write_depth()
+// It takes derivatives, so it comes before anything that may discard.
+float depth_to_write()
+{
+    float depth = fragment_depth();
+#if defined(SIGNED_CLIP_DEPTH) && defined(SHADOW_PASS)
+    // The polygon offset of passes/geometry.c, which GL leaves out here.
+    depth = depth * (1.0 - 4e-6) - 2.0 * max(abs(dFdx(depth)), abs(dFdy(depth)));
+#endif
+    return depth;
+}
+
+void write_depth(float depth)
 {
 #ifdef SIGNED_CLIP_DEPTH
-    float depth = fragment_depth();
-#ifdef SHADOW_PASS // the polygon offset of passes/geometry.c, which GL leaves out here
-    gl_FragDepth = depth * (1.0 - 4e-6) - 2.0 * max(abs(dFdx(depth)), abs(dFdy(depth)));
-#else
     gl_FragDepth = depth;
-#endif
-    if (depth < 0.0) // beyond the far plane
+    if (fragment_depth() < 0.0) // beyond the far plane
         discard;
 #endif
 }

@@ -42,7 +42,7 @@ in vec4 v_previous_clip;
 void main()
 {
     Material material = material_at_fragment();
-    write_depth();
+    write_depth(fragment_depth());
     vec4 target0 = paint_pack(material.paint), target1, target2;
     surface_pack(material.surface, target1, target2);
 #ifdef PAINT_TARGET
