@@ -2,6 +2,7 @@
 
 #include "renderer/gl/program.h"
 #include "renderer/gl/readback.h"
+#include "renderer/gl/stand_in.h"
 
 bool gl_open(struct gl *gl, int device, unsigned threads, struct error *err)
 {
@@ -27,6 +28,7 @@ void gl_close(struct gl *gl)
     if (!gl->device.context)
         return;
     programs_release(gl);
+    stand_ins_release(gl);
     targets_release(gl);
     readback_release(gl);
     device_close(&gl->device);

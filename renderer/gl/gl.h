@@ -11,7 +11,7 @@
 
 enum { UNIFORM_BLOCK_VIEW, UNIFORM_BLOCK_LIGHTS, UNIFORM_BLOCK_COUNT };
 enum storage { STORAGE_LISTS, STORAGE_FRAGMENTS, STORAGE_COUNT };
-enum { SAMPLER_KINDS = 3 * 3 * 2 * 2 * 3 };
+enum { SAMPLER_KINDS = 3 * 3 * 2 * 2 * 3, STAND_IN_KINDS = 2 * 2 * 2 };
 
 struct gl {
     struct device device;
@@ -21,10 +21,12 @@ struct gl {
     size_t storage_bytes[STORAGE_COUNT];
     GLuint instances; /* see passes/instances.h */
     GLuint samplers[SAMPLER_KINDS];
+    GLuint stand_ins[STAND_IN_KINDS];
 
     struct string_set program_keys;
     struct program **programs;
     size_t program_capacity;
+    uint64_t program_frame;        /* counts the calls of programs_trim */
     const struct program *program; /* the one in use */
 
     struct target *targets;

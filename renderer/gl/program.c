@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* llvmpipe keeps about half a megabyte of code for each. */
-enum { MOST_PROGRAMS = 256 };
-
 struct uniform {
     char name[64];
     GLenum type;
@@ -19,6 +16,7 @@ struct uniform {
 
 struct program {
     GLuint name; /* 0 if it failed to build */
+    uint64_t last_frame;
     size_t uniform_count;
     struct uniform uniforms[];
 };
@@ -141,6 +139,7 @@ const struct program *program_get(struct gl *gl, const char *first, const char *
                                       sizeof(struct program *));
         gl->programs[place] = build(gl, first, second, text);
     }
+    gl->programs[place]->last_frame = gl->program_frame;
     return gl->programs[place];
 }
 
@@ -216,22 +215,59 @@ void program_bind(const struct gl *gl, const char *name, GLuint texture, GLuint 
     glActiveTexture(GL_TEXTURE0);
 }
 
+static void destroy(struct program *program)
+{
+    glDeleteProgram(program->name);
+    free(program);
+}
+
+static int compare_latest_first(const void *left, const void *right)
+{
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a < b) - (a > b);
+}
+
+/* The latest frame whose programs do not all fit beside those of the frames after it. */
+static uint64_t latest_frame_in_excess(const struct gl *gl)
+{
+    size_t count = gl->program_keys.count;
+    uint64_t *frames = memory_resize(NULL, count, sizeof *frames);
+    for (size_t i = 0; i < count; i++)
+        frames[i] = gl->programs[i]->last_frame;
+    qsort(frames, count, sizeof *frames, compare_latest_first);
+    uint64_t frame = frames[MOST_PROGRAMS];
+    free(frames);
+    return frame;
+}
+
+static void drop_used_before(struct gl *gl, uint64_t frame)
+{
+    glUseProgram(0);
+    gl->program = NULL;
+    struct string_set kept = {0};
+    for (size_t i = 0; i < gl->program_keys.count; i++) {
+        if (gl->programs[i]->last_frame < frame)
+            destroy(gl->programs[i]);
+        else
+            gl->programs[string_set_add(&kept, gl->program_keys.items[i])] = gl->programs[i];
+    }
+    string_set_release(&gl->program_keys);
+    gl->program_keys = kept;
+}
+
 void programs_trim(struct gl *gl)
 {
-    if (gl->program_keys.count > MOST_PROGRAMS)
-        programs_release(gl);
+    if (gl->program_keys.count > MOST_PROGRAMS) {
+        uint64_t excess = latest_frame_in_excess(gl);
+        drop_used_before(gl, excess < gl->program_frame ? excess + 1 : gl->program_frame);
+    }
+    gl->program_frame++;
 }
 
 void programs_release(struct gl *gl)
 {
-    glUseProgram(0);
-    for (size_t i = 0; i < gl->program_keys.count; i++) {
-        glDeleteProgram(gl->programs[i]->name);
-        free(gl->programs[i]);
-    }
+    drop_used_before(gl, UINT64_MAX);
     free(gl->programs);
-    string_set_release(&gl->program_keys);
     gl->programs = NULL;
-    gl->program = NULL;
     gl->program_capacity = 0;
 }

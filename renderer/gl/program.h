@@ -41,6 +41,9 @@ void program_bind(const struct gl *gl, const char *name, GLuint texture, GLuint 
 
 #define PROGRAM_SET(gl, name, ...) program_set(gl, name, (const float[]){__VA_ARGS__})
 
-/* Between frames: bounds the number of programs that are kept. */
+/* llvmpipe keeps up to 7 MB for each. */
+enum { MOST_PROGRAMS = 256 };
+
+/* Ends a frame. Past MOST_PROGRAMS, drops those unused for longest, but none of this frame's. */
 void programs_trim(struct gl *gl);
 void programs_release(struct gl *gl);

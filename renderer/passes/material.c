@@ -1,5 +1,7 @@
 #include "renderer/passes/material.h"
 
+#include "renderer/gl/stand_in.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -44,6 +46,22 @@ static void set_maps(struct gl *gl, const struct surface *surface, struct materi
     program_set(gl, "u_map_offsets", (const float *)offsets);
 }
 
+/* A material's maps mostly agree in size and sampler, so the stand-ins take after its first. */
+static void bind_stand_ins(struct gl *gl, const struct surface *surface, struct material_use use)
+{
+    enum map_slot first = 0;
+    while (!surface->textures[first])
+        first++;
+    const struct texture *model = surface->textures[first];
+    for (enum map_slot slot = 0; slot < MAP_COUNT; slot++) {
+        const struct material_map_row *row = &material_map_rows[slot];
+        if (!surface->textures[slot])
+            program_bind(gl, row->sampler,
+                         stand_in_like(gl, row->srgb, model->width, model->height),
+                         gl_sampler(gl, sampler_for(use, &surface->material.maps[first], slot)));
+    }
+}
+
 #define PLACE_OF(factor) (offsetof(struct material_factors, factor) / sizeof(float))
 static_assert(PLACE_OF(occlusion_strength) < OWN_FACTOR_FLOATS, "it is the last that is changed");
 
@@ -76,6 +94,8 @@ void material_set(struct gl *gl, const struct draw *draw, struct material_use us
 {
     const struct surface *surface = draw->surface;
     set_maps(gl, surface, use);
+    if (use.general)
+        bind_stand_ins(gl, surface, use);
     set_factors(gl, draw, use);
     float flag = draw->shadow_catcher ? MATERIAL_CATCHER : draw_is_lit(draw) ? 0 : MATERIAL_UNLIT;
     PROGRAM_SET(gl, "u_cutoff_and_flag", use.alpha_cutoff, flag);

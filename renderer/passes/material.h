@@ -9,6 +9,7 @@ struct material_use {
     float alpha_cutoff;
     bool paint_is_encoded; /* the shader takes the colour in sRGB */
     bool one_of_several;   /* samples, each of which has a mipmap bias */
+    bool general;          /* the shader has samplers for maps that the draw lacks */
 };
 
 void material_set(struct gl *gl, const struct draw *draw, struct material_use use);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "renderer/passes/instances.h"
 #include "renderer/passes/material.h"
+#include "renderer/passes/variants.h"
 
 #include <GLES2/gl2ext.h>
 #include <stdlib.h>
@@ -31,13 +32,7 @@ static const struct program *find_program(struct drawing *drawing,
             return drawing->recent[i].program;
 
     struct defines defines = drawing->options->defines;
-    for (enum map_slot slot = 0; slot < MAP_COUNT; slot++)
-        define_if(&defines, variant->maps[slot], material_map_rows[slot].define);
-#define X(member, define) define_if(&defines, variant->member, #define);
-    MESH_CHOICES(X)
-#undef X
-    if (variant->relief_lights)
-        define_number(&defines, "RELIEF_LIGHTS", variant->relief_lights);
+    variant_define(variant, &defines);
     size_t place = drawing->program_count++ % COUNT_OF(drawing->recent);
     drawing->recent[place].variant = *variant;
     return drawing->recent[place].program =
@@ -109,7 +104,9 @@ static void use_material(struct drawing *drawing, const struct mesh_call *call)
 {
     const struct run *run = drawing->run;
     const struct draw *draw = call->placed->draw, *last = drawing->last;
-    const struct program *program = find_program(drawing, &call->variant);
+    const struct mesh_variant *drawn =
+        variant_drawn(run->plan->general_variants, run->step->meshes->use.purpose, &call->variant);
+    const struct program *program = find_program(drawing, drawn);
     drawing->last = draw;
     if (!last || program != run->gl->program) {
         program_use(run->gl, program);
@@ -119,12 +116,15 @@ static void use_material(struct drawing *drawing, const struct mesh_call *call)
             run_bind(run);
             program_set(run->gl, "u_region", drawing->options->list_region);
         }
-    } else if (share_uniforms(run, last, draw)) {
+    } else if (!drawn->general && share_uniforms(run, last, draw)) {
         return;
     }
+    if (drawn->general)
+        variant_switch(run->gl, &call->variant);
     material_set(run->gl, draw,
                  (struct material_use){.alpha_cutoff = call->alpha_cutoff,
                                        .paint_is_encoded = call->variant.paint_is_encoded,
+                                       .general = drawn->general,
                                        .one_of_several = run->step->meshes->use.one_of_several});
 }
 

@@ -111,6 +111,14 @@ int choose_for_frame(struct plan *plan)
     return choose_band_rows(plan);
 }
 
+void choose_shaders(struct plan *plan)
+{
+    plan->general_variants = general_variants_for(plan->steps, &plan->arena);
+    if (plan->general_variants)
+        note(plan, "mesh shaders", "general",
+             "one for each kind of material would take long to build");
+}
+
 static const char *reason_against_plain(const struct plan *plan, const struct plan_view *view)
 {
     return plan->pass_count > 1              ? "several passes add up"

@@ -8,3 +8,6 @@ int choose_for_frame(struct plan *plan);
 
 /* Sets how the view's local lights reach their pixels, and whether it is plain. */
 void choose_for_view(struct plan *plan, struct plan_view *view, struct string_set *warnings);
+
+/* Once the steps are listed. */
+void choose_shaders(struct plan *plan);

@@ -75,8 +75,7 @@ static void choose_looks(struct mesh_variant *variant, struct mesh_use use, cons
     variant->relief_lights = surface->mapping == MAPPING_POM_SHADOW ? use.relief_lights : 0;
     variant->specular_glossiness = material->specular_glossiness && !material->unlit;
     variant->glass = material->glass;
-    variant->alpha_blend = material->alpha_mode == ALPHA_BLEND;
-    variant->double_sided = material->double_sided;
+    variant->alpha_blend = use.purpose == MESHES_FORWARD && material->alpha_mode == ALPHA_BLEND;
     variant->vertex_normals = mesh->attributes[ATTRIBUTE_NORMAL];
     variant->vertex_tangents = variant->vertex_normals && mesh->attributes[ATTRIBUTE_TANGENT] &&
                                surface->mapping != MAPPING_FLAT;

@@ -11,27 +11,35 @@ enum mesh_purpose {
     MESHES_SHADOW,
 };
 
-/* A choice, and its define in shaders/material. */
-#define MESH_CHOICES(X)                                       \
-    X(alpha_test, ALPHA_TEST)                                 \
-    X(fine_cuts, FINE_CUTS)                                   \
-    X(map_transforms, MAP_TRANSFORMS)                         \
-    X(mip_bias, MIP_BIAS)                                     \
-    X(vertex_colors, VERTEX_COLORS)                           \
-    X(relief_march, RELIEF_MARCH)                             \
-    X(occlusion_in_roughness_map, OCCLUSION_IN_ROUGHNESS_MAP) \
-    X(specular_glossiness, SPECULAR_GLOSSINESS)               \
-    X(glass, GLASS)                                           \
-    X(alpha_blend, ALPHA_BLEND)                               \
-    X(solid_parts, SOLID_PARTS)                               \
-    X(premultiplied, PREMULTIPLIED)                           \
-    X(sharp_color_map, SHARP_COLOR_MAP)                       \
-    X(double_sided, DOUBLE_SIDED)                             \
-    X(vertex_normals, VERTEX_NORMALS)                         \
-    X(vertex_tangents, VERTEX_TANGENTS)                       \
-    X(paint_is_encoded, PAINT_IS_ENCODED)                     \
-    X(triangles, TRIANGLES)                                   \
+/* A choice, and its define in shaders/material. Draws that differ in these never share a shader. */
+#define MESH_FIXED_CHOICES(X)                   \
+    X(alpha_test, ALPHA_TEST)                   \
+    X(mip_bias, MIP_BIAS)                       \
+    X(relief_march, RELIEF_MARCH)               \
+    X(specular_glossiness, SPECULAR_GLOSSINESS) \
+    X(glass, GLASS)                             \
+    X(triangles, TRIANGLES)                     \
     X(points, POINTS)
+
+/* A general shader takes these, and the maps, from each draw: see plan/variants.h. */
+#define MESH_SWITCHES(X)                \
+    X(fine_cuts, FINE_CUTS)             \
+    X(map_transforms, MAP_TRANSFORMS)   \
+    X(vertex_colors, VERTEX_COLORS)     \
+    X(alpha_blend, ALPHA_BLEND)         \
+    X(solid_parts, SOLID_PARTS)         \
+    X(premultiplied, PREMULTIPLIED)     \
+    X(vertex_normals, VERTEX_NORMALS)   \
+    X(vertex_tangents, VERTEX_TANGENTS) \
+    X(paint_is_encoded, PAINT_IS_ENCODED)
+
+/* plan/variants.c has a rule for each of these. */
+#define MESH_OTHER_CHOICES(X)                                 \
+    X(occlusion_in_roughness_map, OCCLUSION_IN_ROUGHNESS_MAP) \
+    X(sharp_color_map, SHARP_COLOR_MAP)                       \
+    X(general, GENERAL)
+
+#define MESH_CHOICES(X) MESH_FIXED_CHOICES(X) MESH_SWITCHES(X) MESH_OTHER_CHOICES(X)
 
 /* It has no padding, so memcmp compares two. */
 struct mesh_variant {

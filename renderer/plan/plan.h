@@ -3,7 +3,7 @@
 #pragma once
 
 #include "renderer/plan/shadows.h"
-#include "renderer/plan/step.h"
+#include "renderer/plan/variants.h"
 
 /* For --plan. */
 struct choice {
@@ -21,6 +21,7 @@ struct plan {
     int pass_count;    /* the times that the picture is drawn, each for one sample unless so */
     bool depth_first;
     struct shadow_plan shadows;
+    const struct general_variant *general_variants;
     struct choice choices[MOST_CHOICES];
     int choice_count;
 

@@ -117,6 +117,7 @@ bool plan_frame(struct plan *plan, const struct plan_request *request, struct st
     if (!plan_views(plan, choose_for_frame(plan), warnings, err))
         return false;
     plan_steps(plan, warnings);
+    choose_shaders(plan);
     return true;
 }
 

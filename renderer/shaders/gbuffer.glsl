@@ -64,11 +64,7 @@ struct Paint {
 
 vec4 paint_pack(Paint paint)
 {
-#ifdef PAINT_IS_ENCODED
-    return vec4(paint.color, paint.occlusion);
-#else
     return vec4(srgb_encode(paint.color), paint.occlusion);
-#endif
 }
 
 Paint paint_unpack(vec4 target0)

@@ -1,7 +1,9 @@
 """Measures how soon jobs past a limit are refused, how time and memory grow at ten times the usual
-size, and what a large mesh costs in each format. Use it through `./dev scale`."""
+size, what a large mesh costs in each format, and what a varied catalogue and the largest frame
+cost. Use it through `./dev scale`."""
 
 import argparse
+import itertools
 import os
 import sys
 import time
@@ -9,9 +11,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from bare_client import Client, Json, Refusal, fresh_daemon, megabytes, render_request
+from image_files import png
 from limit_cases import EXACT, GREEDY, limit_of
 from mesh_files import Mesh, glb, grid, npy, obj, ply, stl
 
@@ -141,8 +145,60 @@ def measure_formats() -> bool:
     return endings == {"done"}
 
 
+MAPS = ["color_map", "metallic_roughness_map", "normal_map", "occlusion_map", "emission_map"]
+
+
+def catalogue(count: int) -> Case:
+    """Each ball has another mix of maps, alpha mode, sides and opacity."""
+    random = np.random.default_rng(1)
+    files = {name: png(random.integers(64, 256, (64, 64, 4), np.uint8)) for name in MAPS}
+    mixes = itertools.product(
+        [1, 0.8], [False, True], ["opaque", "mask", "blend"], *[[None, name] for name in MAPS]
+    )
+    balls = []
+    for place, (alpha, double_sided, mode, *maps) in zip(places(count), mixes):
+        material = {"color": [1, 1, 1, alpha], "double_sided": double_sided, "alpha_mode": mode}
+        material.update({name: name for name in maps if name})
+        balls.append({"shape": "sphere", "scale": 0.06, "position": place, "material": material})
+    return scene_job(balls), files
+
+
+def measure_catalogue() -> bool:
+    with (
+        mock.patch.dict(os.environ, MESA_SHADER_CACHE_DISABLE="true"),
+        fresh_daemon(BUILD, "--frame-timeout=600") as client,
+    ):
+        cold, warm = (measure(client, catalogue(300)) for _ in range(2))
+    show("300 materials, no disk cache", cold)
+    show("the same again", warm)
+    return cold.ending == warm.ending == "done" and cold.cpu_seconds < 10
+
+
+def measure_largest_frame() -> bool:
+    veil = {"color": "#3366ff80", "alpha_mode": "blend"}
+    things = [
+        {"shape": "plane", "scale": 3},
+        {"shape": "sphere", "scale": 0.3, "material": {"emission": [3, 1, 0]}},
+        {"shape": "box", "scale": 0.3, "position": [0.3, 0.1, 0.3], "material": veil},
+    ]
+    job = scene_job(things, [{"type": "point", "range": 2, "position": [0, 0.6, 0.3]}])
+    job["scene"]["ambient"] = [0.2, 0.2, 0.2]
+    job["settings"] = {"ssao": True, "lighting": "volumes", "gbuffer": "precise96"}
+    job["post"] = ["dof", "bloom", "fxaa"]
+    with fresh_daemon(BUILD, "--frame-timeout=1800") as client:
+        cost = measure(client, ({**job, "width": 8192, "height": 8192}, {}))
+    show("8192 x 8192 with effects", cost)
+    return cost.ending == "done" and cost.megabytes < 3 * 1024
+
+
 def main() -> int:
-    parts = {"refusals": measure_refusals, "growth": measure_growth, "formats": measure_formats}
+    parts = {
+        "refusals": measure_refusals,
+        "growth": measure_growth,
+        "formats": measure_formats,
+        "catalogue": measure_catalogue,
+        "largest": measure_largest_frame,
+    }
     parser = argparse.ArgumentParser(prog="./dev scale", description=__doc__)
     parser.add_argument("only", nargs="?", choices=parts)
     only = parser.parse_args().only

@@ -93,15 +93,19 @@ class Connection:
             raise JobError(reply)
         return digest
 
+    def with_files(self, job, files):
+        """Uploads `files`: name to bytes, or to None for a file that does not exist."""
+        if not files:
+            return job
+        hashes = {name: None if data is None else self.put(data) for name, data in files.items()}
+        return {**job, "files": hashes}
+
     def render(self, job, files=None):
-        """Uploads `files` (name to bytes, or to None for a file that does not exist) first."""
-        if files:
-            hashes = {
-                name: None if data is None else self.put(data) for name, data in files.items()
-            }
-            job = {**job, "files": hashes}
-        self.send({"op": "render", "id": 1, "job": job})
+        self.send({"op": "render", "id": 1, "job": self.with_files(job, files)})
         return self.collect()
+
+    def plan(self, job, files=None):
+        return self.ask({"op": "plan", "id": 1, "job": self.with_files(job, files)})["plan"]
 
     def collect(self):
         result = Result()

@@ -35,15 +35,15 @@ Layers shade(Material material)
     vec3 light = base * direct.tinted * mix(diffuse_share, 1.0, shading.metallic) + direct.plain +
                  material.emission;
 #ifdef AMBIENT
-    light += ambient_reflection(shading, base, material.surface.roughness, diffuse_share) *
-             material.paint.occlusion;
+    vec3 ambient = ambient_reflection(shading, base, material.surface.roughness, diffuse_share);
+    light += max(ambient * material.paint.occlusion, 0.0); // see the emission in material.glsl
 #endif
 
     Layers layers = material.surface.flag == MATERIAL_UNLIT
                         ? unlit_layers(base + material.emission, opacity)
                         : lit_layers(light, opacity);
 #ifdef ALPHA_BLEND
-    layers *= material.alpha;
+    layers *= IS_ON(ALPHA_BLEND) ? material.alpha : 1.0;
 #endif
     return layers;
 }
@@ -102,10 +102,10 @@ void main()
 #endif
     bool shows = fragment.depth > 0.0;
 #ifdef ALPHA_BLEND
-    shows = shows && material.alpha > 0.0;
+    shows = shows && (!IS_ON(ALPHA_BLEND) || material.alpha > 0.0);
 #endif
 #ifdef SOLID_PARTS
-    shows = shows && material.alpha < SOLID_ALPHA; // the G-buffer has the rest
+    shows = shows && (!IS_ON(SOLID_PARTS) || material.alpha < SOLID_ALPHA); // the G-buffer has the rest
 #endif
     if (!shows)
         discard;

@@ -1,10 +1,11 @@
 // Fills the G-buffer. Each target's define is its location.
-// lint: TRIANGLES LAYOUT_SPHERICAL64 NORMAL_MAP COLOR_MAP ALPHA_TEST DOUBLE_SIDED MAP_TRANSFORMS
+// lint: TRIANGLES LAYOUT_SPHERICAL64 NORMAL_MAP COLOR_MAP ALPHA_TEST MAP_TRANSFORMS
 // lint: VERTEX_NORMALS VERTEX_TANGENTS RELIEF RELIEF_MARCH RELIEF_LIGHTS=4 RELIEF_TARGET=2
 // lint: LAYOUT_XYZ96 NORMAL_TARGET=2 EMISSION_TARGET=3 EMISSION_MAP OCCLUSION_MAP OPACITY_MAP RELIEF
 // lint: LAYOUT_PRECISE96 NORMAL_TARGET=2 IDS_TARGET=3 PROBE_TARGET=4 TRUTH_TARGET=5 MOTION
 // lint: SPECULAR_GLOSSINESS ROUGHNESS_MAP VERTEX_COLORS SIGNATURE_TARGET=2 MIP_BIAS
 // lint: PAINT_TARGET=0 SURFACE_TARGET=1 SIGNED_CLIP_DEPTH COLOR_MAP OPACITY_MAP SHARP_COLOR_MAP FINE_CUTS PREMULTIPLIED
+// lint: GENERAL COLOR_MAP NORMAL_MAP OPACITY_MAP FINE_CUTS=0 MAP_TRANSFORMS=1 VERTEX_TANGENTS=2 PAINT_IS_ENCODED=3
 #include "material/fragment_depth.glsl"
 #include "material/material.glsl"
 
@@ -44,6 +45,10 @@ void main()
     Material material = material_at_fragment();
     write_depth(fragment_depth());
     vec4 target0 = paint_pack(material.paint), target1, target2;
+#ifdef PAINT_IS_ENCODED
+    if (IS_ON(PAINT_IS_ENCODED))
+        target0.rgb = material.paint.color;
+#endif
     surface_pack(material.surface, target1, target2);
 #ifdef PAINT_TARGET
     o_target0 = target0;

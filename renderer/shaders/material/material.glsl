@@ -24,9 +24,11 @@ struct Material {
 // The normal of the front side. Interpolation may have shortened it.
 vec3 mesh_normal()
 {
-#if defined(VERTEX_NORMALS)
-    return v_normal;
-#elif defined(TRIANGLES)
+#ifdef VERTEX_NORMALS
+    if (IS_ON(VERTEX_NORMALS))
+        return v_normal;
+#endif
+#ifdef TRIANGLES
     vec3 facing = unit(cross(unit(dFdy(v_position)), unit(dFdx(v_position))));
     return gl_FrontFacing ? facing : -facing;
 #else
@@ -38,14 +40,14 @@ vec3 mesh_normal()
 mat3 tangent_frame(vec3 normal)
 {
 #ifdef VERTEX_TANGENTS
-    // As interpolated, which is how MikkTSpace bakes normal maps.
-    return mat3(v_tangent.xyz, cross(normal, v_tangent.xyz) * (v_tangent.w < 0.0 ? -1.0 : 1.0), normal);
-#else
+    if (IS_ON(VERTEX_TANGENTS)) // as interpolated, which is how MikkTSpace bakes normal maps
+        return mat3(v_tangent.xyz, cross(normal, v_tangent.xyz) * (v_tangent.w < 0.0 ? -1.0 : 1.0), normal);
+#endif
     normal = unit(normal);
-#ifdef NORMAL_MAP
-    vec2 uv = map_uv(MAP_NORMAL, v_uv0);
-#else
     vec2 uv = v_uv0;
+#ifdef NORMAL_MAP
+    if (HAS_MAP(MAP_NORMAL))
+        uv = map_uv(MAP_NORMAL, v_uv0);
 #endif
     vec2 uv_x = dFdx(uv), uv_y = dFdy(uv);
     vec3 along_x = dFdx(v_position), along_y = dFdy(v_position);
@@ -55,7 +57,6 @@ mat3 tangent_frame(vec3 normal)
     float handedness = -dot(cross(normal, tangent), along_v);
     tangent = unit(tangent - normal * dot(normal, tangent));
     return mat3(tangent, cross(normal, tangent) * (handedness < 0.0 ? -1.0 : 1.0), normal);
-#endif
 }
 
 // Finds the metal and base colour that reflect as much as these diffuse and specular colours.
@@ -84,11 +85,14 @@ vec4 read_color_map(vec2 uv0)
     float alpha = texel.a;
 #ifdef FINE_CUTS
     vec4 spot = read_spot(u_color_map, map_uv(MAP_COLOR, uv0), map_footprint(MAP_COLOR), vec4(0, 0, 0, 1));
-    alpha = cut_out_alpha(texel.a, spot.a);
-    texel += spot * saturate(1.0 - 16.0 * texel.a); // so faint a mean has lost its colour
+    if (IS_ON(FINE_CUTS)) {
+        alpha = cut_out_alpha(texel.a, spot.a);
+        texel += spot * saturate(1.0 - 16.0 * texel.a); // so faint a mean has lost its colour
+    }
 #endif
 #ifdef PREMULTIPLIED
-    texel.rgb *= 1.0 / max(texel.a, 1e-6);
+    if (IS_ON(PREMULTIPLIED))
+        texel.rgb *= 1.0 / max(texel.a, 1e-6);
 #endif
     return vec4(texel.rgb, alpha);
 }
@@ -98,7 +102,8 @@ float read_opacity_map(vec2 uv0)
     float opacity = opacity_map_texel(uv0).r;
 #if defined(FINE_CUTS) && !defined(GLASS)
     vec4 spot = read_spot(u_opacity_map, map_uv(MAP_OPACITY, uv0), map_footprint(MAP_OPACITY), vec4(1, 0, 0, 0));
-    opacity = cut_out_alpha(opacity, spot.r);
+    if (IS_ON(FINE_CUTS))
+        opacity = cut_out_alpha(opacity, spot.r);
 #endif
     return opacity;
 }
@@ -107,16 +112,20 @@ void read_color(inout Material material)
 {
     vec4 color = v_color_factor;
 #ifdef VERTEX_COLORS
-    color *= v_color;
+    if (IS_ON(VERTEX_COLORS))
+        color *= v_color;
 #endif
 #ifdef COLOR_MAP
-    color *= read_color_map(material.uv);
+    if (HAS_MAP(MAP_COLOR))
+        color *= read_color_map(material.uv);
 #endif
     material.transmission = v_transmission_factor;
 #if defined(OPACITY_MAP) && defined(GLASS)
-    material.transmission *= read_opacity_map(material.uv);
+    if (HAS_MAP(MAP_OPACITY))
+        material.transmission *= read_opacity_map(material.uv);
 #elif defined(OPACITY_MAP)
-    color.a *= read_opacity_map(material.uv);
+    if (HAS_MAP(MAP_OPACITY))
+        color.a *= read_opacity_map(material.uv);
 #endif
     material.paint.color = saturate(color.rgb);
     material.alpha = saturate(color.a);
@@ -138,8 +147,9 @@ void read_finish(inout Material material)
 #else
     float occlusion = occlusion_map_texel(material.uv).r;
 #endif
-    material.paint.occlusion = mix(1.0, occlusion, v_occlusion_strength_factor);
-    material.emission = v_emission_factor * emission_map_texel(material.uv).rgb;
+    material.paint.occlusion = HAS_MAP(MAP_OCCLUSION) ? mix(1.0, occlusion, v_occlusion_strength_factor) : 1.0;
+    // Mesa regroups sums of products. The max hides whether this is one, so all variants round alike.
+    material.emission = max(v_emission_factor * emission_map_texel(material.uv).rgb, 0.0);
 }
 
 Material material_at_fragment()
@@ -150,10 +160,9 @@ Material material_at_fragment()
     material.surface.flag = v_flag;
     vec3 normal = mesh_normal();
     mat3 frame = tangent_frame(normal);
-#ifdef DOUBLE_SIDED
+    // The back of a one-sided surface is culled, so this serves both kinds.
     normal = gl_FrontFacing ? normal : -normal;
     frame[2] = gl_FrontFacing ? frame[2] : -frame[2];
-#endif
 
 #ifdef RELIEF
     Relief relief = relief_at(v_uv0);
@@ -166,15 +175,17 @@ Material material_at_fragment()
 #endif
 #endif
 
-#if defined(NORMAL_MAP)
+#ifdef RELIEF
+    normal = frame * relief_normal(relief, material.uv);
+#endif
+#ifdef NORMAL_MAP
     vec3 bump = normal_map_texel(material.uv).xyz * 2.0 - 1.0;
     bump.xy *= v_normal_scale_factor;
-#if defined(DOUBLE_SIDED) && !defined(RELIEF)
+#ifndef RELIEF
     bump.xy = gl_FrontFacing ? bump.xy : -bump.xy; // from behind, a bump is a dent
 #endif
-    normal = frame * bump;
-#elif defined(RELIEF)
-    normal = frame * relief_normal(relief, material.uv);
+    if (HAS_MAP(MAP_NORMAL))
+        normal = frame * bump;
 #endif
     material.surface.normal = normal;
 

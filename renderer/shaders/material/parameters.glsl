@@ -1,6 +1,8 @@
 // The rows of protocol/material_table.h, as a fragment shader names them. For a factor `metallic`
 // there is v_metallic_factor, and for a map `normal_map`, normal_map_texel(uv), which is 1 without
 // the map. The linker drops whatever a variant does not read.
+#include "material/switches.glsl"
+
 #for FACTOR
 flat in @type@ v_@name@_factor;
 #end
@@ -19,11 +21,11 @@ vec2 map_uv(int slot, vec2 uv0)
 {
 #ifdef MAP_TRANSFORMS
     vec4 sets = vec4(uv0, v_uv1);
-    return vec2(dot(u_map_rows[2 * slot], sets), dot(u_map_rows[2 * slot + 1], sets)) +
-           u_map_offsets[slot];
-#else
-    return uv0;
+    if (IS_ON(MAP_TRANSFORMS))
+        return vec2(dot(u_map_rows[2 * slot], sets), dot(u_map_rows[2 * slot + 1], sets)) +
+               u_map_offsets[slot];
 #endif
+    return uv0;
 }
 
 // By the plain UV, since a relief's jumps at ridges.
@@ -53,7 +55,8 @@ vec4 read_map(sampler2D map, int slot, vec2 uv0)
 vec4 @name@_texel(vec2 uv0)
 {
 #ifdef @define@
-    return read_map(u_@name@, @slot@, uv0);
+    vec4 texel = read_map(u_@name@, @slot@, uv0);
+    return HAS_MAP(@slot@) ? texel : vec4(1.0);
 #else
     return vec4(1.0);
 #endif
