@@ -20,6 +20,7 @@ typedef uint16_t u16x8 __attribute__((vector_size(16)));
 typedef int16_t i16x8 __attribute__((vector_size(16)));
 typedef int32_t i32x4 __attribute__((vector_size(16)));
 typedef float f32x4 __attribute__((vector_size(16)));
+typedef double f64x2 __attribute__((vector_size(16)));
 
 /* Never pass these by value: how that is done depends on AVX. */
 typedef int32_t i32x8 __attribute__((vector_size(32)));
@@ -29,6 +30,24 @@ typedef float f32x8 __attribute__((vector_size(32)));
 static inline i16x8 i16x8_select(i16x8 mask, i16x8 yes, i16x8 no)
 {
     return (yes & mask) | (no & ~mask);
+}
+
+static inline f64x2 f64x2_lesser(f64x2 a, f64x2 b)
+{
+#ifdef __SSE2__
+    return __builtin_ia32_minpd(a, b);
+#else
+    return (f64x2){a[0] < b[0] ? a[0] : b[0], a[1] < b[1] ? a[1] : b[1]};
+#endif
+}
+
+static inline f64x2 f64x2_greater(f64x2 a, f64x2 b)
+{
+#ifdef __SSE2__
+    return __builtin_ia32_maxpd(a, b);
+#else
+    return (f64x2){a[0] > b[0] ? a[0] : b[0], a[1] > b[1] ? a[1] : b[1]};
+#endif
 }
 
 /* These need no alignment. */

@@ -1,9 +1,11 @@
 #include "protocol/job_frames.h"
 
+#include "base/memory.h"
 #include "protocol/field_read.h"
 #include "protocol/job_fields.h"
 #include "protocol/material_fields.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct job_object job_object_changed(const struct job_object *object,
@@ -21,7 +23,7 @@ struct job_object job_object_changed(const struct job_object *object,
     return changed;
 }
 
-static void apply_frame(struct job_scene *scene, const struct job_frame *frame, struct arena *arena)
+static void apply_frame(struct job_scene *scene, const struct job_frame *frame)
 {
     const struct job_scene *given = &frame->scene;
     if (given->lights_given) {
@@ -37,23 +39,56 @@ static void apply_frame(struct job_scene *scene, const struct job_frame *frame, 
         scene->background = given->background;
     if (given->time.given)
         scene->time = given->time;
-    if (!frame->change_count)
-        return;
-    struct job_object *objects = ARENA_NEW(arena, struct job_object, scene->object_count);
-    memcpy(objects, scene->objects, scene->object_count * sizeof *objects);
-    for (size_t i = 0; i < frame->change_count; i++) {
-        struct job_object *object = &objects[frame->changes[i].place];
-        *object = job_object_changed(object, &frame->changes[i].fields, arena);
-    }
-    scene->objects = objects;
 }
 
-struct job_scene job_frame_scene(const struct job *job, size_t index, struct arena *arena)
+static void change_objects(struct frame_objects *kept, const struct job_scene *original,
+                           const struct job_frame *frame)
+{
+    const struct job_frame *before = kept->frame;
+    size_t undone = before ? before->change_count : 0;
+    kept->frame = frame;
+    kept->changed_count = 0;
+    if (frame == before || undone + frame->change_count == 0)
+        return;
+    if (!kept->objects) {
+        kept->objects = memory_resize(NULL, original->object_count, sizeof *kept->objects);
+        memcpy(kept->objects, original->objects, original->object_count * sizeof *kept->objects);
+    }
+    kept->changed = memory_reserve(kept->changed, &kept->changed_capacity,
+                                   undone + frame->change_count, sizeof *kept->changed);
+    arena_release(&kept->materials);
+    for (size_t i = 0; i < undone; i++)
+        kept->objects[before->changes[i].place] = original->objects[before->changes[i].place];
+    for (size_t i = 0; i < frame->change_count; i++) {
+        size_t place = kept->changed[kept->changed_count++] = frame->changes[i].place;
+        kept->objects[place] = job_object_changed(&original->objects[place],
+                                                  &frame->changes[i].fields, &kept->materials);
+    }
+    /* One that both frames change has this frame's path, and is listed already. */
+    for (size_t i = 0; i < undone; i++) {
+        size_t place = before->changes[i].place;
+        if (kept->objects[place].path == original->objects[place].path)
+            kept->changed[kept->changed_count++] = place;
+    }
+}
+
+void frame_objects_release(struct frame_objects *kept)
+{
+    free(kept->objects);
+    free(kept->changed);
+    arena_release(&kept->materials);
+    *kept = (struct frame_objects){0};
+}
+
+struct job_scene job_frame_scene(const struct job *job, size_t index, struct frame_objects *kept)
 {
     struct job_scene scene = job->scene;
     const struct job_frames *frames = &job->frames;
-    if (frames->sequence == SEQUENCE_LIST)
-        apply_frame(&scene, &frames->list[index], arena);
+    if (frames->sequence == SEQUENCE_LIST) {
+        apply_frame(&scene, &frames->list[index]);
+        change_objects(kept, &job->scene, &frames->list[index]);
+        scene.objects = kept->objects ? kept->objects : scene.objects;
+    }
     if (frames->sequence == SEQUENCE_ANIMATE)
         scene.time = (struct optional_number){true, frames->animate.start +
                                                         (double)index / frames->animate.fps};

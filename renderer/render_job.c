@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "protocol/job_frames.h"
+#include "renderer/object_list.h"
 #include "renderer/passes/execute.h"
 #include "renderer/plan/describe.h"
 #include "renderer/plan/planner.h"
@@ -81,41 +82,13 @@ size_t render_job_frame_count(const struct render_job *render_job)
     return render_job->sequence.frame_count;
 }
 
-static cJSON *describe_point(struct vec3 point)
-{
-    return cJSON_CreateDoubleArray((const double[]){point.x, point.y, point.z}, 3);
-}
-
-static cJSON *describe_object(const struct job_object *object, struct box bounds)
-{
-    cJSON *described = cJSON_CreateObject();
-    cJSON_AddNumberToObject(described, "id", object->id.value);
-    cJSON_AddItemToObject(described, "name",
-                          object->name ? cJSON_CreateString(object->name) : cJSON_CreateNull());
-    if (box_is_empty(bounds)) {
-        cJSON_AddNullToObject(described, "bounds");
-    } else {
-        cJSON *corners = cJSON_AddArrayToObject(described, "bounds");
-        cJSON_AddItemToArray(corners, describe_point(bounds.min));
-        cJSON_AddItemToArray(corners, describe_point(bounds.max));
-    }
-    return described;
-}
-
 cJSON *render_job_describe_objects(const struct render_job *render_job)
 {
     const struct job_scene *scene = &render_job->job->scene;
-    cJSON *objects = cJSON_CreateArray();
+    struct object_list list = {0};
     for (size_t i = 0; i < scene->object_count; i++)
-        cJSON_AddItemToArray(
-            objects, describe_object(&scene->objects[i], render_job->sequence.object_bounds[i]));
-    return objects;
-}
-
-static bool boxes_equal(struct box a, struct box b)
-{
-    return a.min.x == b.min.x && a.min.y == b.min.y && a.min.z == b.min.z && a.max.x == b.max.x &&
-           a.max.y == b.max.y && a.max.z == b.max.z;
+        object_list_add(&list, &scene->objects[i], render_job->sequence.object_bounds[i], NULL);
+    return object_list_finish(&list);
 }
 
 cJSON *render_job_describe_frame_objects(struct render_job *render_job, size_t index)
@@ -123,22 +96,16 @@ cJSON *render_job_describe_frame_objects(struct render_job *render_job, size_t i
     struct sequence_state *sequence = &render_job->sequence;
     if (sequence->frame_count == 1)
         return NULL;
-    cJSON *objects = cJSON_CreateArray();
-    if (index > 0 && sequence->job->frames.sequence == SEQUENCE_TURNTABLE)
-        return objects;
-    const struct shot *shot = &sequence->shots[0];
-    object_bounds_measure(&sequence->latest_bounds, &shot->scene);
-    for (size_t i = 0; i < shot->setting.object_count; i++) {
-        const struct job_object *object = &shot->setting.objects[i];
-        struct box bounds = sequence->latest_bounds.boxes[i];
-        if (index > 0 && object->id.value == sequence->object_ids[i] &&
-            boxes_equal(bounds, sequence->object_bounds[i]))
-            continue;
-        cJSON *described = describe_object(object, bounds);
-        cJSON_AddNumberToObject(described, "index", (double)i);
-        cJSON_AddItemToArray(objects, described);
-    }
-    return objects;
+    const struct job_scene *setting = &sequence->shots[0].setting;
+    struct object_list list = {0};
+    bool *moved = sequence_moved_objects(sequence, index);
+    for (size_t i = 0; i < setting->object_count; i++)
+        if (index == 0 || moved[i])
+            object_list_add(&list, &setting->objects[i],
+                            (index ? sequence->latest_bounds.boxes : sequence->object_bounds)[i],
+                            &i);
+    free(moved);
+    return object_list_finish(&list);
 }
 
 static bool add_frame_before(struct render_job *open, size_t index, struct plan_request *request,

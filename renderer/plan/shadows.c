@@ -1,5 +1,7 @@
 #include "renderer/plan/shadows.h"
 
+#include <string.h>
+
 static bool casts(const struct draw *draw)
 {
     return !draw->shadow_catcher && !draw->surface->material.glass &&
@@ -32,34 +34,50 @@ static struct content_key with_holes(struct content_key key, const struct surfac
     return key;
 }
 
-/* Of everything about the scene that a shadow map shows. */
+/* SplitMix64's finaliser: one to one, and each bit changes about half of all. */
+static uint64_t scramble(uint64_t bits)
+{
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+}
+
+/* Of everything about the scene that a shadow map shows. SHA-256 would be slow for a crowd's
+ * matrices, and is not needed: no two clients have a geometry's serial in common. */
 static struct content_key casters_key(const struct scene *scene)
 {
     struct content_key key = {0};
+    const struct surface *holed = NULL;
+    uint64_t lanes[13] = {0}; /* the matrix's first three rows, and the mesh */
     for (size_t i = 0; i < scene->draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
         if (!casts(draw))
             continue;
-        const struct {
-            uint64_t serial;
-            struct mat4 matrix;
-        } placed = {draw->shown->serial, draw->matrix};
-        key = content_key_derive(key, &placed, sizeof placed);
-        if (draw->surface->material.alpha_mode != ALPHA_OPAQUE)
-            key = with_holes(key, draw->surface);
+        uint64_t words[13] = {[12] = draw->shown->serial << 2};
+        memcpy(words, draw->matrix.m, 3 * sizeof draw->matrix.m[0]);
+        if (draw->surface->material.alpha_mode != ALPHA_OPAQUE) {
+            bool is_new = draw->surface->family != holed;
+            key = is_new ? with_holes(key, draw->surface) : key;
+            holed = draw->surface->family;
+            words[12] |= 1 + is_new;
+        }
+        for (int k = 0; k < 13; k++)
+            lanes[k] = scramble(lanes[k] + words[k] + 1);
     }
-    return key;
+    return content_key_derive(key, lanes, sizeof lanes);
 }
 
 static bool is_outside(struct box box, const struct mat4 *to_clip)
 {
-    unsigned beyond = 15; /* the sides that every corner so far is beyond */
-    for (int corner = 0; corner < 8; corner++) {
-        struct vec3 point = box_corner(box, corner), clip = mat4_point(to_clip, point);
-        double w = vec3_dot(VEC3_OF(to_clip->m[3]), point) + to_clip->m[3][3];
-        beyond &= (clip.x > w) | (clip.x < -w) << 1 | (clip.y > w) << 2 | (clip.y < -w) << 3;
+    const double *w = to_clip->m[3];
+    for (int side = 0; side < 4; side++) {
+        const double *row = to_clip->m[side / 2], sign = side % 2 ? -1 : 1;
+        const double inwards[] = {w[0] + sign * row[0], w[1] + sign * row[1], w[2] + sign * row[2],
+                                  w[3] + sign * row[3]};
+        if (box_span(box, inwards).most < 0)
+            return true;
     }
-    return beyond;
+    return false;
 }
 
 static const struct mesh_list *list_casters(const struct scene *scene, const struct mat4 *to_clip,

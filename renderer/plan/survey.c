@@ -21,13 +21,17 @@ static double surface_area(struct box box)
     return 2 * (size.x * size.y + size.y * size.z + size.z * size.x);
 }
 
+static bool is_mapped(const struct surface *surface)
+{
+    return surface->textures[MAP_COLOR] || surface->mapping != MAPPING_FLAT;
+}
+
 /* By Cauchy's formula, a convex body's mean silhouette is in proportion to its surface. */
 static double count_mapped_layers(const struct scene *scene, const struct survey *survey)
 {
     double mapped = 0;
     for (const struct draw *draw = scene->draws; draw < scene->draws + scene->draw_count; draw++)
-        if (survey->objects_seen[draw->object] &&
-            (draw->surface->textures[MAP_COLOR] || draw->surface->mapping != MAPPING_FLAT))
+        if (survey->objects_seen[draw->object] && is_mapped(draw->surface))
             mapped += surface_area(draw->bounds);
     return mapped > 0 ? mapped / surface_area(survey->extent.bounds) : 0;
 }
@@ -37,8 +41,10 @@ struct survey survey_view(const struct plan_request *request, struct arena *aren
     const struct scene *scene = request->scene;
     struct survey survey = {.rects = ARENA_NEW(arena, struct rect, scene->draw_count),
                             .objects_seen = ARENA_NEW(arena, bool, scene->object_count)};
+    bool any_mapped = false;
     for (size_t i = 0; i < scene->draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
+        any_mapped |= is_mapped(draw->surface);
         survey.rects[i] = draw_rect(draw, request->view);
         if (rect_is_empty(survey.rects[i]))
             continue;
@@ -50,7 +56,9 @@ struct survey survey_view(const struct plan_request *request, struct arena *aren
             survey.glossy = is_glossy(draw->surface) ? draw : NULL;
         }
     }
-    survey.extent = scene_extent(scene, survey.objects_seen);
-    survey.mapped_layers = count_mapped_layers(scene, &survey);
+    if (any_mapped || request->job->post_count)
+        survey.extent = scene_extent(scene, survey.objects_seen);
+    if (any_mapped)
+        survey.mapped_layers = count_mapped_layers(scene, &survey);
     return survey;
 }

@@ -6,7 +6,7 @@
 struct survey {
     struct rect *rects; /* for each of the scene's draws, the pixels that it may cover */
     bool *objects_seen;
-    struct extent extent; /* of those */
+    struct extent extent; /* of those, if the frame has maps or post effects */
     /* How many of their meshes with maps a line through them meets, on average, going by boxes. */
     double mapped_layers;
     size_t draw_count, vertex_count;

@@ -1,9 +1,10 @@
 #include "renderer/scene/build.h"
 
-#include "renderer/scene/extent.h"
+#include "base/memory.h"
 #include "renderer/scene/model_object.h"
 #include "renderer/scene/sides.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static struct mat4 object_placement(const struct job_object *object)
@@ -73,7 +74,7 @@ static bool has_area(const struct mesh *mesh, const struct mat4 *matrix)
 static void warn_if_without_area(const struct scene *scene, const struct job_object *object,
                                  struct string_set *warnings)
 {
-    const struct scene_object *placed = &scene->objects[scene->object_count - 1];
+    const struct scene_object *placed = &scene->objects[scene->building];
     bool collapsed = false;
     for (size_t i = 0; i < placed->draw_count; i++) {
         const struct draw *draw = &scene->draws[placed->first_draw + i];
@@ -92,25 +93,82 @@ static void warn_if_without_area(const struct scene *scene, const struct job_obj
                      collapsed ? "a scale of zero leaves it no area" : "its faces have no area");
 }
 
+/* Its draws go to the end of the list. */
+static bool add_object(struct scene *scene, const struct job_object *objects, size_t place,
+                       struct scene_options options, struct library *library, struct error *err)
+{
+    const struct job_object *object = &objects[place];
+    size_t extras = scene->light_count + scene->camera_count;
+    scene->building = place;
+    scene->objects[place] = (struct scene_object){.first_draw = scene->draw_count};
+    bool added = object->model ? scene_add_model(scene, object, object_placement(object), options,
+                                                 library, err)
+                               : add_shape_or_mesh(scene, object, options, library, err);
+    scene->objects[place].has_lights_or_cameras = scene->light_count + scene->camera_count > extras;
+    if (added || err->code == ERROR_MISSING_FILES)
+        warn_if_without_area(scene, object, library->warnings);
+    else if (!err->path[0])
+        error_set_path(err, "%s", object->path);
+    return added;
+}
+
 bool scene_build(struct scene *scene, const struct job_object *objects, size_t count,
                  struct scene_options options, struct library *library, struct error *err)
 {
     if (!scene_check_poses(objects, count, options, library, err))
         return false;
     scene->objects = ARENA_NEW(&scene->arena, struct scene_object, count);
-    for (size_t i = 0; i < count; i++) {
-        const struct job_object *object = &objects[i];
-        scene->objects[scene->object_count++].first_draw = scene->draw_count;
-        bool added = object->model ? scene_add_model(scene, object, object_placement(object),
-                                                     options, library, err)
-                                   : add_shape_or_mesh(scene, object, options, library, err);
-        if (!added && err->code != ERROR_MISSING_FILES) {
-            if (!err->path[0])
-                error_set_path(err, "%s", object->path);
+    scene->object_count = count;
+    for (size_t i = 0; i < count; i++)
+        if (!add_object(scene, objects, i, options, library, err) &&
+            err->code != ERROR_MISSING_FILES)
             return false;
-        }
-        warn_if_without_area(scene, object, library->warnings);
-    }
-    scene->bounds = scene_extent(scene, NULL).bounds;
+    scene->built_bytes = scene->arena.bytes;
     return files_check_complete(library->files, NULL, err);
+}
+
+/* Leaves only the draws that objects have, in the objects' order. */
+static void gather_draws(struct scene *scene)
+{
+    struct draw *gathered = memory_resize(NULL, scene->draw_capacity, sizeof *gathered);
+    scene->draw_count = 0;
+    for (size_t i = 0; i < scene->object_count; i++) {
+        struct scene_object *object = &scene->objects[i];
+        for (size_t k = 0; k < object->draw_count; k++)
+            gathered[scene->draw_count + k] = scene->draws[object->first_draw + k];
+        object->first_draw = scene->draw_count;
+        scene->draw_count += object->draw_count;
+    }
+    free(scene->draws);
+    scene->draws = gathered;
+}
+
+bool scene_update(struct scene *scene, const struct job_object *objects, const size_t *places,
+                  size_t count, struct scene_options options, struct library *library)
+{
+    size_t pose_count = scene->pose_keys.count, deformed_count = scene->deformed_count;
+    bool scattered = false;
+    for (size_t i = 0; i < count; i++) {
+        struct scene_object *object = &scene->objects[places[i]], old = *object;
+        struct error ignored = {0};
+        scene_discount_object(scene, places[i]);
+        /* Lights and cameras have an order of their own, and poses a limit on their sum. */
+        if (old.has_lights_or_cameras ||
+            !add_object(scene, objects, places[i], options, library, &ignored) ||
+            object->has_lights_or_cameras || scene->pose_keys.count > pose_count ||
+            scene->deformed_count > deformed_count)
+            return false;
+        if (object->draw_count != old.draw_count) {
+            scattered = true;
+            continue;
+        }
+        for (size_t k = 0; k < old.draw_count; k++)
+            scene->draws[old.first_draw + k] = scene->draws[object->first_draw + k];
+        scene->draw_count = object->first_draw;
+        *object = old;
+    }
+    if (scattered)
+        gather_draws(scene);
+    /* Surfaces that nothing shows any more pile up until the next build. */
+    return scene->arena.bytes <= 2 * scene->built_bytes + MIB;
 }

@@ -8,17 +8,20 @@ struct extent scene_extent(const struct scene *scene, const bool *counted)
 {
     const struct draw *backdrop = NULL, *end = scene->draws + scene->draw_count;
     double backdrop_size = 0;
+    struct box subject = box_empty();
     for (const struct draw *draw = scene->draws; draw < end; draw++) {
-        double size = vec3_length(box_size(draw->bounds));
-        if ((!counted || counted[draw->object]) && draw->convex && size > backdrop_size) {
+        if (counted && !counted[draw->object])
+            continue;
+        const struct draw *smaller = draw;
+        double size = draw->convex ? vec3_length(box_size(draw->bounds)) : 0;
+        if (size > backdrop_size) {
+            smaller = backdrop;
             backdrop = draw;
             backdrop_size = size;
         }
+        if (smaller)
+            subject = box_union(subject, smaller->bounds);
     }
-    struct box subject = box_empty();
-    for (const struct draw *draw = scene->draws; draw < end; draw++)
-        if ((!counted || counted[draw->object]) && draw != backdrop)
-            subject = box_union(subject, draw->bounds);
     struct box bounds = backdrop ? box_union(subject, backdrop->bounds) : subject;
     return (struct extent){bounds, box_is_empty(subject) ? bounds : subject};
 }
@@ -62,10 +65,10 @@ void view_fit_clip_planes(struct view *view, const struct scene *scene)
     for (size_t i = 0; i < scene->draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
         struct mat4 model_view = mat4_multiply(&view->from_world, &draw->matrix);
-        struct box seen = box_transform(draw->geometry->mesh->bounds, &model_view);
-        double start = fmax(-seen.max.z,
-                            depth_share * box_distance(draw->bounds, mat4_column(&view->pose, 3)));
-        double end = -seen.min.z;
+        struct span z = box_span(draw->geometry->mesh->bounds, model_view.m[2]);
+        double start =
+            greater(-z.most, depth_share * box_distance(draw->bounds, mat4_column(&view->pose, 3)));
+        double end = -z.least;
         bool holds_eye = start <= 1e-12 * end;
         bool widens = end > farthest || (holds_eye ? end < surrounding : start < nearest);
         if (end <= 0 || !widens || rect_is_empty(draw_rect(draw, view)))

@@ -1,5 +1,7 @@
 #include "renderer/scene/framing.h"
 
+#include "renderer/scene/extent.h"
+
 /* Beyond this, boxes stand in for vertices: the fit is looser, and takes no time. */
 enum { MOST_VERTICES = 500000 };
 
@@ -122,8 +124,9 @@ double framing_distance(const struct framing *framing, const struct job_camera *
             fit_object(&fit, scene, object);
     }
     /* Its rays are parallel, so a floor that is not fitted would reach behind the camera. */
-    if (view->ortho_height && !box_is_empty(scene->bounds)) {
-        double all = vec3_length(box_size(box_include(scene->bounds, target)));
+    struct box bounds = view->ortho_height ? scene_extent(scene, NULL).bounds : box_empty();
+    if (!box_is_empty(bounds)) {
+        double all = vec3_length(box_size(box_include(bounds, target)));
         fit.distance = fmax(fit.distance, fmin(all, 20 * view->ortho_height));
     }
     return fit.distance > 0 ? fit.distance : 1;

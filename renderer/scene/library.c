@@ -130,9 +130,17 @@ static struct geometry *load_mesh(struct library *library, struct content_key ke
 struct geometry *library_shape(struct library *library, enum shape shape, int segments,
                                struct error *err)
 {
+    for (size_t i = 0; i < COUNT_OF(library->recent_shapes) && i < library->shapes_found; i++)
+        if (library->recent_shapes[i].shape == (int)shape &&
+            library->recent_shapes[i].segments == segments)
+            return library->recent_shapes[i].geometry;
     const int recipe[] = {shape, segments};
     struct content_key key = content_key_derive((struct content_key){0}, recipe, sizeof recipe);
-    return load_mesh(library, key, NULL, recipe, err);
+    struct geometry *geometry = load_mesh(library, key, NULL, recipe, err);
+    if (geometry)
+        library->recent_shapes[library->shapes_found++ % COUNT_OF(library->recent_shapes)] =
+            (struct recent_shape){shape, segments, geometry};
+    return geometry;
 }
 
 struct geometry *library_mesh(struct library *library, const struct job_mesh *source,

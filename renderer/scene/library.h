@@ -22,6 +22,11 @@ struct library {
     struct string_set model_names;
     const struct loaded_model **models;
     size_t model_capacity;
+    struct recent_shape {
+        int shape, segments;
+        struct geometry *geometry;
+    } recent_shapes[16]; /* so that a crowd's are not hashed for each object */
+    size_t shapes_found;
     struct texture_request *requests; /* not yet loaded */
     void *request_index;
     size_t geometry_bytes, texture_bytes;

@@ -29,17 +29,18 @@ static struct measured_draw measure_draw(const struct draw *draw)
                                   mesh_bounds_under(draw->geometry->mesh, &matrix)};
 }
 
-void object_bounds_measure(struct object_bounds *bounds, const struct scene *scene)
+void object_bounds_measure_one(struct object_bounds *bounds, const struct scene *scene,
+                               size_t object)
 {
-    if (!bounds->boxes)
-        bounds->boxes = memory_zeroed(scene->object_count, sizeof *bounds->boxes);
     bounds->draws = memory_reserve(bounds->draws, &bounds->draw_capacity, scene->draw_count,
                                    sizeof *bounds->draws);
-    for (size_t i = 0; i < scene->object_count; i++)
-        bounds->boxes[i] = box_empty();
-    for (size_t i = 0; i < scene->draw_count; i++) {
+    while (bounds->draw_count < scene->draw_count)
+        bounds->draws[bounds->draw_count++] = (struct measured_draw){0};
+    bounds->boxes[object] = box_empty();
+    size_t first = scene->objects[object].first_draw;
+    for (size_t i = first; i < first + scene->objects[object].draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
-        if (i >= bounds->draw_count || !is_measured(&bounds->draws[i], draw))
+        if (!is_measured(&bounds->draws[i], draw))
             bounds->draws[i] = measure_draw(draw);
         struct box box = bounds->draws[i].box;
         if (box_is_empty(box))
@@ -48,7 +49,14 @@ void object_bounds_measure(struct object_bounds *bounds, const struct scene *sce
         box = (struct box){vec3_add(box.min, origin), vec3_add(box.max, origin)};
         bounds->boxes[draw->object] = box_union(bounds->boxes[draw->object], box);
     }
-    bounds->draw_count = scene->draw_count;
+}
+
+void object_bounds_measure(struct object_bounds *bounds, const struct scene *scene)
+{
+    if (!bounds->boxes)
+        bounds->boxes = memory_zeroed(scene->object_count, sizeof *bounds->boxes);
+    for (size_t i = 0; i < scene->object_count; i++)
+        object_bounds_measure_one(bounds, scene, i);
 }
 
 void object_bounds_release(struct object_bounds *bounds)

@@ -13,4 +13,7 @@ struct object_bounds {
 
 /* Every scene must have the same number of objects. The result depends on `scene` alone. */
 void object_bounds_measure(struct object_bounds *bounds, const struct scene *scene);
+/* The same for one object, after all have been measured once. */
+void object_bounds_measure_one(struct object_bounds *bounds, const struct scene *scene,
+                               size_t object);
 void object_bounds_release(struct object_bounds *bounds);

@@ -8,12 +8,14 @@ enum { MOST_SEGMENTS = 512 };
 
 static int segments_for(const struct draw *draw, const struct view *view)
 {
-    double radius = 0;
+    double squared = 0;
     for (int axis = 0; axis < 3; axis++)
-        radius = fmax(radius, vec3_length(mat4_column(&draw->matrix, axis)) / 2);
+        squared = greater(
+            squared, vec3_dot(mat4_column(&draw->matrix, axis), mat4_column(&draw->matrix, axis)));
+    double radius = sqrt(squared) / 2;
     double distance =
         vec3_length(vec3_sub(mat4_column(&draw->matrix, 3), mat4_column(&view->pose, 3)));
-    double pixels = fmax(view->fx, view->fy) * radius / (view->ortho_height ? 1 : distance);
+    double pixels = greater(view->fx, view->fy) * radius / (view->ortho_height ? 1 : distance);
     int segments = draw->round.least_segments;
     while (segments < MOST_SEGMENTS && pixels * (1 - cos(M_PI / segments)) > most_sag)
         segments *= 2;
@@ -24,7 +26,7 @@ bool scene_round_shapes(struct scene *scene, const struct view *view, struct lib
                         struct error *err)
 {
     size_t vertex_count = scene->vertex_count;
-    for (size_t i = 0; i < scene->draw_count; i++) {
+    for (size_t i = 0; i < scene->draw_count && scene->round_count; i++) {
         struct draw *draw = &scene->draws[i];
         draw->shown = draw->geometry;
         int segments = draw->round.least_segments ? segments_for(draw, view) : 0;

@@ -65,13 +65,27 @@ const struct surface *scene_share_surface(struct scene *scene, const struct surf
     return shared;
 }
 
+static size_t counted_vertices(const struct mesh *mesh)
+{
+    size_t triangle_count = mesh->index_count / 3;
+    return mesh->vertex_count > triangle_count / 2 ? mesh->vertex_count : triangle_count / 2;
+}
+
+void scene_discount_object(struct scene *scene, size_t object)
+{
+    for (size_t i = 0; i < scene->objects[object].draw_count; i++) {
+        const struct draw *draw = &scene->draws[scene->objects[object].first_draw + i];
+        scene->vertex_count -= counted_vertices(draw->geometry->mesh);
+        scene->round_count -= draw->round.least_segments > 0;
+    }
+}
+
 bool scene_add_draw(struct scene *scene, struct draw draw, const struct limits *limits,
                     struct error *err)
 {
     const struct mesh *mesh = draw.geometry->mesh;
-    size_t triangle_count = mesh->index_count / 3;
-    scene->vertex_count +=
-        mesh->vertex_count > triangle_count / 2 ? mesh->vertex_count : triangle_count / 2;
+    scene->vertex_count += counted_vertices(mesh);
+    scene->round_count += draw.round.least_segments > 0;
     if (scene->draw_count >= limits->draws)
         return FAIL(err, ERROR_LIMIT, "the frame has more meshes than the limit draws, %" PRIu64,
                     limits->draws);
@@ -79,7 +93,8 @@ bool scene_add_draw(struct scene *scene, struct draw draw, const struct limits *
         return FAIL(err, ERROR_LIMIT,
                     "the frame has more vertices than the limit vertices, %" PRIu64,
                     limits->vertices);
-    draw.object = scene->object_count - 1;
+    draw.object = scene->building;
+    draw.shown = draw.geometry;
     draw.bounds = box_transform(mesh->bounds, &draw.matrix);
     if (!(vec3_length(draw.bounds.min) + vec3_length(draw.bounds.max) < farthest_coordinate))
         return FAIL(err, ERROR_INVALID_JOB, "it reaches more than %g m from the origin",

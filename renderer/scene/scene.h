@@ -58,6 +58,7 @@ struct extent {
 
 struct scene_object {
     size_t first_draw, draw_count;
+    bool has_lights_or_cameras;
 };
 
 struct shared_pose {
@@ -76,9 +77,9 @@ struct scene {
     struct model_camera *cameras;
     size_t camera_count, camera_capacity;
 
-    struct box bounds;
     bool any_animated;
     size_t vertex_count;
+    size_t round_count;   /* of the draws whose segments are ours to choose */
     double animation_end; /* of the longest that is playing */
 
     /* Objects that pose a model alike share the pose. There is one for each key. */
@@ -89,6 +90,8 @@ struct scene {
     size_t deformed_count, deformed_capacity;
     void *surface_index; /* see scene_share_surface */
     struct arena arena;
+    size_t built_bytes; /* of the arena, before any update */
+    size_t building;    /* the object that new draws belong to */
 };
 
 struct scene_options {
@@ -107,7 +110,9 @@ struct box scene_object_bounds(const struct scene *scene, size_t object);
 /* The scene's one copy of an equal surface. */
 const struct surface *scene_share_surface(struct scene *scene, const struct surface *surface);
 
-/* Sets the draw's bounds, object and `mirrored`. */
+/* Sets the draw's bounds, object, `shown` and `mirrored`. */
 bool scene_add_draw(struct scene *scene, struct draw draw, const struct limits *limits,
                     struct error *err);
+/* Takes an object's draws out of the scene's sums. They stay in the list. */
+void scene_discount_object(struct scene *scene, size_t object);
 bool scene_refuse_mapping(const struct job_material *material, struct error *err);

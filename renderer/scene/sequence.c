@@ -1,7 +1,6 @@
 #include "renderer/scene/sequence.h"
 
 #include "base/memory.h"
-#include "protocol/job_frames.h"
 #include "protocol/material_fields.h"
 #include "renderer/scene/build.h"
 #include "renderer/scene/roundness.h"
@@ -16,7 +15,7 @@ enum { SWEEP_BUDGET = 20000000, DRAW_COST = 200, LEAST_SWEPT_FRAMES = 8 };
 static void release_shot(struct shot *shot)
 {
     scene_release(&shot->scene);
-    arena_release(&shot->arena);
+    frame_objects_release(&shot->objects);
     shot->built = false;
 }
 
@@ -24,22 +23,18 @@ static void release_shot(struct shot *shot)
 static bool build_shot(struct sequence_state *sequence, struct shot *shot, size_t index,
                        struct error *err)
 {
-    const struct job *job = sequence->job;
-    struct arena arena = {0};
-    struct job_scene setting = job_frame_scene(job, index, &arena);
-    bool as_in_job = setting.objects == job->scene.objects;
-    bool unchanged = shot->built && shot->as_in_job && as_in_job &&
-                     setting.time.given == shot->setting.time.given &&
-                     setting.time.value == shot->setting.time.value;
-    shot->setting = setting;
-    arena_release(&shot->arena);
-    shot->arena = arena;
-    if (unchanged)
+    struct optional_number time_before = shot->setting.time;
+    shot->setting = job_frame_scene(sequence->job, index, &shot->objects);
+    const struct job_scene *setting = &shot->setting;
+    struct scene_options options = {setting->time, sequence->coverage_only};
+    bool posed_alike = !shot->scene.any_animated || (setting->time.given == time_before.given &&
+                                                     setting->time.value == time_before.value);
+    if (shot->built && posed_alike &&
+        scene_update(&shot->scene, setting->objects, shot->objects.changed,
+                     shot->objects.changed_count, options, sequence->library))
         return true;
     scene_release(&shot->scene);
-    shot->as_in_job = as_in_job;
-    shot->built = scene_build(&shot->scene, setting.objects, setting.object_count,
-                              (struct scene_options){setting.time, sequence->coverage_only},
+    shot->built = scene_build(&shot->scene, setting->objects, setting->object_count, options,
                               sequence->library, err);
     return shot->built;
 }
@@ -89,13 +84,29 @@ static bool ask_for_sky(struct sequence_state *sequence, const struct job_enviro
            err->code == ERROR_MISSING_FILES;
 }
 
+/* The objects that the first frame changes, as the job has them. If that is more than a change of
+ * place or looks, all objects, since the limits are on their sums. */
+static bool ask_for_originals(struct sequence_state *sequence, struct error *err)
+{
+    const struct job_scene *scene = &sequence->job->scene;
+    const struct job_frame *first = &sequence->job->frames.list[0];
+    for (size_t i = 0; i < first->change_count; i++) {
+        const struct job_object *fields = &first->changes[i].fields;
+        if (may_need_other_assets(fields) || fields->visible.given || fields->segments.given)
+            return ask_for(sequence, scene->objects, scene->object_count, err);
+    }
+    struct job_object *originals = memory_resize(NULL, first->change_count, sizeof *originals);
+    for (size_t i = 0; i < first->change_count; i++)
+        originals[i] = scene->objects[first->changes[i].place];
+    bool ok = ask_for(sequence, originals, first->change_count, err);
+    free(originals);
+    return ok;
+}
+
 static bool ask_for_listed_frames(struct sequence_state *sequence, struct error *err)
 {
     const struct job *job = sequence->job;
-    if (job->frames.list[0].change_count &&
-        !ask_for(sequence, job->scene.objects, job->scene.object_count, err))
-        return false;
-    bool ok = true;
+    bool ok = ask_for_originals(sequence, err);
     for (size_t i = 0; ok && i < job->frames.count; i++) {
         const struct job_frame *frame = &job->frames.list[i];
         ok = ask_for_sky(sequence, &frame->scene.environment, err);
@@ -234,6 +245,36 @@ void sequence_release(struct sequence_state *sequence)
     free(sequence->object_bounds);
     free(sequence->object_ids);
     object_bounds_release(&sequence->latest_bounds);
+}
+
+static bool boxes_equal(struct box a, struct box b)
+{
+    return a.min.x == b.min.x && a.min.y == b.min.y && a.min.z == b.min.z && a.max.x == b.max.x &&
+           a.max.y == b.max.y && a.max.z == b.max.z;
+}
+
+static bool has_moved(struct sequence_state *sequence, size_t object)
+{
+    const struct shot *shot = &sequence->shots[0];
+    object_bounds_measure_one(&sequence->latest_bounds, &shot->scene, object);
+    return shot->setting.objects[object].id.value != sequence->object_ids[object] ||
+           !boxes_equal(sequence->latest_bounds.boxes[object], sequence->object_bounds[object]);
+}
+
+bool *sequence_moved_objects(struct sequence_state *sequence, size_t index)
+{
+    const struct job_frames *frames = &sequence->job->frames;
+    const struct shot *shot = &sequence->shots[0];
+    bool *moved = memory_zeroed(shot->scene.object_count, sizeof *moved);
+    bool posed = shot->scene.any_animated && frames->sequence != SEQUENCE_TURNTABLE;
+    for (size_t i = 0; posed && i < shot->scene.object_count; i++)
+        moved[i] = shot->setting.objects[i].model && has_moved(sequence, i);
+    for (int i = 0; i < 2 && frames->sequence == SEQUENCE_LIST; i++) {
+        const struct job_frame *frame = &frames->list[i ? index : 0];
+        for (size_t k = 0; k < frame->change_count; k++)
+            moved[frame->changes[k].place] = has_moved(sequence, frame->changes[k].place);
+    }
+    return moved;
 }
 
 const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size_t index,

@@ -1,17 +1,17 @@
 /* A job's frames: how many there are, what each one shows, and from where. */
 #pragma once
 
+#include "protocol/job_frames.h"
 #include "renderer/scene/camera.h"
 #include "renderer/scene/object_bounds.h"
 
-/* One frame's scene. It serves later frames too, as long as they change no object. */
+/* One frame's scene. For another frame, only the objects that differ are built anew. */
 struct shot {
     struct job_scene setting;
     struct scene scene;
     struct view view;
     bool built;
-    bool as_in_job; /* no frame has changed its objects */
-    struct arena arena;
+    struct frame_objects objects;
 };
 
 struct sequence_state {
@@ -31,6 +31,10 @@ struct sequence_state {
  * ERROR_MISSING_FILES after noting all that is wanted. Release it whether or not this succeeds. */
 bool sequence_open(struct sequence_state *sequence, struct error *err);
 void sequence_release(struct sequence_state *sequence);
+
+/* For each object, whether its id or bounds in frame `index` differ from those in the first, which
+ * `latest_bounds` then has. That frame must be in shots[0]. The caller frees the list. */
+bool *sequence_moved_objects(struct sequence_state *sequence, size_t index);
 
 /* Sets up frame `index` in shots[slot]. */
 const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size_t index,

@@ -1,5 +1,7 @@
 #include "renderer/scene/view.h"
 
+#include "base/simd.h"
+
 #include <cjson/cJSON.h>
 
 struct mat4 view_projection(const struct view *view)
@@ -56,13 +58,13 @@ static struct box include_projected(struct box pixels, const struct view *view, 
                                     view->cy + 0.5 - view->fy * point.y / spread, -point.z));
 }
 
-struct rect view_box_rect(const struct view *view, struct box box, const struct mat4 *to_view)
+/* Of the part beyond the near plane: corners there, and where edges pass through that plane. */
+static struct box project_clipped(const struct view *view, struct box box,
+                                  const struct mat4 *to_view, double near_z)
 {
     struct vec3 corners[8];
     for (int i = 0; i < 8; i++)
         corners[i] = mat4_point(to_view, box_corner(box, i));
-    /* The part beyond the near plane: corners there, and where edges pass through that plane. */
-    double near_z = -view->near * (view->ortho_height ? 1 : 0.999);
     struct box pixels = box_empty();
     for (int i = 0; i < 8; i++) {
         struct vec3 from = corners[i];
@@ -78,12 +80,57 @@ struct rect view_box_rect(const struct view *view, struct box box, const struct 
             pixels = include_projected(pixels, view, vec3(crossing.x, crossing.y, near_z));
         }
     }
+    return pixels;
+}
+
+/* The same for a box that lies wholly beyond it, as most do: without branches, and with x and y
+ * side by side. */
+static struct box project_whole(const struct view *view, struct box box, const struct mat4 *to_view,
+                                struct span z)
+{
+    const f64x2 focal = {view->fx, view->fy};
+    f64x2 least = {INFINITY, INFINITY}, most = -least;
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++) {
+        const double(*m)[4] = to_view->m;
+        struct vec3 corner = box_corner(box, i);
+        f64x2 across = (f64x2){m[0][0], m[1][0]} * corner.x + (f64x2){m[0][1], m[1][1]} * corner.y +
+                       (f64x2){m[0][2], m[1][2]} * corner.z + (f64x2){m[0][3], m[1][3]};
+        double depth = -(vec3_dot(VEC3_OF(m[2]), corner) + m[2][3]);
+        f64x2 offset = focal * across / (view->ortho_height ? 1 : depth);
+        least = f64x2_lesser(least, offset);
+        most = f64x2_greater(most, offset);
+    }
+    double x = view->cx + 0.5, y = view->cy + 0.5;
+    return (struct box){vec3(x + least[0], y - most[1], -z.most),
+                        vec3(x + most[0], y - least[1], -z.least)};
+}
+
+/* floor(value) - 1, within 0 to `size`. */
+static int pixel_before(double value, int size)
+{
+    return (int)clamp(value, 1, size + 1) - 1;
+}
+
+/* ceil(value) + 1, the same. */
+static int pixel_after(double value, int size)
+{
+    value = clamp(value, -1, size - 1);
+    return (int)value + ((int)value < value) + 1;
+}
+
+struct rect view_box_rect(const struct view *view, struct box box, const struct mat4 *to_view)
+{
+    double near_z = -view->near * (view->ortho_height ? 1 : 0.999);
+    struct span z = box_span(box, to_view->m[2]);
+    struct box pixels = z.most <= near_z && !box_is_empty(box)
+                            ? project_whole(view, box, to_view, z)
+                            : project_clipped(view, box, to_view, near_z);
     if (box_is_empty(pixels) || pixels.min.z > view->far)
         return (struct rect){0};
-    return (struct rect){(int)clamp(floor(pixels.min.x) - 1, 0, view->width),
-                         (int)clamp(floor(pixels.min.y) - 1, 0, view->height),
-                         (int)clamp(ceil(pixels.max.x) + 1, 0, view->width),
-                         (int)clamp(ceil(pixels.max.y) + 1, 0, view->height)};
+    return (struct rect){
+        pixel_before(pixels.min.x, view->width), pixel_before(pixels.min.y, view->height),
+        pixel_after(pixels.max.x, view->width), pixel_after(pixels.max.y, view->height)};
 }
 
 struct mat4 pose_swap_axes(const struct mat4 *pose)

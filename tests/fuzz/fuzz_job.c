@@ -23,9 +23,9 @@ static void check_job(const struct job *job, struct bytes upload, const struct l
     assert(job->width > 0 && (uint64_t)job->width <= limits->image_side);
     assert(job->height > 0 && (uint64_t)job->height <= limits->image_side);
     assert(job->output_count > 0 && job->frames.count <= limits->frames);
-    struct arena arena = {0};
+    struct frame_objects kept = {0};
     for (size_t frame = 0; frame < job->frames.count && frame < FRAMES_CHECKED; frame++) {
-        struct job_scene scene = job_frame_scene(job, frame, &arena);
+        struct job_scene scene = job_frame_scene(job, frame, &kept);
         for (size_t i = 0; i < scene.object_count; i++) {
             const struct job_object *object = &scene.objects[i];
             assert(!!object->model + !!object->mesh + object->shape.given == 1);
@@ -34,6 +34,8 @@ static void check_job(const struct job *job, struct bytes upload, const struct l
         for (size_t i = 0; i < camera->fit_count; i++)
             assert(camera->fit[i] < scene.object_count);
     }
+    frame_objects_release(&kept);
+    struct arena arena = {0};
     struct file_set *files = files_create(job, fuzz_uploads(upload, upload), limits);
     for (size_t i = 0; i < job->scene.object_count; i++)
         if (job->scene.objects[i].mesh)

@@ -20,7 +20,7 @@
 
 static struct job job;
 static struct error err;
-static struct arena scratch;
+static struct frame_objects scratch;
 
 /* Apostrophes stand for double quotes. */
 static bool parse_within(const struct limits *limits, const char *text)
@@ -44,7 +44,7 @@ static int release(void **state)
 {
     (void)state;
     job_release(&job);
-    arena_release(&scratch);
+    frame_objects_release(&scratch);
     return 0;
 }
 
