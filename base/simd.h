@@ -1,5 +1,5 @@
-/* Portable vectors for the few loops that touch every pixel. They are explicit because GCC does
- * not vectorise such loops at -O2. */
+/* Portable vectors for the few loops that touch every pixel or vertex. They are explicit because
+ * GCC does not vectorise such loops at -O2. */
 #pragma once
 
 #include <stdint.h>
@@ -25,6 +25,50 @@ typedef double f64x2 __attribute__((vector_size(16)));
 /* Never pass these by value: how that is done depends on AVX. */
 typedef int32_t i32x8 __attribute__((vector_size(32)));
 typedef float f32x8 __attribute__((vector_size(32)));
+
+/* For the helpers of a VECTORIZED function, which are otherwise compiled without AVX. */
+#define VECTOR_INLINE static inline __attribute__((always_inline))
+
+#define F32X8_OF(number) ((f32x8){0} + (float)(number))
+
+/* Compilers turn each loop into one instruction. With a NaN, the result is `b`. */
+VECTOR_INLINE f32x8 *f32x8_keep_least(f32x8 *pair)
+{
+    float a[8], b[8];
+    memcpy(a, &pair[0], sizeof a);
+    memcpy(b, &pair[1], sizeof b);
+    for (int i = 0; i < 8; i++)
+        a[i] = a[i] < b[i] ? a[i] : b[i];
+    return memcpy(pair, a, sizeof a);
+}
+
+VECTOR_INLINE f32x8 *f32x8_keep_greatest(f32x8 *pair)
+{
+    float a[8], b[8];
+    memcpy(a, &pair[0], sizeof a);
+    memcpy(b, &pair[1], sizeof b);
+    for (int i = 0; i < 8; i++)
+        a[i] = a[i] > b[i] ? a[i] : b[i];
+    return memcpy(pair, a, sizeof a);
+}
+
+#define F32X8_MIN(a, b) (*f32x8_keep_least((f32x8[]){a, b}))
+#define F32X8_MAX(a, b) (*f32x8_keep_greatest((f32x8[]){a, b}))
+
+static inline int32_t i32x4_or_lanes(i32x4 lanes)
+{
+    lanes |= __builtin_shufflevector(lanes, lanes, 2, 3, 0, 1);
+    return (lanes | __builtin_shufflevector(lanes, lanes, 1, 0, 3, 2))[0];
+}
+
+#define I32X8_OR_LANES(lanes)                                          \
+    i32x4_or_lanes(__builtin_shufflevector(lanes, lanes, 0, 1, 2, 3) | \
+                   __builtin_shufflevector(lanes, lanes, 4, 5, 6, 7))
+
+static inline f32x4 f32x4_abs(f32x4 value)
+{
+    return (f32x4)((i32x4)value & INT32_MAX);
+}
 
 /* `mask` is the result of a comparison. */
 static inline i16x8 i16x8_select(i16x8 mask, i16x8 yes, i16x8 no)

@@ -106,6 +106,11 @@ void tasks_wait(struct task_pool *pool, struct task_batch *batch)
 
 void tasks_run(struct task_pool *pool, task_function *function, void *context, size_t count)
 {
+    if (!pool) {
+        for (size_t i = 0; i < count; i++)
+            function(context, i);
+        return;
+    }
     struct task_batch batch;
     tasks_start(pool, &batch, function, context, count);
     tasks_wait(pool, &batch);

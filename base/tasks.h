@@ -1,5 +1,5 @@
-/* A worker's pool of threads, for decoding and encoding. Any thread may start and wait, a task
- * included. Batches run in the order in which they were started. */
+/* A worker's pool of threads, for decoding, culling and encoding. Any thread may start and wait, a
+ * task included. Batches run in the order in which they were started. */
 #pragma once
 
 #include <stddef.h>
@@ -29,5 +29,5 @@ void tasks_start(struct task_pool *pool, struct task_batch *batch, task_function
 /* Helps with the batch until it is finished. A zeroed batch is finished. */
 void tasks_wait(struct task_pool *pool, struct task_batch *batch);
 
-/* Starts and waits. */
+/* Starts and waits. Without a pool, this thread does it all. */
 void tasks_run(struct task_pool *pool, task_function *function, void *context, size_t count);

@@ -139,7 +139,8 @@ static bool plan_index(struct render_job *open, size_t index, struct plan *plan,
                                    .subject_size = open->subject_size,
                                    .can = &open->renderer->gl.device.can,
                                    .limits = &open->renderer->limits,
-                                   .held_shadows = &open->renderer->shadow_maps.held};
+                                   .held_shadows = &open->renderer->shadow_maps.held,
+                                   .pool = open->renderer->pool};
     if (open->needs.motion && !add_frame_before(open, index, &request, err))
         return false;
     /* A sunny map also makes the normals finer, whichever channel shows them. */

@@ -13,6 +13,9 @@ bool gl_open(struct gl *gl, int device, unsigned threads, struct error *err)
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, gl->draw_framebuffer);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, gl->read_framebuffer);
     glGenVertexArrays(1, &gl->no_vertices);
+    glGenBuffers(1, &gl->index_stream);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, gl->index_stream);
+    glBufferData(GL_COPY_WRITE_BUFFER, STREAMED_INDICES * sizeof(GLuint), NULL, GL_STREAM_DRAW);
     glGenBuffers(UNIFORM_BLOCK_COUNT, gl->uniform_blocks);
     glGenBuffers(STORAGE_COUNT, gl->storage);
     glGenBuffers(1, &gl->instances);

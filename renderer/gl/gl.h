@@ -12,10 +12,12 @@
 enum { UNIFORM_BLOCK_VIEW, UNIFORM_BLOCK_LIGHTS, UNIFORM_BLOCK_COUNT };
 enum storage { STORAGE_LISTS, STORAGE_FRAGMENTS, STORAGE_COUNT };
 enum { SAMPLER_KINDS = 3 * 3 * 2 * 2 * 3, STAND_IN_KINDS = 2 * 2 * 2 };
+enum { STREAMED_INDICES = 3 * 4096 };
 
 struct gl {
     struct device device;
     GLuint draw_framebuffer, read_framebuffer, no_vertices;
+    GLuint index_stream; /* for indices that are drawn once */
     GLuint uniform_blocks[UNIFORM_BLOCK_COUNT];
     GLuint storage[STORAGE_COUNT];
     size_t storage_bytes[STORAGE_COUNT];

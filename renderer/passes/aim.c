@@ -10,10 +10,9 @@ struct view_block {
 struct view aim_view(struct gl *gl, const struct plan *plan, const struct step *step)
 {
     int sample = step->aim.sample, samples = step->aim.samples;
-    int side = (int)lround(sqrt(samples)), row = sample / side, column = sample % side;
     struct view aimed = step->view->view, *view = &aimed;
-    view->cx -= (column * side + row + 0.5) / samples - 0.5;
-    view->cy -= (row * side + side - column - 0.5) / samples - 0.5;
+    view->cx -= aim_point(step->aim).x - 0.5;
+    view->cy -= aim_point(step->aim).y - 0.5;
     struct vec3 corner = view_point_at(view, 0, 0, view->near);
     struct vec3 extent =
         vec3_sub(view_point_at(view, view->width, view->height, view->near), corner);

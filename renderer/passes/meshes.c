@@ -60,6 +60,29 @@ static struct geometry *previous_geometry(const struct run *run, const struct pl
     return then->mesh->vertex_count == now->mesh->vertex_count ? then : now;
 }
 
+static void flush_now_and_then(struct drawing *drawing, size_t indices_drawn)
+{
+    drawing->unflushed += indices_drawn;
+    if (drawing->run->gl->device.can.tuned_for_cpu && drawing->unflushed > INDICES_PER_FLUSH) {
+        glFlush();
+        drawing->unflushed = 0;
+    }
+}
+
+static void draw_kept(struct drawing *drawing, const struct placed_draw *placed,
+                      struct instance_range instance)
+{
+    struct geometry *geometry = placed->draw->shown;
+    struct geometry *previous = previous_geometry(drawing->run, placed);
+    uint32_t indices[STREAMED_INDICES];
+    for (size_t next = 0, count; (count = mesh_pick_indices(geometry->mesh, placed->kept, &next,
+                                                            indices, COUNT_OF(indices)));) {
+        geometry_draw_indices(geometry, previous, drawing->run->gl->index_stream, indices, count,
+                              instance);
+        flush_now_and_then(drawing, count);
+    }
+}
+
 static void draw_runs(struct drawing *drawing, const struct placed_draw *placed,
                       struct instance_range instances)
 {
@@ -68,11 +91,7 @@ static void draw_runs(struct drawing *drawing, const struct placed_draw *placed,
     for (size_t i = 0; i < (placed->runs ? placed->run_count : 1); i++) {
         struct index_run run = placed->runs ? placed->runs[i] : geometry_whole(geometry);
         geometry_draw(geometry, previous, run, instances);
-        drawing->unflushed += run.count * instances.count;
-        if (drawing->run->gl->device.can.tuned_for_cpu && drawing->unflushed > INDICES_PER_FLUSH) {
-            glFlush();
-            drawing->unflushed = 0;
-        }
+        flush_now_and_then(drawing, run.count * instances.count);
     }
 }
 
@@ -139,7 +158,10 @@ static void draw_call(struct drawing *drawing, const struct mesh_call *call,
                        call->placed->draw->surface->material.alpha_mode == ALPHA_MASK;
     if (each_sample)
         glEnable(GL_SAMPLE_SHADING_OES);
-    draw_instances(drawing, call->placed, instances);
+    if (call->placed->kept)
+        draw_kept(drawing, call->placed, instances);
+    else
+        draw_instances(drawing, call->placed, instances);
     if (each_sample)
         glDisable(GL_SAMPLE_SHADING_OES);
 }

@@ -37,7 +37,7 @@ static struct likeness likeness_of(const struct placed_draw *placed)
     const struct draw *draw = placed->draw;
     /* With motion, an instance has its previous matrix in the place of its own factors. */
     return (struct likeness){
-        .geometry = placed->runs ? (const void *)placed : draw->shown,
+        .geometry = placed->runs || placed->kept ? (const void *)placed : draw->shown,
         .previous_geometry = placed->before ? placed->before->shown : NULL,
         .surface = placed->before ? draw->surface : draw->surface->family,
         .mirrored = draw->mirrored,
@@ -125,6 +125,8 @@ static struct batch_list collect(const struct batching *batching, const struct d
         items += batching->batches[i + 1].count;
     }
     for (size_t i = 0; i < draws->count; i++) {
+        if (!joined[i])
+            continue;
         struct batch *batch = &list.items[joined[i] - 1];
         batch->items[batch->count++] = draws->items[i];
     }
@@ -144,8 +146,9 @@ struct batch_list batches_of(const struct draw_list *draws, enum batch_order ord
     struct grid grid = order == BATCHES_IN_ORDER ? grid_for(draws) : (struct grid){0};
     batch_number *joined = memory_resize(NULL, draws->count, sizeof *joined);
     for (size_t i = 0; i < draws->count; i++)
-        joined[i] = grid.cells ? join_in_order(&batching, &grid, draws->items[i])
-                               : join(&batching, draws->items[i], 1);
+        joined[i] = placed_is_unseen(draws->items[i]) ? 0
+                    : grid.cells ? join_in_order(&batching, &grid, draws->items[i])
+                                 : join(&batching, draws->items[i], 1);
     struct batch_list list = collect(&batching, draws, joined, arena);
     free(joined);
     free(grid.cells);

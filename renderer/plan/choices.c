@@ -1,6 +1,7 @@
 #include "renderer/plan/choices.h"
 
 #include "base/memory.h"
+#include "renderer/plan/cull_choice.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -90,6 +91,16 @@ static void choose_depth_first(struct plan *plan)
     note(plan, "depth first", against ? "no" : "yes", against ? against : "many maps overlap");
 }
 
+static void choose_culling(struct plan *plan)
+{
+    struct sample_pattern samples = samples_of(plan);
+    const char *against = reason_against_culling(plan, &samples);
+    if (!against)
+        plan->culling = samples;
+    note(plan, "culling", against ? "by bounding boxes" : "of each triangle, at the samples",
+         against ? against : "there are many triangles for so few samples");
+}
+
 static int choose_band_rows(struct plan *plan)
 {
     enum { MOST_WHOLE_PIXELS = 4096 * 4096, BAND_ROWS = 512 };
@@ -107,6 +118,7 @@ int choose_for_frame(struct plan *plan)
 {
     choose_layout(plan);
     choose_sampling(plan);
+    choose_culling(plan);
     choose_depth_first(plan);
     return choose_band_rows(plan);
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sort.h"
+#include "renderer/plan/cull.h"
 
 #include <stdlib.h>
 
@@ -64,8 +65,55 @@ static void append(struct draw_list *list, const struct placed_draw *placed)
     list->covered = rect_union(list->covered, placed->rect);
 }
 
+/* Blended parts are drawn in other ways, which need not look at the same samples. */
+static bool is_culled_by_triangle(const struct draw *draw, const struct sample_pattern *culling)
+{
+    return culling->count && mesh_is_worth_culling(draw->shown->mesh) &&
+           !draw_has_blended_parts(draw);
+}
+
+/* A wall is drawn whole, but may hide much. */
+static bool is_large_occluder(const struct placed_draw *placed, const struct view *view)
+{
+    return draw_occludes(placed->draw) &&
+           rect_area(placed->rect) * 16 >= (double)view->width * view->height;
+}
+
+/* A draw that keeps no triangle stays in the list, so that the frame's shaders stay the same. */
+static void keep_visible_triangles(struct view_draws *draws, const struct plan_request *request,
+                                   const struct view *view, const struct sample_pattern *culling,
+                                   struct arena *arena)
+{
+    struct draw_list *list = &draws->opaque;
+    struct cull_item *items = memory_resize(NULL, list->count, sizeof *items);
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        const struct placed_draw *placed = list->items[i];
+        if (is_culled_by_triangle(placed->draw, culling) || is_large_occluder(placed, view))
+            items[count++] =
+                (struct cull_item){placed->draw, &placed->model_view, NULL, placed->rect};
+    }
+    cull_triangles(items, count, request, view, culling, arena);
+    list->covered = (struct rect){0};
+    for (size_t i = 0, next = 0; i < list->count; i++) {
+        struct placed_draw *placed = (struct placed_draw *)list->items[i];
+        const struct cull_item *item =
+            next < count && items[next].draw == placed->draw ? &items[next++] : NULL;
+        if (item && is_culled_by_triangle(placed->draw, culling)) {
+            placed->kept = item->kept;
+            placed->rect = item->rect;
+        }
+        if (!rect_is_empty(placed->rect))
+            list->covered = rect_union(list->covered, placed->rect);
+    }
+    draws->covered =
+        draws->blended.count ? rect_union(list->covered, draws->blended.covered) : list->covered;
+    free(items);
+}
+
 struct view_draws draws_for_view(const struct plan_request *request, const struct survey *survey,
-                                 const struct view *view, struct arena *arena)
+                                 const struct view *view, const struct sample_pattern *culling,
+                                 struct arena *arena)
 {
     const struct scene *scene = request->scene;
     struct view_draws draws = {
@@ -87,7 +135,8 @@ struct view_draws draws_for_view(const struct plan_request *request, const struc
         /* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
         placed->order = -box_span(draw->geometry->mesh->bounds, placed->model_view.m[2]).least;
         /* A GPU draws a whole mesh faster than we could choose its parts. */
-        if (request->can->tuned_for_cpu && mesh_cluster_count(draw->shown->mesh))
+        if (request->can->tuned_for_cpu && mesh_is_worth_culling(draw->shown->mesh) &&
+            !is_culled_by_triangle(draw, culling))
             keep_clusters_in_view(placed, view, arena);
         if (rect_is_empty(placed->rect))
             continue;
@@ -99,5 +148,7 @@ struct view_draws draws_for_view(const struct plan_request *request, const struc
     }
     sort_list(&draws.opaque);
     sort_list(&draws.blended);
+    if (culling->count)
+        keep_visible_triangles(&draws, request, view, culling, arena);
     return draws;
 }

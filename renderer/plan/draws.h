@@ -1,6 +1,7 @@
 /* What a view draws, and in which order. */
 #pragma once
 
+#include "renderer/plan/cull_screen.h"
 #include "renderer/plan/survey.h"
 
 struct placed_draw {
@@ -11,7 +12,13 @@ struct placed_draw {
     double order;
     struct index_run *runs; /* the parts of its mesh to draw; NULL for all of it */
     size_t run_count;
+    const uint64_t *kept; /* unless NULL, the triangles to draw: see cull.h */
 };
+
+static inline bool placed_is_unseen(const struct placed_draw *placed)
+{
+    return placed->kept && rect_is_empty(placed->rect);
+}
 
 struct draw_list {
     const struct placed_draw **items;
@@ -27,4 +34,5 @@ struct view_draws {
 
 /* `view` is the request's own, or a band of it. The result lives in `arena`. */
 struct view_draws draws_for_view(const struct plan_request *request, const struct survey *survey,
-                                 const struct view *view, struct arena *arena);
+                                 const struct view *view, const struct sample_pattern *culling,
+                                 struct arena *arena);

@@ -17,7 +17,8 @@ static bool plan_views(struct plan *plan, int rows, struct string_set *warnings,
         view->view = *whole;
         view->view.cy -= view->top;
         view->view.height = whole->height - view->top < rows ? whole->height - view->top : rows;
-        view->draws = draws_for_view(&plan->given, &plan->survey, &view->view, &plan->arena);
+        view->draws =
+            draws_for_view(&plan->given, &plan->survey, &view->view, &plan->culling, &plan->arena);
         if (!lights_sort(&view->lights, &plan->given, &view->view, &plan->arena, warnings, err))
             return false;
         choose_for_view(plan, view, warnings);

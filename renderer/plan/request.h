@@ -21,6 +21,7 @@ struct plan_request {
     const struct abilities *can;
     const struct limits *limits;
     const struct held_shadows *held_shadows;
+    struct task_pool *pool;
 };
 
 /* The sphere that `light_volume` is. */

@@ -97,3 +97,13 @@ void geometry_draw(struct geometry *geometry, struct geometry *previous, struct 
         glBindVertexBuffer(ATTRIBUTE_COUNT, 0, 0, 0);
     }
 }
+
+void geometry_draw_indices(struct geometry *geometry, struct geometry *previous, uint32_t stream,
+                           const uint32_t *indices, size_t count, struct instance_range instances)
+{
+    bind(geometry);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, stream);
+    glBufferSubData(GL_ELEMENT_ARRAY_BUFFER, 0, (GLsizeiptr)(count * sizeof *indices), indices);
+    geometry_draw(geometry, previous, (struct index_run){0, count}, instances);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, geometry->buffers->indices);
+}

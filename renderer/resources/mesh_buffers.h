@@ -16,3 +16,7 @@ struct instance_range {
  * NULL, are at location ATTRIBUTE_COUNT, and the instance follows. */
 void geometry_draw(struct geometry *geometry, struct geometry *previous, struct index_run run,
                    struct instance_range instances);
+
+/* The same with other indices than the mesh's own. They pass through the buffer `stream`. */
+void geometry_draw_indices(struct geometry *geometry, struct geometry *previous, uint32_t stream,
+                           const uint32_t *indices, size_t count, struct instance_range instances);

@@ -2,12 +2,19 @@
 
 #include "base/memory.h"
 
-enum { CLUSTER_INDICES = 3 * 64, FEWEST_CLUSTERS = 8 };
+#include <string.h>
+
+enum { CLUSTER_INDICES = 3 * CLUSTER_TRIANGLES, FEWEST_CLUSTERS = 8 };
 
 size_t mesh_cluster_count(const struct mesh *mesh)
 {
     size_t count = (mesh->index_count + CLUSTER_INDICES - 1) / CLUSTER_INDICES;
-    return mesh->topology == TOPOLOGY_TRIANGLES && count >= FEWEST_CLUSTERS ? count : 0;
+    return mesh->topology == TOPOLOGY_TRIANGLES ? count : 0;
+}
+
+bool mesh_is_worth_culling(const struct mesh *mesh)
+{
+    return mesh_cluster_count(mesh) >= FEWEST_CLUSTERS;
 }
 
 struct cluster *mesh_clusters(const struct mesh *mesh)
@@ -23,4 +30,16 @@ struct cluster *mesh_clusters(const struct mesh *mesh)
         cluster->bounds = box_include(cluster->bounds, VEC3_OF(positions + 3 * vertex));
     }
     return clusters;
+}
+
+size_t mesh_pick_indices(const struct mesh *mesh, const uint64_t *picked, size_t *next,
+                         uint32_t *indices, size_t capacity)
+{
+    size_t count = 0, end = mesh_cluster_count(mesh);
+    for (; *next < end && count + CLUSTER_INDICES <= capacity; ++*next) {
+        const uint32_t *own = mesh->indices + *next * CLUSTER_INDICES;
+        for (uint64_t bits = picked[*next]; bits; bits &= bits - 1, count += 3)
+            memcpy(indices + count, own + 3 * (size_t)__builtin_ctzll(bits), 3 * sizeof *own);
+    }
+    return count;
 }

@@ -1,0 +1,22 @@
+/* Finds the triangles that cannot change a sample: those that cover none, face away or are hidden.
+ * llvmpipe spends longer on learning that of one triangle than this does on a dozen. */
+#pragma once
+
+#include "renderer/plan/cull_screen.h"
+#include "renderer/plan/request.h"
+
+struct cull_item {
+    const struct draw *draw; /* of triangles */
+    const struct mat4 *model_view;
+
+    const uint64_t *kept; /* a bit for each triangle, in a word for each cluster */
+    struct rect rect;     /* the pixels that those may cover; it comes in as a loose bound */
+};
+
+/* Whether nothing shows through its triangles. */
+bool draw_occludes(const struct draw *draw);
+
+/* It is fastest with the items from front to back. `kept` lives in `arena`. */
+void cull_triangles(struct cull_item *items, size_t count, const struct plan_request *request,
+                    const struct view *view, const struct sample_pattern *samples,
+                    struct arena *arena);
