@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import importlib
 import json
+import math
 import multiprocessing
 import os
 import resource
@@ -11,12 +12,12 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 
 from bare_client import Client, Json, Refusal, fresh_daemon, render_request
+from warm_job import milliseconds, single_frames, warm_job
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("DEFERD_BUILD", ROOT / "build"))
@@ -34,14 +35,14 @@ VARIANTS: dict[str, Json] = {
     "tiled": {"settings": {"lighting": "tiled"}},
     "volumes": {"settings": {"lighting": "volumes"}},
     "python": {},
-    "crowd": {},
+    "busy-server": {},
 }
 EXTRA_ROWS = [
     "thumbnail+samples-4",
     *(f"lights-4+{variant}" for variant in ("blur-8", "blur-64", "ssao")),
     *(f"lights-{count}+volumes" for count in (4, 64, 1024)),
     "thumbnail+python",
-    "thumbnail+crowd",
+    "thumbnail+busy-server",
 ]
 
 
@@ -58,11 +59,12 @@ class Row:
     speed_up: float | None = None
     peer: str = ""
     stage_ms: dict[str, float] = field(default_factory=dict)
+    method: str = ""
     note: str = ""
 
 
 COLUMNS = {  # a member of Row: its heading and its decimals
-    "ms": ("ms", 1),
+    "ms": ("ms", 2),
     "of_plain": ("/plain", 2),
     "streamed_fps": ("stream/s", 1),
     "png_kb": ("PNG KB", 0),
@@ -73,12 +75,6 @@ COLUMNS = {  # a member of Row: its heading and its decimals
 }
 
 
-def milliseconds(action: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    action()
-    return 1000 * (time.perf_counter() - start)
-
-
 def job_named(name: str) -> Json:
     workload, _, variant = name.partition("+")
     job = importlib.import_module("workloads").job(workload)
@@ -86,14 +82,12 @@ def job_named(name: str) -> Json:
     return {**job, **changes, "settings": {**job["settings"], **changes.get("settings", {})}}
 
 
-def single_frames(job: Json) -> list[Json]:
-    rest = {key: value for key, value in job.items() if key != "frames"}
-    return [{**rest, **frame} for frame in job["frames"]]
-
-
 def record_images(row: Row, images: dict[str, bytes], out: Path) -> None:
+    suffix = ".png" if all(file.startswith(b"\x89PNG") for file in images.values()) else ".npy"
     for channel, file in images.items():
-        (out / f"{row.name}-{channel}.png").write_bytes(file)
+        (out / f"{row.name}-{channel}{suffix}").write_bytes(file)
+    if suffix != ".png":
+        return
     size = sum(map(len, images.values()))
     row.png_kb = size / 1000
     with contextlib.suppress(ImportError):  # all else needs only the standard library
@@ -102,46 +96,25 @@ def record_images(row: Row, images: dict[str, bytes], out: Path) -> None:
         row.of_libpng = size / sum(map(level_1_bytes, images.values()))
 
 
-class WarmJob:
-    """A job on a daemon that has rendered it once, and the times of its frames since."""
-
-    def __init__(self, client: Client, job: Json) -> None:
-        files, self.images = client.warm_up(single_frames(job)[0])
-        self.client = client
-        self.job: Json = {**job, "files": files}
-        self.times: list[float] = []
-        self.stages: list[dict[str, float]] = []
-
-    def time_each_frame(self) -> None:
-        for request in [render_request(single) for single in single_frames(self.job)]:
-            start = time.perf_counter()
-            done = self.client.exchange(request)[1]
-            self.times.append(1000 * (time.perf_counter() - start))
-            self.stages.append(done["stats"]["stage_ms"])
-
-    def streamed_fps(self, rounds: int) -> float:
-        frames = self.job["frames"] * rounds
-        stream = partial(self.client.exchange, render_request({**self.job, "frames": frames}))
-        return 1000 * len(frames) / milliseconds(stream)
-
-
 def measure_warm(row: Row, job: Json, args: argparse.Namespace) -> None:
     """A variant takes turns with its plain workload, so that the machine's drift cancels."""
     workload, _, variant = row.name.partition("+")
+    steps = importlib.import_module("workloads").steps(workload)
     with contextlib.ExitStack() as stack:
         runs = [
-            WarmJob(stack.enter_context(fresh_daemon(BUILD)), each)
+            warm_job(stack.enter_context(fresh_daemon(BUILD)), each, steps)
             for each in ([job, job_named(workload)] if variant else [job])
         ]
         for run in runs * args.rounds:
-            run.time_each_frame()
+            run.time_round()
         run = runs[0]
         row.ms = statistics.median(run.times)
         if variant:
             row.of_plain = statistics.median(run.times) / statistics.median(runs[1].times)
         for key in run.stages[0]:
             row.stage_ms[key] = statistics.median(stage.get(key, 0) for stage in run.stages)
-        row.streamed_fps = run.streamed_fps(args.rounds)
+        row.method, row.note = run.method, run.remark()
+        row.streamed_fps = run.streamed_fps(math.ceil(args.stream / len(run.frames)) or args.rounds)
         row.peak_mb = run.client.peak_megabytes()
     record_images(row, run.images, args.out)
 
@@ -153,6 +126,7 @@ def measure_cold(row: Row, job: Json, args: argparse.Namespace) -> None:
     text = json.dumps(single_frames(job)[0]).encode()
     run = partial(subprocess.run, command, input=text, check=True)
     row.ms = statistics.median([milliseconds(run) for _ in range(1 + COLD_RUNS)][1:])
+    row.method = "a process for each frame"
     record_images(row, {"color": picture.read_bytes()}, args.out)
 
 
@@ -169,7 +143,7 @@ def measure_python(row: Row, job: Json, args: argparse.Namespace) -> None:
     row.note = f"the Python client adds {statistics.median(b - a for a, b in pairs):.2f} ms"
 
 
-def measure_crowd(row: Row, job: Json, args: argparse.Namespace) -> None:
+def measure_busy_server(row: Row, job: Json, args: argparse.Namespace) -> None:
     """Small jobs and `status`, beside idle connections, a stalled reader and a long job."""
     most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
@@ -214,7 +188,7 @@ def measure_clients(row: Row, job: Json, args: argparse.Namespace) -> None:
             row.streamed_fps = len(times) / (time.monotonic() - start)
         row.ms = statistics.median(times)
         row.peak_mb = client.peak_megabytes()
-    row.note = f"{args.clients} clients at once, one frame a job"
+    row.method = f"{args.clients} clients at once, one frame a job"
     record_images(row, images, args.out)
 
 
@@ -233,7 +207,7 @@ def add_fastest_peer(row: Row, args: argparse.Namespace) -> None:
 
 def measure(name: str, args: argparse.Namespace) -> Row:
     row = Row(name)
-    special = {"cold": measure_cold, "python": measure_python, "crowd": measure_crowd}
+    special = {"cold": measure_cold, "python": measure_python, "busy-server": measure_busy_server}
     method = special.get(name.split("+")[-1], measure_clients if args.clients else measure_warm)
     try:
         method(row, job_named(name), args)
@@ -246,15 +220,15 @@ def measure(name: str, args: argparse.Namespace) -> Row:
 
 
 def table_line(name: str, cells: list[str]) -> str:
-    return f"{name:<22}" + "".join(f"{cell:>9}" for cell in cells)
+    return f"{name:<24}" + "".join(f"{cell:>9}" for cell in cells)
 
 
 def print_row(row: Row) -> None:
     values = [(getattr(row, key), decimals) for key, (_, decimals) in COLUMNS.items()]
     cells = ["-" if value is None else f"{value:.{decimals}f}" for value, decimals in values]
     print(f"{table_line(row.name, cells)}  {row.peer}".rstrip())
-    stages = ", ".join(f"{stage} {ms:.1f}" for stage, ms in row.stage_ms.items())
-    for remark in filter(None, [stages, row.note]):
+    stages = ", ".join(f"{stage} {ms:.2f}" for stage, ms in row.stage_ms.items())
+    for remark in filter(None, [stages, "; ".join(filter(None, [row.method, row.note]))]):
         print(f"    {remark}")
     sys.stdout.flush()
 
@@ -267,6 +241,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--peers", type=Path, metavar="INSTALL_DIR", help="also run the peers installed there")
     add("--peer", action="append", default=[], help="only this peer; may be repeated")
     add("--rounds", type=int, default=1, help="passes over each workload's frames (1)")
+    add("--stream", type=int, default=0, metavar="N", help="stream at least N frames in one job")
     add("--clients", type=int, metavar="N", help="measure the throughput of N clients instead")
     add("--seconds", type=float, default=4, help="the length of a run with --clients (4)")
     add("--out", type=Path, default=ROOT / "out/bench", help="for first frames and bench.json")
