@@ -256,6 +256,7 @@ struct job_output {
     enum format format;           /* one that applies to the channel */
     enum space space;             /* if the channel has one */
     struct optional_vector range; /* black point, white point: distinct, in either order */
+    bool stack;                   /* the format is then npy */
 };
 
 /* Frames */
@@ -315,6 +316,7 @@ struct job {
     const struct job_output *outputs;
     size_t output_count;
     struct job_frames frames;
+    bool has_transparent_frame;
     struct optional_number test_tolerance;
 
     struct string_set file_names;     /* the keys of `files` */

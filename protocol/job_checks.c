@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "protocol/field_messages.h"
+#include "protocol/job_stacks.h"
 #include "protocol/job_warnings.h"
 
 #include <ctype.h>
@@ -362,6 +363,11 @@ bool check_output(struct field_reader *reader, const cJSON *json, void *target)
                       "an output's name becomes a file name: it cannot start with a dot, hold a "
                       "slash or a control character, or be longer than %d bytes",
                       LONGEST_OUTPUT_NAME);
+    if (output->stack && !cJSON_HasObjectItem(json, "format"))
+        output->format = FORMAT_NPY;
+    if (output->stack && output->format != FORMAT_NPY)
+        return REFUSE(reader, spelt(json, "stack"), "only npy can be stacked, not %s",
+                      format_names[output->format]);
     if (!format_takes(output->format, channel))
         return refuse_format(reader, spelt(json, "format"), output);
     if (output->range.given && output->range.value[0] == output->range.value[1])
@@ -495,5 +501,7 @@ bool check_job(struct field_reader *reader, const cJSON *json, void *target)
         job->output_count = 1;
     }
     job_warn_about_unused(job);
-    return check_frame_bytes(reader, json, job);
+    job->has_transparent_frame = job_find_transparent_frame(job);
+    return check_frame_bytes(reader, json, job) &&
+           job_check_stack_bytes(job, job->frames.count, reader->limits, reader->err);
 }

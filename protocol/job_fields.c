@@ -355,6 +355,8 @@ static const struct field output_fields[] = {
      .absent = "the channel's own", .only_if = has_space, .strict = true},
     {"range", "The values that a png shows as black and as white", FIELD_VECTOR, OPTIONAL(range),
      .length = 2, .absent = "suits the channel"},
+    {"stack", "One npy array for all frames, with the frame as its first axis", FIELD_BOOL,
+     AT(stack)},
     {"name", "Unique; clients name files after it", FIELD_TEXT, AT(name),
      .pattern = "^[^./\\\\\\x00-\\x1f\\x7f][^/\\\\\\x00-\\x1f\\x7f]*$", .absent = "the channel"},
 };

@@ -30,6 +30,7 @@
     X(post_effects, 64, "post effects in a job")                                 \
     X(outputs, 64, "outputs of a frame")                                         \
     X(frame_bytes, 2048 * MIB, "all outputs of a frame before they are encoded") \
+    X(stack_bytes, 512 * MIB, "stacked outputs of a job, and of all jobs")       \
     X(vertices, 200000000, "vertices drawn in a frame, counting every instance") \
     X(draws, 1000000, "meshes drawn in a frame, counting every instance")        \
     X(geometry_bytes, 2048 * MIB, "decoded geometry of a model, and of a job")   \

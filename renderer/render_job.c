@@ -20,6 +20,11 @@ struct render_job {
     struct sequence_state sequence;
     double subject_size;      /* of what the first frame shows, for SSAO */
     double load_milliseconds; /* until a frame has reported it */
+    struct {
+        struct view view;
+        enum camera_axes axes;
+        char *json;
+    } last_camera;
 };
 
 static bool measure_subject(struct render_job *open, struct error *err)
@@ -74,6 +79,7 @@ void render_job_close(struct render_job *render_job)
     sequence_release(&render_job->sequence);
     library_release(&render_job->library);
     string_set_release(&render_job->warnings);
+    free(render_job->last_camera.json);
     free(render_job);
 }
 
@@ -165,6 +171,22 @@ cJSON *render_job_describe_plan(struct render_job *render_job, size_t index, str
     return described;
 }
 
+/* To print a camera takes as long as to plan a small frame, and most sequences keep theirs. */
+static const char *print_camera(struct render_job *open, const struct view *view, size_t index)
+{
+    enum camera_axes axes = job_frame_camera(open->job, index)->axes;
+    if (open->last_camera.json && open->last_camera.axes == axes &&
+        view_equals(&open->last_camera.view, view))
+        return open->last_camera.json;
+    cJSON *camera = view_describe(view, axes);
+    free(open->last_camera.json);
+    open->last_camera.json = cJSON_PrintUnformatted(camera);
+    open->last_camera.view = *view;
+    open->last_camera.axes = axes;
+    cJSON_Delete(camera);
+    return open->last_camera.json;
+}
+
 struct rendered_frame *render_job_render(struct render_job *render_job, size_t index,
                                          struct error *err)
 {
@@ -181,14 +203,15 @@ struct rendered_frame *render_job_render(struct render_job *render_job, size_t i
     cJSON *stats = cJSON_CreateObject(), *stage_ms = cJSON_AddObjectToObject(stats, "stage_ms");
     cJSON_AddNumberToObject(stage_ms, "load", render_job->load_milliseconds);
     render_job->load_milliseconds = 0;
-    stopwatch_report(&stopwatch, &renderer->gl, stage_ms);
+    stopwatch_switch(&stopwatch, &renderer->gl, NULL);
     struct rendered_frame *rendered = NULL;
     if (ok) {
         plan_add_stats(&plan, stats);
-        cJSON *camera = view_describe(plan.given.view, job_frame_camera(job, index)->axes);
-        rendered = rendered_frame_start(renderer->pool, &plan, execution.outputs, camera, stats,
-                                        &render_job->warnings);
+        struct frame_facts facts = {index, render_job->sequence.frame_count,
+                                    print_camera(render_job, plan.given.view, index), stats};
+        rendered = rendered_frame_create(renderer->pool, &plan, &execution, facts);
     } else {
+        stopwatch_report(&stopwatch, stage_ms);
         cJSON_Delete(stats);
         for (size_t i = 0; i < job->output_count; i++)
             raster_release(execution.outputs[i]);

@@ -11,7 +11,7 @@ struct render_job *render_job_open(struct renderer *renderer, const struct job *
 
 size_t render_job_frame_count(const struct render_job *render_job);
 
-/* Renders one frame and starts to encode it. A frame depends on the job and `index` alone, so
+/* Gives one frame to the device. A frame depends on the job and `index` alone, so
  * another process can carry on a sequence. Returns NULL on failure; after ERROR_WORKER_FAILED the
  * GL context is not to be trusted, and the process should be replaced. */
 struct rendered_frame *render_job_render(struct render_job *render_job, size_t index,

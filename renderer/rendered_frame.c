@@ -2,47 +2,71 @@
 
 #include "base/memory.h"
 #include "renderer/encode/encode.h"
-#include "renderer/gl/readback.h"
-#include "renderer/plan/plan.h"
+#include "renderer/passes/execute.h"
 
 #include <stdlib.h>
 
 struct rendered_frame {
-    cJSON *camera, *stats;
+    struct task_pool *pool;
+    GLsync fence; /* NULL if the pixels are there already */
+    struct stopwatch stopwatch;
+    char *camera;
+    cJSON *stats;
     struct string_set warnings;
     bool finished;
     size_t output_count;
     struct {
         struct raster raster;
+        struct encode_request request;
         struct encoding *encoding;
     } outputs[];
 };
 
-struct rendered_frame *rendered_frame_start(struct task_pool *pool, const struct plan *plan,
-                                            const struct raster *rasters, cJSON *camera,
-                                            cJSON *stats, const struct string_set *warnings)
+struct rendered_frame *rendered_frame_create(struct task_pool *pool, const struct plan *plan,
+                                             const struct execution *execution,
+                                             struct frame_facts facts)
 {
     const struct job *job = plan->given.job;
-    struct rendered_frame *rendered =
-        memory_zeroed(1, sizeof *rendered + job->output_count * sizeof rendered->outputs[0]);
-    rendered->output_count = job->output_count;
+    bool transparent =
+        plan->given.setting->background.value[3] < 1 && !request_shows_sky(&plan->given);
+    struct rendered_frame *frame =
+        memory_zeroed(1, sizeof *frame + job->output_count * sizeof frame->outputs[0]);
+    frame->pool = pool;
+    frame->fence = execution->gl->device.can.tuned_for_cpu ? NULL : readback_fence();
+    frame->stopwatch = *execution->stopwatch;
+    frame->camera = memory_printf("%s", facts.camera);
+    frame->stats = facts.stats;
+    frame->output_count = job->output_count;
     for (size_t i = 0; i < job->output_count; i++) {
-        struct encode_request request = {.output = job->outputs[i],
-                                         .width = job->width,
-                                         .height = job->height,
-                                         .pixels = rasters[i].pixels,
-                                         .keep_alpha =
-                                             plan->given.setting->background.value[3] < 1 &&
-                                             !request_shows_sky(&plan->given),
-                                         .compression = job->settings.compression};
-        rendered->outputs[i].raster = rasters[i];
-        rendered->outputs[i].encoding = encoding_start(pool, &request);
+        frame->outputs[i].raster = execution->outputs[i];
+        frame->outputs[i].request = (struct encode_request){
+            .output = job->outputs[i],
+            .width = job->width,
+            .height = job->height,
+            .pixels = execution->outputs[i].pixels,
+            /* All frames of a stack have one shape. */
+            .keep_alpha = job->outputs[i].stack ? job->has_transparent_frame : transparent,
+            .compression = job->settings.compression,
+            .frame = facts.index,
+            .frame_count = facts.frame_count};
     }
-    rendered->camera = camera;
-    rendered->stats = stats;
-    for (size_t i = 0; i < warnings->count; i++)
-        string_set_add(&rendered->warnings, warnings->items[i]);
-    return rendered;
+    for (size_t i = 0; i < execution->warnings->count; i++)
+        string_set_add(&frame->warnings, execution->warnings->items[i]);
+    return frame;
+}
+
+bool rendered_frame_is_drawn(const struct rendered_frame *frame)
+{
+    return !frame->fence || readback_has_passed(frame->fence);
+}
+
+bool rendered_frame_collect(struct rendered_frame *frame, struct error *err)
+{
+    bool ok = !frame->fence || readback_wait(frame->fence);
+    for (size_t i = 0; ok && i < frame->output_count; i++)
+        frame->outputs[i].encoding = encoding_start(frame->pool, &frame->outputs[i].request);
+    stopwatch_report(&frame->stopwatch, cJSON_GetObjectItemCaseSensitive(frame->stats, "stage_ms"));
+    return ok || FAIL(err, ERROR_WORKER_FAILED, "the device did not finish the frame");
 }
 
 struct bytes rendered_frame_output(struct rendered_frame *frame, size_t output)
@@ -50,7 +74,7 @@ struct bytes rendered_frame_output(struct rendered_frame *frame, size_t output)
     return encoding_wait(frame->outputs[output].encoding).file;
 }
 
-const cJSON *rendered_frame_camera(const struct rendered_frame *frame)
+const char *rendered_frame_camera(const struct rendered_frame *frame)
 {
     return frame->camera;
 }
@@ -91,7 +115,7 @@ void rendered_frame_destroy(struct rendered_frame *frame)
         encoding_destroy(frame->outputs[i].encoding);
         raster_release(frame->outputs[i].raster);
     }
-    cJSON_Delete(frame->camera);
+    free(frame->camera);
     cJSON_Delete(frame->stats);
     string_set_release(&frame->warnings);
     free(frame);

@@ -2,8 +2,8 @@
  * render_job.h and rendered_frame.h are the rest of its interface.
  *
  * One thread, the one that created the renderer, calls the renderer_* and render_job_* functions.
- * A rendered frame is then encoded on the renderer's own threads while the next one is drawn, and
- * any one thread may call the rendered_frame_* functions, even after the job is closed. */
+ * It may give the device several frames before it collects the first. A collected frame is encoded
+ * on the renderer's own threads, and any one thread may use it, even after the job is closed. */
 #pragma once
 
 #include "protocol/device_report.h"

@@ -24,6 +24,7 @@ struct encoding {
     char *name;
     struct task_pool *pool;
     struct task_batch measuring, writing;
+    bool left_to_waiter;
     struct draft draft;
     int strip_rows;
     struct value_span *spans; /* of each strip, if the picture is ranged */
@@ -117,12 +118,21 @@ struct encoding *encoding_start(struct task_pool *pool, const struct encode_requ
         encoding->spans = memory_zeroed(count, sizeof *encoding->spans);
         tasks_start(pool, &encoding->measuring, measure_strip, encoding, count);
     }
-    tasks_start(pool, &encoding->writing, write_strip, encoding, count);
+    /* To copy one strip takes less time than to wake the pool. */
+    encoding->left_to_waiter =
+        count == 1 && format_rows[request->output.format].content == CONTENT_VALUES;
+    if (!encoding->left_to_waiter)
+        tasks_start(pool, &encoding->writing, write_strip, encoding, count);
     return encoding;
 }
 
 struct encoded encoding_wait(struct encoding *encoding)
 {
+    if (encoding->left_to_waiter) {
+        encoding->left_to_waiter = false;
+        clock_gettime(CLOCK_MONOTONIC, &encoding->start);
+        write_strip(encoding, 0);
+    }
     tasks_wait(encoding->pool, &encoding->writing);
     return (struct encoded){buffer_view(&encoding->draft.file), encoding->warning,
                             encoding->milliseconds};

@@ -10,4 +10,6 @@ struct encode_request {
         *pixels;     /* in the channel's raster type; they stay until the encoding is destroyed */
     bool keep_alpha; /* for color: 4 components, else 3 */
     enum compression compression;
+    /* For a stacked output. Its file is the bytes of all frames, joined in order. */
+    size_t frame, frame_count;
 };

@@ -8,7 +8,7 @@
 
 /* Mapped memory cannot be paged out, so what does not fit goes to the heap. */
 static const size_t most_mapped_bytes = 256 * MIB;
-enum { MOST_BUFFERS = 32 };
+enum { MOST_BUFFERS = 64, NANOSECONDS_IN_SECOND = 1000000000 };
 
 struct mapped_buffer {
     GLuint name;
@@ -65,7 +65,7 @@ static struct mapped_buffer *find_buffer(struct gl *gl, size_t size)
     return found->memory ? found : NULL;
 }
 
-struct raster readback_take(struct gl *gl, const struct target *target)
+struct raster readback_start(struct gl *gl, const struct target *target)
 {
     bool maps = gl->device.can.buffer_storage && !gl->device.can.tuned_for_cpu;
     struct mapped_buffer *buffer = maps ? find_buffer(gl, target_read_bytes(target)) : NULL;
@@ -74,9 +74,38 @@ struct raster readback_take(struct gl *gl, const struct target *target)
     glBindBuffer(GL_PIXEL_PACK_BUFFER, buffer->name);
     target_read_to(target, NULL);
     glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
-    glFinish();
     buffer->lent = true;
     return (struct raster){buffer->memory, &buffer->lent};
+}
+
+struct raster readback_take(struct gl *gl, const struct target *target)
+{
+    struct raster raster = readback_start(gl, target);
+    if (raster.lent)
+        glFinish();
+    return raster;
+}
+
+GLsync readback_fence(void)
+{
+    GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    glFlush();
+    return fence;
+}
+
+bool readback_has_passed(GLsync fence)
+{
+    return glClientWaitSync(fence, 0, 0) != GL_TIMEOUT_EXPIRED;
+}
+
+bool readback_wait(GLsync fence)
+{
+    GLenum status;
+    do /* the front ends a frame that takes too long */
+        status = glClientWaitSync(fence, 0, NANOSECONDS_IN_SECOND);
+    while (status == GL_TIMEOUT_EXPIRED);
+    glDeleteSync(fence);
+    return status != GL_WAIT_FAILED;
 }
 
 void raster_release(struct raster raster)

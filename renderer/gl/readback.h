@@ -14,6 +14,15 @@ struct raster {
 /* The pixels of target_read. */
 struct raster readback_take(struct gl *gl, const struct target *target);
 
+/* The same without waiting for the device: they are there once a later fence has passed. */
+struct raster readback_start(struct gl *gl, const struct target *target);
+
+/* Sends the device all commands so far, and marks their end. */
+GLsync readback_fence(void);
+bool readback_has_passed(GLsync fence);
+/* Deletes the fence. Returns false if the device has failed. */
+bool readback_wait(GLsync fence);
+
 /* Any thread, before the context closes. Accepts a zeroed raster. */
 void raster_release(struct raster raster);
 

@@ -15,10 +15,9 @@ double milliseconds_now(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-/* llvmpipe waits between passes anyway; a GPU must not be made to. */
 static bool uses_queries(const struct gl *gl)
 {
-    return gl->device.can.timer_queries && !gl->device.can.software;
+    return gl->device.can.timer_queries && !gl->device.can.tuned_for_cpu;
 }
 
 void stopwatch_switch(struct stopwatch *watch, const struct gl *gl, const char *stage)
@@ -28,7 +27,7 @@ void stopwatch_switch(struct stopwatch *watch, const struct gl *gl, const char *
     if (watch->running) {
         if (uses_queries(gl))
             glEndQuery(GL_TIME_ELAPSED_EXT);
-        else
+        else if (gl->device.can.tuned_for_cpu) /* llvmpipe waits between passes anyway */
             glFinish();
         watch->laps[watch->lap_count - 1].milliseconds = milliseconds_now() - watch->started;
     }
@@ -46,9 +45,8 @@ void stopwatch_switch(struct stopwatch *watch, const struct gl *gl, const char *
     watch->started = milliseconds_now();
 }
 
-void stopwatch_report(struct stopwatch *watch, const struct gl *gl, cJSON *stage_ms)
+void stopwatch_report(struct stopwatch *watch, cJSON *stage_ms)
 {
-    stopwatch_switch(watch, gl, NULL);
     for (size_t i = 0; i < watch->lap_count; i++) {
         struct lap *lap = &watch->laps[i];
         if (lap->query) {

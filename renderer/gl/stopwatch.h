@@ -22,5 +22,6 @@ void stopwatch_switch(struct stopwatch *watch, const struct gl *gl, const char *
 
 struct cJSON;
 
-/* Stops, adds each stage's total to the object `stage_ms`, and leaves the stopwatch zeroed. */
-void stopwatch_report(struct stopwatch *watch, const struct gl *gl, struct cJSON *stage_ms);
+/* Adds each stage's total to the object `stage_ms`, and leaves the stopwatch zeroed. It must have
+ * been stopped, and this waits until the device has come that far. */
+void stopwatch_report(struct stopwatch *watch, struct cJSON *stage_ms);

@@ -128,8 +128,9 @@ static void attach(GLenum framebuffer, GLenum attachment, const struct target *t
 
 void targets_attach(struct target *const *colors, int count, const struct target *depth)
 {
-    GLint most;
-    glGetIntegerv(GL_MAX_COLOR_ATTACHMENTS, &most);
+    static GLint most; /* a process has one device */
+    if (!most)
+        glGetIntegerv(GL_MAX_COLOR_ATTACHMENTS, &most);
     GLenum attachments[MOST_ATTACHMENTS];
     for (int i = 0; i < MOST_ATTACHMENTS && i < most; i++) {
         attachments[i] = GL_COLOR_ATTACHMENT0 + i;

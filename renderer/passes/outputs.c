@@ -44,8 +44,12 @@ void pass_read(struct run *run)
 {
     const struct target *source = run->reads[ROLE_SOURCE];
     size_t pixels = (size_t)run->view.width * run->view.height;
-    deliver(run, source ? readback_take(run->gl, source)
-                        : (struct raster){.pixels = memory_zeroed(pixels, 4)});
+    if (!source)
+        deliver(run, (struct raster){.pixels = memory_zeroed(pixels, 4)});
+    else if (run->plan->view_count == 1)
+        deliver(run, readback_start(run->gl, source));
+    else /* a band is copied at once */
+        deliver(run, readback_take(run->gl, source));
 }
 
 /* As position_from_depth in shaders/view.glsl, for z alone. */

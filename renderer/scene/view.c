@@ -4,6 +4,17 @@
 
 #include <cjson/cJSON.h>
 
+bool view_equals(const struct view *a, const struct view *b)
+{
+    bool same = a->width == b->width && a->height == b->height &&
+                a->ortho_height == b->ortho_height && a->fx == b->fx && a->fy == b->fy &&
+                a->cx == b->cx && a->cy == b->cy && a->near == b->near && a->far == b->far;
+    for (int row = 0; row < 4; row++)
+        for (int column = 0; column < 4; column++)
+            same &= a->pose.m[row][column] == b->pose.m[row][column];
+    return same;
+}
+
 struct mat4 view_projection(const struct view *view)
 {
     double x_scale = 2 * view->fx / view->width, y_scale = -2 * view->fy / view->height;

@@ -18,6 +18,8 @@ struct view {
     double near, far;
 };
 
+bool view_equals(const struct view *a, const struct view *b);
+
 /* View space to clip space, with depth reversed: 1 at `near` and 0 at `far`. */
 struct mat4 view_projection(const struct view *view);
 

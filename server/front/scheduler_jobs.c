@@ -60,6 +60,7 @@ void ticket_end(struct ticket *ticket, cJSON *reply, const struct error *err)
     client->steps -= ticket->steps;
     ticket->client = NULL;
     scheduler->job_count--;
+    scheduler->stack_bytes -= ticket->stack_bytes;
     if (reply)
         client->calls->end(client, reply, err);
     if (ticket->worker && !ticket->waited_until_ns)

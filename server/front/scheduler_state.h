@@ -44,7 +44,7 @@ struct scheduler {
     struct server *server;
     TAILQ_HEAD(, client) clients, turns; /* all, and those with jobs in the order of their turns */
     struct desk desks[MOST_WORKERS];
-    uint64_t job_serial, client_serial, turn, job_count, backlog;
+    uint64_t job_serial, client_serial, turn, job_count, backlog, stack_bytes;
     bool draining;
     void (*on_idle)(struct server *server);
 };

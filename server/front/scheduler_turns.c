@@ -7,6 +7,7 @@ enum {
     INTERLEAVED_JOBS = 4, /* of one client, for each worker */
     OPEN_JOBS = 16,       /* at a worker; beyond that, paused ones are closed */
     BACKED_UP_BYTES = 4 << 20,
+    RUN_AHEAD_BYTES = 12 << 20,
 };
 
 bool client_is_backed_up(const struct client *client)
@@ -49,10 +50,22 @@ static struct worker *place_new_job(struct scheduler *scheduler, const struct cl
     return suits ? advanced : NULL;
 }
 
+/* A small frame takes a GPU far less time than its step takes to come back, so a job that has its
+ * worker to itself gets more of them in flight. */
+static bool may_run_ahead(const struct ticket *ticket)
+{
+    const struct scheduler *scheduler = ticket->client->scheduler;
+    return !ticket->worker->device.software && ticket->worker->steps < MOST_STEPS &&
+           (ticket->steps + 1) * ticket->frame_bytes <= RUN_AHEAD_BYTES &&
+           ticket->worker->steps == ticket->steps &&
+           scheduler->job_count <= pool_ready_count(scheduler->server->pool);
+}
+
 static bool wants_step(const struct ticket *ticket)
 {
-    return ticket->next_frame < ticket->frame_count && ticket->steps < ticket->window &&
-           has_room(ticket->worker, ticket->client);
+    return ticket->next_frame < ticket->frame_count &&
+           ((ticket->steps < ticket->window && has_room(ticket->worker, ticket->client)) ||
+            may_run_ahead(ticket));
 }
 
 /* An open job holds its assets, so those of stalled readers must not pile up. */

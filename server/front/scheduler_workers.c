@@ -2,6 +2,7 @@
 
 #include "server/front/history.h"
 #include "server/front/scheduler_jobs.h"
+#include "server/front/scheduler_stacks.h"
 #include "server/front/scheduler_turns.h"
 
 #include <stdlib.h>
@@ -53,6 +54,7 @@ static void on_opened(struct ticket *ticket, const struct packet_header *header)
     uint64_t fitting = PIPELINE_BYTES / (header->frame_bytes + 1);
     ticket->window = fitting < 1 ? 1 : fitting > PIPELINE_STEPS ? PIPELINE_STEPS : fitting;
     ticket->frame_count = header->frame_count;
+    ticket->frame_bytes = header->frame_bytes;
     ticket->is_json = true;
     history_note_start(ticket->client->scheduler->server->history, ticket);
 }
@@ -95,20 +97,28 @@ void scheduler_on_packet(struct server *server, struct worker *worker, struct pa
     struct ticket *ticket = find_open(desk, packet->header.job);
     bool wanted = ticket && ticket->client;
     struct error err;
-    if (kind == PACKET_OUTPUT && wanted && ticket->outputs_received++ == ticket->outputs_sent) {
+    /* After a worker was lost, the next one repeats what had come of its last frame. */
+    bool is_new = (kind == PACKET_OUTPUT || kind == PACKET_LAYER) && wanted &&
+                  ticket->outputs_received++ == ticket->outputs_sent;
+    if (is_new)
         ticket->outputs_sent++;
+    if (is_new && kind == PACKET_OUTPUT) {
         ticket->client->calls->output(ticket->client, ticket->submission.id, packet);
         drop_stalled_readers(scheduler);
         return;
     }
-    if (kind == PACKET_CHECKED && !TAILQ_EMPTY(&desk->checking))
+    if (is_new) {
+        scheduler_on_layer(scheduler, ticket, packet);
+        drop_stalled_readers(scheduler);
+    } else if (kind == PACKET_CHECKED && !TAILQ_EMPTY(&desk->checking)) {
         finish_check(scheduler, desk, packet);
-    else if (kind == PACKET_FAILED && wanted && packet_error(packet, &err))
+    } else if (kind == PACKET_FAILED && wanted && packet_error(packet, &err)) {
         on_failure(ticket, packet, &err);
-    else if (kind == PACKET_OPENED && wanted)
+    } else if (kind == PACKET_OPENED && wanted) {
         on_opened(ticket, &packet->header);
-    else if (kind == PACKET_STEP_END && ticket && ticket->steps)
+    } else if (kind == PACKET_STEP_END && ticket && ticket->steps) {
         on_step_end(scheduler, ticket, packet);
+    }
     free(packet);
     scheduler_dispatch(scheduler, kind == PACKET_STEP_END ? worker : NULL);
 }

@@ -74,6 +74,9 @@ void ticket_destroy(struct server *server, struct ticket *ticket)
     submission_release(server, &ticket->submission);
     string_set_release(&ticket->warnings);
     cJSON_Delete(ticket->stats);
+    for (size_t i = 0; i < ticket->stack_count; i++)
+        stack_release(&ticket->stacks[i]);
+    free(ticket->stacks);
     free(ticket);
 }
 

@@ -4,7 +4,7 @@
 
 #include "protocol/message.h"
 #include "server/front/server.h"
-#include "server/ipc/channel.h"
+#include "server/front/stack.h"
 
 #include <sys/queue.h>
 
@@ -34,15 +34,18 @@ struct ticket {
     size_t upload_count;
 
     uint64_t frame_count; /* 0 until a worker has opened it */
-    uint64_t frames_done;
+    uint64_t frame_bytes, frames_done;
     struct string_set warnings;
     cJSON *stats;
+    struct stack *stacks; /* by the output's place; empty where that is not stacked */
+    size_t stack_count, stack_capacity;
 
     /* The scheduler's */
     struct client *client;           /* NULL once the last reply is out */
     struct worker *worker, *checker; /* where it is open, and where it is being checked */
     TAILQ_ENTRY(ticket) client_link, worker_link, checker_link;
     uint64_t next_frame, last_turn;
+    uint64_t stack_bytes;                    /* its share of that limit */
     unsigned steps, window;                  /* in flight, and the most that may be */
     unsigned outputs_sent, outputs_received; /* of the frame after `frames_done` */
     unsigned restarts;                       /* that it may have caused since its last frame */

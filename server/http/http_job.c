@@ -125,6 +125,7 @@ static char *print_result_header(const struct packet *image, cJSON *done)
 {
     struct bytes header = packet_part(image, OUTPUT_HEADER);
     cJSON *result = cJSON_ParseWithLength((const char *)header.data, header.size);
+    cJSON *cameras = cJSON_DetachItemFromObject(result, "cameras");
     cJSON *warnings = cJSON_AddArrayToObject(result, "warnings");
     cJSON *given = cJSON_GetObjectItem(done, "warnings");
     int omitted = cJSON_GetArraySize(given);
@@ -133,6 +134,8 @@ static char *print_result_header(const struct packet *image, cJSON *done)
     add_if_it_fits(result, result, cJSON_DetachItemFromObject(done, "stats"));
     if (strlen(cJSON_GetObjectItem(done, "objects")->valuestring) < LONGEST_RESULT_HEADER)
         add_if_it_fits(result, result, cJSON_DetachItemFromObject(done, "objects"));
+    if (cameras && !add_if_it_fits(result, result, cameras))
+        cJSON_AddTrueToObject(result, "cameras_omitted");
     if (omitted)
         cJSON_AddNumberToObject(result, "warnings_omitted", omitted);
     char *text = print_ascii(result);

@@ -55,19 +55,21 @@ enum packet_kind {
     PACKET_FAILED,   /* an error that ends the job */
     PACKET_OPENED,   /* `frame_count` and `frame_bytes`; only sent for a sequence */
     PACKET_OUTPUT,   /* one image */
+    PACKET_LAYER,    /* one frame of a stacked output */
     PACKET_STEP_END, /* without parts if the step failed or was skipped */
     PACKET_KIND_COUNT
 };
 
-enum { PACKET_PARTS = 3 };
+enum { PACKET_PARTS = 4 };
 
 /* The parts of each kind. A struct comes first, where it is aligned. */
 enum { JOB_UPLOADS, JOB_TEXT, JOB_ATTACHMENTS };       /* CHECK and OPEN */
 enum { FAILURE_ERROR, FAILURE_MISSING_FILES };         /* a struct error; a JSON list */
 enum { READY_REPORT = 1 };                             /* after an empty FAILURE_ERROR */
-enum { OUTPUT_HEADER, OUTPUT_FILE_NAME, OUTPUT_FILE }; /* the header has no type and no id */
-enum { STEP_WARNINGS, STEP_STATS, STEP_OBJECTS };      /* JSON; objects only with the last frame */
-enum { STEP_ANSWER = STEP_OBJECTS };                   /* JSON, for a question */
+enum { OUTPUT_FILE, OUTPUT_HEADER, OUTPUT_FILE_NAME }; /* the header has no type and no id */
+enum { LAYER_CAMERA = 3 }; /* after those, of which only the last frame has header and name */
+enum { STEP_WARNINGS, STEP_STATS, STEP_OBJECTS }; /* JSON; objects only with the last frame */
+enum { STEP_ANSWER = STEP_OBJECTS };              /* JSON, for a question */
 
 enum job_kind {
     JOB_IN_REQUEST, /* part of a TCP request, so a syntax error is bad_request */
@@ -82,7 +84,7 @@ struct packet_header {
     struct question question;
     uint64_t job, client; /* serial numbers, from 1 */
     uint64_t owner;       /* see server_identify_owner */
-    uint64_t frame, frame_count, frame_bytes;
+    uint64_t frame, frame_count, frame_bytes, stack_bytes;
     uint64_t waited_until_ns; /* when a step began, plus its wait to be sent after earlier ones */
     bool alone;       /* no other step may overlap this one, so that a fault shows whose it is */
     bool only_output; /* the job makes no other */

@@ -47,6 +47,14 @@ struct step *step_queue_take(struct step_queue *queue, uint64_t served_client)
     return step;
 }
 
+bool step_queue_is_empty(struct step_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    bool empty = !queue->count;
+    pthread_mutex_unlock(&queue->lock);
+    return empty;
+}
+
 void step_queue_drain(struct step_queue *queue)
 {
     pthread_mutex_lock(&queue->lock);

@@ -39,5 +39,7 @@ void step_queue_put(struct step_queue *queue, struct step *step, size_t most);
 /* Takes the first step that is not `served_client`'s, or else the first. NULL at the end. */
 struct step *step_queue_take(struct step_queue *queue, uint64_t served_client);
 
+bool step_queue_is_empty(struct step_queue *queue);
+
 /* Waits until every step has been taken, and the taker has come back for more. */
 void step_queue_drain(struct step_queue *queue);

@@ -1,8 +1,9 @@
 #include "server/worker/worker.h"
 
 #include "base/memory.h"
+#include "protocol/job_stacks.h"
 #include "server/worker/question.h"
-#include "server/worker/step_queue.h"
+#include "server/worker/reports.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,159 +22,35 @@
 #include <sanitizer/lsan_interface.h>
 #endif
 
-enum { MOST_UNSENT_STEPS = 4, SOCKET_BUFFER_SIZE = 4 << 20 };
+enum {
+    MOST_UNSENT_STEPS = 4,
+    SOCKET_BUFFER_SIZE = 4 << 20,
+    /* A device is given one frame beyond the one that it is drawing, and more only while they are
+     * so quick that another client would not notice the wait. */
+    MOST_STEPS_ON_DEVICE = 8,
+    QUICK_STEP_NS = 2000000,
+};
 
 struct worker_process {
     struct shared_page *page;
     struct renderer *renderer;
     struct worker_job *_Atomic drawing; /* whose uploads the renderer may ask for */
     struct step_queue to_draw, to_send;
-    pthread_mutex_t socket_lock;
+    TAILQ_HEAD(, step) on_device; /* the drawing thread's; all of one job */
+    unsigned steps_on_device;
     LIST_HEAD(, worker_job) jobs; /* the receiving thread's */
 };
 
-/* Sending: any thread */
-
-static void send_packet(struct worker_process *self, struct packet_header header,
-                        const struct bytes parts[PACKET_PARTS])
-{
-    struct iovec pieces[1 + PACKET_PARTS] = {{&header, sizeof header}};
-    for (int i = 0; parts && i < PACKET_PARTS; i++) {
-        header.sizes[i] = parts[i].size;
-        pieces[1 + i] = (struct iovec){(void *)parts[i].data, parts[i].size};
-    }
-    pthread_mutex_lock(&self->socket_lock);
-    /* If the front is gone, the receiving thread finds out too. */
-    write_fully(CHANNEL_SOCKET, pieces, COUNT_OF(pieces));
-    pthread_mutex_unlock(&self->socket_lock);
-}
-
-static char *print_and_delete(cJSON *json)
-{
-    char *text = cJSON_PrintUnformatted(json);
-    cJSON_Delete(json);
-    return text;
-}
-
-static struct packet_header header_for(const struct worker_job *job, enum packet_kind kind)
-{
-    return (struct packet_header){
-        .kind = kind, .job = job->source->header.job, .is_json = job->is_json};
-}
-
-static void send_error(struct worker_process *self, struct packet_header header,
-                       const struct error *err, const struct string_set *missing_files)
-{
-    bool lists_files = missing_files && err->code == ERROR_MISSING_FILES;
-    char *files = lists_files ? print_and_delete(json_from_strings(missing_files)) : NULL;
-    send_packet(self, header,
-                (struct bytes[PACKET_PARTS]){[FAILURE_ERROR] = {(const uint8_t *)err, sizeof *err},
-                                             [FAILURE_MISSING_FILES] = text_bytes(files)});
-    free(files);
-}
-
 /* The sending thread */
-
-static const struct format_row *format_sent(const struct step *step,
-                                            const struct job_output *output)
-{
-    const struct format_row *converted = step->job->drake.format;
-    return converted ? converted : &format_rows[output->format];
-}
-
-static char *print_output_header(const struct step *step, const struct job_output *output,
-                                 size_t place, size_t size)
-{
-    const struct job *job = &step->job->job;
-    cJSON *header = cJSON_CreateObject();
-    cJSON_AddNumberToObject(header, "frame", (double)step->index);
-    cJSON_AddNumberToObject(header, "frames", (double)step->frame_count);
-    cJSON_AddStringToObject(header, "name", output->name);
-    cJSON_AddStringToObject(header, "channel", channel_names[output->channel]);
-    cJSON_AddStringToObject(header, "format", format_sent(step, output)->name);
-    cJSON_AddStringToObject(header, "suffix", format_sent(step, output)->suffix);
-    cJSON_AddNumberToObject(header, "width", job->width);
-    cJSON_AddNumberToObject(header, "height", job->height);
-    cJSON_AddItemReferenceToObject(header, "camera", (cJSON *)rendered_frame_camera(step->frame));
-    if (step->frame_objects && place == 0)
-        cJSON_AddItemReferenceToObject(header, "objects", step->frame_objects);
-    cJSON_AddNumberToObject(header, "bytes", (double)size);
-    return print_and_delete(header);
-}
-
-static char *print_file_name(const struct step *step, const struct job_output *output)
-{
-    const char *suffix = format_sent(step, output)->suffix;
-    if (step->job->job.frames.sequence == SEQUENCE_SINGLE)
-        return memory_printf("%s%s", output->name, suffix);
-    return memory_printf("%s.%06zu%s", output->name, (size_t)step->index, suffix);
-}
-
-static void send_output(struct worker_process *self, const struct step *step, size_t place)
-{
-    struct worker_job *job = step->job;
-    struct job_output output = job->job.outputs[place];
-    struct bytes file = rendered_frame_output(step->frame, place);
-    enum job_kind kind = job->source->header.job_kind;
-    if (kind == JOB_DRAKE_DEPTH || kind == JOB_DRAKE_LABEL)
-        file = drake_convert_output(&job->drake, &job->job, output, file);
-    char *header_text = print_output_header(step, &output, place, file.size);
-    char *file_name = print_file_name(step, &output);
-    struct packet_header header = header_for(job, PACKET_OUTPUT);
-    header.only_output = step->frame_count == 1 && job->job.output_count == 1;
-    send_packet(self, header,
-                (struct bytes[PACKET_PARTS]){[OUTPUT_HEADER] = text_bytes(header_text),
-                                             [OUTPUT_FILE_NAME] = text_bytes(file_name),
-                                             [OUTPUT_FILE] = file});
-    free(header_text);
-    free(file_name);
-}
-
-static void send_frame(struct worker_process *self, const struct step *step)
-{
-    uint64_t waited_until_ns = step->began_ns + (uv_hrtime() - step->drawn_ns);
-    for (size_t i = 0; i < step->job->job.output_count; i++)
-        send_output(self, step, i);
-    char *warnings = print_and_delete(json_from_strings(rendered_frame_warnings(step->frame)));
-    char *stats = cJSON_PrintUnformatted(rendered_frame_stats(step->frame));
-    struct packet_header header = header_for(step->job, PACKET_STEP_END);
-    header.frame_count = step->frame_count;
-    header.waited_until_ns = waited_until_ns;
-    send_packet(self, header,
-                (struct bytes[PACKET_PARTS]){[STEP_WARNINGS] = text_bytes(warnings),
-                                             [STEP_STATS] = text_bytes(stats),
-                                             [STEP_OBJECTS] = text_bytes(step->objects)});
-    free(warnings);
-    free(stats);
-}
-
-static void send_answer(struct worker_process *self, const struct step *step)
-{
-    char *warnings = print_and_delete(json_from_strings(&step->job->job.warnings));
-    struct packet_header header = header_for(step->job, PACKET_STEP_END);
-    header.waited_until_ns = step->began_ns;
-    send_packet(
-        self, header,
-        (struct bytes[PACKET_PARTS]){
-            [STEP_WARNINGS] = text_bytes(warnings), [STEP_ANSWER] = text_bytes(step->answer)});
-    free(warnings);
-}
 
 static void *send_steps(void *context)
 {
     struct worker_process *self = context;
     for (struct step *step; (step = step_queue_take(&self->to_send, 0));) {
-        if (step->failed)
-            send_error(self, header_for(step->job, PACKET_FAILED), &step->error,
-                       &step->missing_files);
         if (step->closes)
             worker_job_destroy(step->job);
-        else if (step->frame)
-            send_frame(self, step);
-        else if (step->answer)
-            send_answer(self, step);
         else
-            send_packet(self, header_for(step->job, PACKET_STEP_END), NULL);
+            report_step(step);
         rendered_frame_destroy(step->frame);
         string_set_release(&step->missing_files);
         free(step->objects);
@@ -231,9 +108,9 @@ static void receive_job(struct worker_process *self, struct packet *packet)
     struct error err = {0};
     job->ended = !worker_job_parse(job, self->page, &err);
     if (job->ended)
-        send_error(self, header_for(job, only_check ? PACKET_CHECKED : PACKET_FAILED), &err, NULL);
+        report_error(report_header(job, only_check ? PACKET_CHECKED : PACKET_FAILED), &err, NULL);
     else if (only_check)
-        send_packet(self, header_for(job, PACKET_CHECKED), NULL);
+        report_packet(report_header(job, PACKET_CHECKED), NULL);
     if (only_check) {
         worker_job_destroy(job);
         return;
@@ -286,7 +163,7 @@ static bool answer(struct worker_process *self, struct step *step)
     if (!open_job(self, step))
         return false;
     cJSON *json = question_answer(&job->source->header.question, job->render_job, &step->error);
-    step->answer = json ? print_and_delete(json) : NULL;
+    step->answer = json ? json_print_and_delete(json) : NULL;
     return step->answer;
 }
 
@@ -295,11 +172,13 @@ static bool open_sequence(struct worker_process *self, struct step *step)
     struct worker_job *job = step->job;
     if (!open_job(self, step))
         return false;
-    struct packet_header header = header_for(job, PACKET_OPENED);
+    struct packet_header header = report_header(job, PACKET_OPENED);
     header.frame_count = render_job_frame_count(job->render_job);
+    if (!job_check_stack_bytes(&job->job, header.frame_count, &self->page->limits, &step->error))
+        return false; /* only now is an animation's length known */
     header.frame_bytes = (uint64_t)job->job.width * job->job.height * job->job.output_count * 4;
     if (header.frame_count > 1)
-        send_packet(self, header, NULL);
+        report_packet(header, NULL);
     return true;
 }
 
@@ -312,10 +191,10 @@ static bool draw(struct worker_process *self, struct step *step)
     if (step->index >= step->frame_count)
         return FAIL(&step->error, ERROR_BAD_ASSET, "a model changed while the job was running");
     step->frame = render_job_render(job->render_job, step->index, &step->error);
-    if (step->frame)
+    if (step->frame && job_first_unstacked_output(&job->job) < job->job.output_count)
         step->frame_objects = render_job_describe_frame_objects(job->render_job, step->index);
     if (step->frame && step->index + 1 == step->frame_count)
-        step->objects = print_and_delete(render_job_describe_objects(job->render_job));
+        step->objects = json_print_and_delete(render_job_describe_objects(job->render_job));
     return step->frame;
 }
 
@@ -341,15 +220,52 @@ static void run_step(struct worker_process *self, struct step *step)
     bool asks = job->source->header.question.kind != QUESTION_NONE;
     step->failed = !job->ended && !(asks ? answer(self, step) : draw(self, step));
     self->drawing = NULL;
-    step->drawn_ns = uv_hrtime();
     if (step->failed)
         job->ended = true;
+}
+
+/* Waits for the device, and gives the oldest step to the sending thread. */
+static void pass_on_oldest(struct worker_process *self)
+{
+    struct step *step = TAILQ_FIRST(&self->on_device);
+    TAILQ_REMOVE(&self->on_device, step, link);
+    self->steps_on_device--;
+    if (step->frame && !rendered_frame_collect(step->frame, &step->error)) {
+        rendered_frame_destroy(step->frame);
+        step->frame = NULL;
+        step->failed = true;
+        step->job->ended = true;
+    }
+    step->drawn_ns = uv_hrtime();
+    step_queue_put(&self->to_send, step, MOST_UNSENT_STEPS);
+}
+
+static bool oldest_is_due(const struct worker_process *self)
+{
+    const struct step *oldest = TAILQ_FIRST(&self->on_device);
+    return oldest &&
+           (!oldest->frame || oldest->alone || self->steps_on_device > MOST_STEPS_ON_DEVICE ||
+            (self->steps_on_device > 1 && uv_hrtime() - oldest->began_ns > QUICK_STEP_NS) ||
+            rendered_frame_is_drawn(oldest->frame));
+}
+
+/* Only this thread can collect a frame, so none may be left on the device while it sleeps, or while
+ * it serves another job, whose delays would be blamed on that frame. */
+static struct step *take_step(struct worker_process *self, uint64_t served_client)
+{
+    while (self->steps_on_device && step_queue_is_empty(&self->to_draw))
+        pass_on_oldest(self);
+    struct step *step = step_queue_take(&self->to_draw, served_client);
+    while (self->steps_on_device && (!step || step->closes || step->alone ||
+                                     step->job != TAILQ_FIRST(&self->on_device)->job))
+        pass_on_oldest(self);
+    return step;
 }
 
 static void draw_steps(struct worker_process *self)
 {
     uint64_t served_client = 0;
-    for (struct step *step; (step = step_queue_take(&self->to_draw, served_client));) {
+    for (struct step *step; (step = take_step(self, served_client));) {
         bool alone = step->alone;
         if (alone)
             step_queue_drain(&self->to_send);
@@ -360,7 +276,10 @@ static void draw_steps(struct worker_process *self)
             run_step(self, step);
         }
         publish_cache_counters(self);
-        step_queue_put(&self->to_send, step, MOST_UNSENT_STEPS);
+        TAILQ_INSERT_TAIL(&self->on_device, step, link);
+        self->steps_on_device++;
+        while (oldest_is_due(self))
+            pass_on_oldest(self);
         if (alone)
             step_queue_drain(&self->to_send);
     }
@@ -399,7 +318,7 @@ static bool create_renderer(struct worker_process *self)
     struct error err = {0};
     self->renderer = renderer_create(&options, &err);
     if (!self->renderer) {
-        send_error(self, header, &err, NULL);
+        report_error(header, &err, NULL);
         return false;
     }
     struct renderer_info info = renderer_info(self->renderer);
@@ -407,21 +326,22 @@ static bool create_renderer(struct worker_process *self)
         .software = info.software, .device = info.device, .gpus = *info.gpus};
     snprintf(report.name, sizeof report.name, "%s", info.name);
     snprintf(report.version, sizeof report.version, "%s", info.version);
-    send_packet(self, header,
-                (struct bytes[PACKET_PARTS]){[READY_REPORT] = {(uint8_t *)&report, sizeof report}});
+    report_packet(
+        header, (struct bytes[PACKET_PARTS]){[READY_REPORT] = {(uint8_t *)&report, sizeof report}});
     return true;
 }
 
 int worker_main(void)
 {
     settle_in();
-    struct worker_process self = {.socket_lock = PTHREAD_MUTEX_INITIALIZER};
+    struct worker_process self = {0};
     self.page = mmap(NULL, sizeof *self.page, PROT_READ | PROT_WRITE, MAP_SHARED, CHANNEL_PAGE, 0);
     if (self.page == MAP_FAILED || self.page->front != getppid())
         return EXIT_FAILURE;
     close(CHANNEL_PAGE);
     if (!create_renderer(&self))
         return EXIT_FAILURE;
+    TAILQ_INIT(&self.on_device);
     step_queue_init(&self.to_draw);
     step_queue_init(&self.to_send);
     pthread_t receiver, sender;

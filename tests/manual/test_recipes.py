@@ -20,6 +20,7 @@ pytestmark = pytest.mark.once
 
 PAGES = (ROOT / "README.md").read_text() + (ROOT / "docs/recipes.md").read_text()
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", PAGES, re.M | re.S)
+BLOCK_LANGUAGES = "sh sh json sh sh python python python sh sh sh"
 USERS_PATH = {"PYTHONPATH": str(ROOT / "clients/python"), "PATH": f"{BUILD}:{os.environ['PATH']}"}
 
 
@@ -52,7 +53,7 @@ def picture(path):
 
 
 def test_every_block_has_a_test_here():
-    assert [language for language, _ in BLOCKS] == "sh sh json sh sh python python sh sh sh".split()
+    assert [language for language, _ in BLOCKS] == BLOCK_LANGUAGES.split()
 
 
 def test_the_demo_is_the_picture_that_the_readme_shows():
@@ -87,6 +88,10 @@ def test_a_labelled_dataset(folder):
 
 def test_a_robots_camera(folder):
     assert float(run([sys.executable, "-c", block("opencv")], folder)) == pytest.approx(2.5)
+
+
+def test_a_batch_of_small_scenes(folder):
+    run([sys.executable, "-c", block('"stack"')], folder)
 
 
 def test_a_server(folder):

@@ -121,7 +121,7 @@ static char *path_of(const struct output_folder *folder, const struct image_repl
     const struct job *job = &folder->local->job;
     const struct job_output *output = &job->outputs[image->output];
     char number[32] = "";
-    if (job->frames.sequence != SEQUENCE_SINGLE)
+    if (job->frames.sequence != SEQUENCE_SINGLE && !output->stack)
         snprintf(number, sizeof number, ".%0*zu", FRAME_DIGITS, image->frame);
     return memory_printf("%s/%s%s%s", folder->path, output->name, number,
                          format_rows[output->format].suffix);

@@ -34,7 +34,7 @@ static bool is_folder(const char *path)
 
 static bool is_one_image(const struct job *job)
 {
-    return job->output_count == 1 && job->frames.count == 1;
+    return job->output_count == 1 && (job->frames.count == 1 || job->outputs[0].stack);
 }
 
 /* Gives the job's only output this format, unless it names one itself. */

@@ -27,25 +27,35 @@ static bool send_job(const struct exchange *exchange, struct local_job *local,
     return connection_send(server, request, err);
 }
 
+/* Moves past the stacked outputs, which come only with the last frame. */
+static void skip_stacks(struct exchange *exchange, const struct job *job, size_t frame_count)
+{
+    while (job->outputs[exchange->received % job->output_count].stack &&
+           exchange->received / job->output_count + 1 < frame_count)
+        exchange->received++;
+}
+
 static bool accept_image(struct exchange *exchange, const struct job *job, struct error *err)
 {
+    const cJSON *header = exchange->last.header;
+    double frames = member_number(header, "frames");
+    exchange->frame_count = frames >= 1 && frames <= UINT32_MAX ? (size_t)frames : 0;
+    skip_stacks(exchange, job, job->frames.count ? job->frames.count : exchange->frame_count);
     struct image_reply image = {
         .frame = exchange->received / job->output_count,
         .output = exchange->received % job->output_count,
-        .header = exchange->last.header,
+        .header = header,
         .file = buffer_view(&exchange->last.payload),
     };
-    const char *name = member_text(image.header, "name");
-    if (member_number(image.header, "frame") != (double)image.frame ||
+    const char *name = member_text(header, "name");
+    if (member_number(header, "frame") != (double)image.frame ||
         strcmp(name, job->outputs[image.output].name) != 0 ||
         (job->frames.count && image.frame >= job->frames.count))
         return FAIL(err, ERROR_LOCAL, "the server sent an image that was not asked for: \"%s\"",
                     name);
     if (++exchange->received <= exchange->delivered)
         return true;
-    exchange->delivered++;
-    double frames = member_number(image.header, "frames");
-    exchange->frame_count = frames >= 1 && frames < 0x1p53 ? (size_t)frames : 0;
+    exchange->delivered = exchange->received;
     if (job->frames.sequence != SEQUENCE_SINGLE)
         progress_show("frames", exchange->delivered / job->output_count, job->frames.count);
     return exchange->on_image(exchange->context, &image, err);

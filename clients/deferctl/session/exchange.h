@@ -15,14 +15,16 @@ struct exchange {
     void *context;
     const cJSON *question; /* a request to send the job with, for an answer in place of images */
     const char *watch;     /* the key by which a viewer follows this job, or NULL */
-    struct reply last;  /* `done`, or the server's error if there was one; the caller releases it */
-    size_t received;    /* images in reply to the latest request */
-    size_t delivered;   /* images given to `on_image` */
+    struct reply last; /* `done`, or the server's error if there was one; the caller releases it */
+    /* Places among all outputs of all frames, so a stack counts as an image of each frame. */
+    size_t received;    /* in reply to the latest request */
+    size_t delivered;   /* given to `on_image` */
     size_t frame_count; /* as the server says */
 };
 
-/* Calls `on_image` once for each output of each frame, in order. Tries again for a while if the
- * server is busy or goes away, and then passes over the images that it already has. */
+/* Calls `on_image` once for each output of each frame, or for a stack with the last, in order.
+ * Tries again for a while if the server is busy or goes away, and then passes over the images that
+ * it already has. */
 bool exchange_run(struct exchange *exchange, struct local_job *local, struct connection *server,
                   struct error *err);
 

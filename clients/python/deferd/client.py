@@ -60,7 +60,7 @@ class Server:
         return self._status(RETRIED_CODES)
 
     def render(self, job: Job, *, base: FilePath | None = None) -> Frame:
-        """Renders a job of one frame: a dict, or the path of a JSON file.
+        """Renders a job of one frame, or of stacks alone: a dict, or the path of a JSON file.
 
         File names are relative to the job's file, or else to `base` or the current folder.
         """
@@ -131,7 +131,10 @@ class Server:
             reply, data = connection.receive()
             while reply["type"] == "frame":
                 outputs[reply["name"]] = Output(reply, data)
-                if len(outputs) == job.output_count and reply.get("frames") != 1:
+                is_last = reply.get("frames") == reply["frame"] + 1
+                expected = job.output_count - (0 if is_last else job.stack_count)
+                is_only = reply.get("frames") == 1 or job.stack_count == job.output_count
+                if len(outputs) == expected and not is_only:
                     yield Frame(outputs, done, first_objects)
                     outputs = {}
                 reply, data = connection.receive()

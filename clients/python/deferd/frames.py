@@ -36,7 +36,7 @@ def _decode(data: bytes, suffix: str) -> NDArray[Any]:
 
 
 class Output:
-    """One image of a frame: `data` is the file, and `header` the server's description of it."""
+    """An image or a stack: `data` is the file, and `header` the server's description of it."""
 
     def __init__(self, header: dict[str, Any], data: bytes) -> None:
         self.header = header
@@ -53,6 +53,12 @@ class Output:
         if self._array is None:
             self._array = _decode(self.data, self.suffix)
         return self._array
+
+    @property
+    def cameras(self) -> list[dict[str, Any]]:
+        """The camera of each frame that it holds: one, unless it is a stack."""
+        count = self.header["frames"] if self.header.get("stack") else 1
+        return list(self.header.get("cameras", [self.header["camera"]] * count))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
         return self.array.astype(dtype or self.array.dtype, copy=bool(copy))
@@ -95,7 +101,9 @@ class Frame(Mapping[str, Output]):
         self.index: int = header["frame"]
         self.camera: dict[str, Any] = header["camera"]
         self._first_objects = first_objects
-        self._listed_objects: list[dict[str, Any]] = header.get("objects", [])
+        self._listed_objects: list[dict[str, Any]] = [
+            listed for output in outputs.values() for listed in output.header.get("objects", [])
+        ]
         if self.index == 0:
             first_objects += self._listed_objects
 

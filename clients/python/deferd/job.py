@@ -71,6 +71,10 @@ def _with_default_format(output: Any) -> Any:
     return output if is_color else {**output, "format": "npy"}
 
 
+def _is_stacked(output: Any) -> bool:
+    return isinstance(output, Mapping) and bool(output.get(_key_of(output, "stack")))
+
+
 def _plain(value: Any) -> Any:
     """What JSON holds in place of a Python value that it does not know."""
     if isinstance(value, os.PathLike):
@@ -153,6 +157,7 @@ class PreparedJob:
         if key and _is_list(outputs):
             fields[key] = [_with_default_format(output) for output in outputs]
         self.output_count = len(outputs) if _is_list(outputs) else 1
+        self.stack_count = sum(map(_is_stacked, outputs)) if _is_list(outputs) else 0
         self._members = self._to_json(fields)[1:-1]
 
     def add(self, name: str, upload: Upload | Offer | None) -> None:

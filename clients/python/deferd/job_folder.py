@@ -35,8 +35,9 @@ def write_frames(frames: Iterator[Frame], draft: Path) -> dict[str, Any]:
     first = list(islice(frames, 2))
     headers = []
     for frame in chain(first, frames):
-        number = f".{frame.index:06}" if len(first) > 1 else ""
         for name, output in frame.items():
+            is_numbered = len(first) > 1 and not output.header.get("stack")
+            number = f".{frame.index:06}" if is_numbered else ""
             file = check_file_name(name, "bad_reply") + number + output.suffix
             (draft / file).write_bytes(output.data)
             sha256 = hashlib.sha256(output.data).hexdigest()
