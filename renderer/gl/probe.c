@@ -42,6 +42,8 @@ bool abilities_probe(struct abilities *can, struct error *err)
     glGetIntegerv(GL_MAX_DRAW_BUFFERS, &can->max_targets);
     if (getenv("DEFERD_FOUR_TARGETS")) /* for tests: the fewest that GLES allows */
         can->max_targets = 4;
+    const char *band_rows = getenv("DEFERD_BAND_ROWS");
+    can->band_rows = band_rows ? (int)strtol(band_rows, NULL, 10) : 0;
     GLint colors = 0, depths = 0;
     glGetIntegerv(GL_MAX_COLOR_TEXTURE_SAMPLES, &colors);
     glGetIntegerv(GL_MAX_DEPTH_TEXTURE_SAMPLES, &depths);

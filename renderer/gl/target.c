@@ -13,6 +13,7 @@ static size_t texel_bytes(GLenum format)
     case GL_RGBA32F:
         return 16;
     case GL_RGBA16F:
+    case GL_RG32UI:
     case GL_DEPTH32F_STENCIL8:
         return 8;
     default:
@@ -34,10 +35,15 @@ static void delete_target(struct target **link)
 }
 
 /* In a very large frame, memory counts for more than the time to make a target again. */
-static void delete_large_spares(struct gl *gl)
+static bool is_large(const struct target *target)
+{
+    return target_bytes(target) > most_kept_bytes / 4;
+}
+
+static void make_room_for(struct gl *gl, const struct target *target)
 {
     for (struct target **link = &gl->targets; *link;) {
-        if (!(*link)->taken && target_bytes(*link) > most_kept_bytes / 4)
+        if (!(*link)->taken && (is_large(*link) || is_large(target)))
             delete_target(link);
         else
             link = &(*link)->next;
@@ -68,13 +74,11 @@ struct target *target_take_samples(struct gl *gl, GLenum format, int width, int 
                       target->height != height || target->samples != samples))
         target = target->next;
     if (!target) {
-        delete_large_spares(gl);
         target = memory_zeroed(1, sizeof *target);
-        *target = (struct target){.format = format,
-                                  .width = width,
-                                  .height = height,
-                                  .samples = samples,
-                                  .next = gl->targets};
+        *target =
+            (struct target){.format = format, .width = width, .height = height, .samples = samples};
+        make_room_for(gl, target);
+        target->next = gl->targets;
         gl->targets = target;
         create_texture(target);
     }
@@ -187,6 +191,16 @@ void target_copy_depth(const struct target *to, const struct target *from, struc
                       area.bottom, GL_DEPTH_BUFFER_BIT | (stencil ? GL_STENCIL_BUFFER_BIT : 0),
                       GL_NEAREST);
     attach(GL_READ_FRAMEBUFFER, attachment, NULL);
+}
+
+void target_copy_rows(struct target *to, int to_top, const struct target *from, int from_top,
+                      int rows)
+{
+    target_draw_to(to);
+    attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, from);
+    glBlitFramebuffer(0, from_top, from->width, from_top + rows, 0, to_top, to->width,
+                      to_top + rows, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, NULL);
 }
 
 size_t target_read_bytes(const struct target *target)

@@ -50,6 +50,10 @@ void targets_clear(void);
 /* Copies `area` between depth targets of one format, and leaves `to` attached. */
 void target_copy_depth(const struct target *to, const struct target *from, struct rect area);
 
+/* Between colour targets of one format and width. */
+void target_copy_rows(struct target *to, int to_top, const struct target *from, int from_top,
+                      int rows);
+
 /* Returns the pixels, top row first: 4 bytes each of GL_RGBA8, or 4 floats of a float format. */
 void *target_read(const struct target *target);
 size_t target_read_bytes(const struct target *target);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "renderer/passes/aim.h"
+#include "renderer/passes/bands.h"
 #include "renderer/passes/blended.h"
 #include "renderer/passes/geometry.h"
 #include "renderer/passes/lighting.h"
@@ -27,6 +28,7 @@ static const GLenum formats[TARGET_FORMAT_COUNT] = {
     [TARGET_RGBA16F] = GL_RGBA16F,
     [TARGET_RGBA32F] = GL_RGBA32F,
     [TARGET_R32UI] = GL_R32UI,
+    [TARGET_RG32UI] = GL_RG32UI,
     [TARGET_DEPTH] = GL_DEPTH_COMPONENT32F,
     [TARGET_DEPTH_STENCIL] = GL_DEPTH32F_STENCIL8,
 };

@@ -68,7 +68,7 @@ static void store_instance(struct instance *instance, const struct run *run,
     else if (purpose != MESHES_DEPTH)
         store_normals(instance, run, placed);
     if (run_draws_motion(run))
-        store_motion(instance, run->plan->given.previous_view, placed->before);
+        store_motion(instance, &run->step->view->previous, placed->before);
     else
         material_own_factors(instance->factors, placed->draw, call->variant.paint_is_encoded);
 }

@@ -66,12 +66,17 @@ static void draw_step_to(const struct effect_run *run, struct effect_step step,
 }
 
 /* To a target of the effect's own, which the caller gives back. */
-static struct target *draw_step(const struct effect_run *run, struct effect_step step)
+static struct target *draw_step_as(const struct effect_run *run, struct effect_step step,
+                                   GLenum format)
 {
-    struct target *result =
-        target_take(run->pass->gl, run->result->format, step.width, step.height);
+    struct target *result = target_take(run->pass->gl, format, step.width, step.height);
     draw_step_to(run, step, result);
     return result;
+}
+
+static struct target *draw_step(const struct effect_run *run, struct effect_step step)
+{
+    return draw_step_as(run, step, run->result->format);
 }
 
 /* One full-screen pass. */
@@ -111,10 +116,10 @@ static void run_spreading(const struct effect_run *run)
     int side = ((width > height ? width : height) + 31) / 32;
     struct effect_step step = {
         0, run->source, NULL, (width + side - 1) / side, (height + side - 1) / side, side, 0};
-    struct target *own_spreads = draw_step(run, step);
+    struct target *own_spreads = draw_step_as(run, step, GL_RGBA32F);
     step.number = 1;
     step.extra = own_spreads;
-    struct target *spreads = draw_step(run, step), *between = NULL;
+    struct target *spreads = draw_step_as(run, step, GL_RGBA32F), *between = NULL;
     step = (struct effect_step){2, run->source, spreads, width, height, side, 0};
     for (; step.number < run->kind->last_step; step.number++) {
         struct target *before = between;
@@ -169,8 +174,8 @@ void pass_effect(struct run *run)
 {
     const struct job_effect *effect = &run->plan->given.job->post[run->step->index];
     const struct effect_kind *kind = &effects[effect->effect];
-    kind->run(
-        &(struct effect_run){run, effect, kind, run->reads[ROLE_SOURCE], run->writes[ROLE_RESULT]});
+    struct target *source = run->reads[ROLE_SOURCE], *result = run->writes[ROLE_RESULT];
+    kind->run(&(struct effect_run){run, effect, kind, source ? source : result, result});
 }
 
 void pass_guide(struct run *run)
@@ -178,15 +183,22 @@ void pass_guide(struct run *run)
     const struct plan_request *given = &run->plan->given;
     struct defines defines = run_defines(run);
     bool moving_sky = given->previous_view && request_shows_sky(given);
-    define_if(&defines, given->job->settings.samples > 1, "SMOOTH_EDGES");
     define_if(&defines, moving_sky, "MOVING_SKY");
     run_use_fullscreen(run, "guide.frag", &defines);
     gl_set_state((struct gl_state){0});
     if (moving_sky) {
-        struct mat4 projection = view_projection(given->previous_view);
-        struct mat4 to_previous = mat4_multiply(&given->previous_view->from_world, &run->view.pose);
+        const struct view *previous = &run->step->view->previous;
+        struct mat4 projection = view_projection(previous);
+        struct mat4 to_previous = mat4_multiply(&previous->from_world, &run->view.pose);
         program_set_matrix(run->gl, "u_previous_view_clip",
                            mat4_multiply(&projection, &to_previous));
     }
+    gl_draw_fullscreen(run->gl);
+}
+
+void pass_widen_guide(struct run *run)
+{
+    run_use_fullscreen(run, "widen_guide.frag", NULL);
+    gl_set_state((struct gl_state){0});
     gl_draw_fullscreen(run->gl);
 }

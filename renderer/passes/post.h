@@ -4,8 +4,9 @@
 
 #include "renderer/passes/run.h"
 
-/* What effects know of each pixel: see shaders/post/guide.frag.glsl. */
+/* What effects know of each pixel: see shaders/post/guide_texel.glsl. */
 void pass_guide(struct run *run);
+void pass_widen_guide(struct run *run);
 
-/* The job's effect `index`. */
+/* The job's effect `index`. Without a SOURCE, it changes its RESULT in place. */
 void pass_effect(struct run *run);

@@ -10,6 +10,8 @@ void pass_resolve(struct run *run)
         define_number(&defines, "BACKGROUND", step->sum_of);
     define_if(&defines, step->encodes, "FINISH_PICTURE");
     define_if(&defines, step->layer == ROLE_COLOR, "TONE_MAPPED");
+    define_if(&defines, step->layer == ROLE_GLOW && run->writes[ROLE_RESULT]->format == GL_RGBA16F,
+              "HALF_FLOAT");
     define_if(&defines, panorama, "PANORAMA");
     define_if(&defines, panorama && step->layer != ROLE_RADIANCE, "EXPOSED");
     if (panorama)

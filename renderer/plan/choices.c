@@ -106,12 +106,13 @@ static int choose_band_rows(struct plan *plan)
     enum { MOST_WHOLE_PIXELS = 4096 * 4096, BAND_ROWS = 512 };
     const struct job *job = plan->given.job;
     bool large = (size_t)job->width * job->height > MOST_WHOLE_PIXELS;
-    bool banded = large && !plan->given.needs.ssao && !job->post_count;
-    note(plan, "views", banded ? "bands of 512 rows" : "the whole image",
-         banded  ? "they keep the targets small"
-         : large ? "SSAO and post effects reach across any distance"
-                 : "it has at most 4096 x 4096 pixels");
-    return banded ? BAND_ROWS : job->height;
+    int rows = plan->given.can->band_rows > 0 ? plan->given.can->band_rows
+               : large                        ? BAND_ROWS
+                                              : job->height;
+    bool banded = rows < job->height;
+    note(plan, "views", banded ? "bands of rows" : "the whole image",
+         banded ? "they keep the targets small" : "it has at most 4096 x 4096 pixels");
+    return banded ? rows : job->height;
 }
 
 int choose_for_frame(struct plan *plan)

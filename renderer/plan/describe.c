@@ -6,10 +6,15 @@ static const struct {
     const char *name;
     int bytes;
 } formats[TARGET_FORMAT_COUNT] = {
-    [TARGET_RGBA8] = {"rgba8", 4},      [TARGET_RGBA16F] = {"rgba16f", 8},
-    [TARGET_RGBA32F] = {"rgba32f", 16}, [TARGET_R32UI] = {"r32ui", 4},
-    [TARGET_DEPTH] = {"depth32f", 4},   [TARGET_DEPTH_STENCIL] = {"depth32f_stencil8", 8},
-    [TARGET_TABLE] = {"table", 0},      [TARGET_SHADOW_MAPS] = {"depth32f layers", 4},
+    [TARGET_RGBA8] = {"rgba8", 4},
+    [TARGET_RGBA16F] = {"rgba16f", 8},
+    [TARGET_RGBA32F] = {"rgba32f", 16},
+    [TARGET_R32UI] = {"r32ui", 4},
+    [TARGET_DEPTH] = {"depth32f", 4},
+    [TARGET_DEPTH_STENCIL] = {"depth32f_stencil8", 8},
+    [TARGET_RG32UI] = {"rg32ui", 8},
+    [TARGET_TABLE] = {"table", 0},
+    [TARGET_SHADOW_MAPS] = {"depth32f layers", 4},
 };
 
 static const char *const pass_names[PASS_COUNT] = {
@@ -35,7 +40,7 @@ static cJSON *name_of(const struct plan_target *target)
 static void describe_view(const struct plan *plan, const struct plan_view *view, cJSON *entry)
 {
     char name[64] = "whole frame";
-    if (plan->view_count > 1)
+    if (view->view.height < plan->given.view->height)
         snprintf(name, sizeof name, "rows %d to %d", view->top, view->top + view->view.height - 1);
     cJSON_AddStringToObject(entry, "name", name);
     cJSON_AddNumberToObject(entry, "width", view->view.width);
@@ -93,7 +98,7 @@ cJSON *plan_describe(const struct plan *plan)
     return described;
 }
 
-static double bytes_of(const struct plan_target *target)
+double plan_target_bytes(const struct plan_target *target)
 {
     return target ? (double)formats[target->format].bytes * target->width * target->height *
                         target->samples
@@ -109,9 +114,9 @@ void plan_add_stats(const struct plan *plan, cJSON *stats)
         shadow_maps += step->pass == PASS_SHADOW_MAP;
         volumes |= step->pass == PASS_VOLUMES;
         if (step->writes[ROLE_PAINT]) /* further steps may fill the rest of this G-buffer */
-            bytes = bytes_of(step->writes[ROLE_DEPTH]);
+            bytes = plan_target_bytes(step->writes[ROLE_DEPTH]);
         for (enum role role = 0; role <= ROLE_SIGNATURE; role++)
-            bytes += bytes_of(step->writes[role]);
+            bytes += plan_target_bytes(step->writes[role]);
         most_bytes = fmax(most_bytes, bytes);
     }
     cJSON_AddStringToObject(stats, "gbuffer", layout_names[plan->layout]);

@@ -1,9 +1,9 @@
 #include "renderer/plan/needs.h"
 
 const struct effect_needs effect_needs[EFFECT_COUNT] = {
-    [EFFECT_BLUR] = {"blur"},
+    [EFFECT_BLUR] = {"blur", .in_place = true},
     [EFFECT_BLOOM] = {"bloom", .glow = true},
-    [EFFECT_DOF] = {"dof", .guide = true},
+    [EFFECT_DOF] = {"dof", .guide = true, .in_place = true},
     [EFFECT_MOTION_BLUR] = {"motion_blur", .guide = true, .motion = true},
     [EFFECT_FXAA] = {"fxaa"},
 };
@@ -25,6 +25,7 @@ struct needs needs_of(const struct job *job)
     needs.materials = needs.shading || (wanted & NEEDS_MATERIALS);
     needs.emission = needs.shading || (wanted & NEEDS_EMISSION);
     needs.ssao = job->settings.ssao.enabled && (needs.shading || (wanted & NEEDS_SSAO));
+    needs.effects = needs.picture && job->post_count;
     needs.uvs = wanted & NEEDS_UVS;
     needs.truth = wanted & NEEDS_TRUTH;
     needs.light_lists = wanted & NEEDS_LIGHT_LISTS;

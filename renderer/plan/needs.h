@@ -9,7 +9,7 @@ struct needs {
     bool materials; /* more of a surface than where it is */
     bool data;      /* a channel taken at the pixel's centre */
     bool ids, uvs, truth, light_lists, emission, raw_targets;
-    bool ssao;
+    bool ssao, effects;
     bool guide, motion, glow; /* for post effects */
 };
 
@@ -18,6 +18,7 @@ struct needs needs_of(const struct job *job);
 struct effect_needs {
     const char *name;
     bool guide, motion, glow;
+    bool in_place; /* it goes by way of an image of its own, so its result can replace its source */
 };
 
 extern const struct effect_needs effect_needs[EFFECT_COUNT];

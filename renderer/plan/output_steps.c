@@ -1,6 +1,7 @@
 #include "renderer/plan/output_steps.h"
 
 #include "renderer/encode/encode.h"
+#include "renderer/plan/band_steps.h"
 
 void add_guide(struct view_steps *steps)
 {
@@ -8,7 +9,8 @@ void add_guide(struct view_steps *steps)
     struct step *step = add_step(steps->builder, PASS_GUIDE, "an effect needs depth or motion");
     READ_ROLES(steps, step, ROLE_DEPTH, ROLE_PROBE);
     steps->now[ROLE_GUIDE] = step->writes[ROLE_RESULT] =
-        add_target(steps->builder, "guide", TARGET_RGBA32F);
+        add_target(steps->builder, "guide", TARGET_RG32UI);
+    add_rows_to_whole(steps, ROLE_GUIDE);
 }
 
 /* Without a `source`, the output is zeros. */
@@ -93,52 +95,84 @@ static void add_resolve(struct view_steps *steps, enum role layer, enum target_f
         add_target(steps->builder, step->encodes ? "picture" : role_names[layer], format);
 }
 
-static void add_effects(struct view_steps *steps)
+static void add_reads(struct view_steps *steps, enum channel_source source,
+                      struct plan_target *target)
 {
     const struct job *job = steps->plan->given.job;
-    enum target_format format =
-        steps->plan->given.can->float_filter ? TARGET_RGBA32F : TARGET_RGBA16F;
-    add_resolve(steps, ROLE_COLOR, format);
-    for (size_t i = 0; i < job->post_count; i++) {
-        const struct effect_needs *needs = &effect_needs[job->post[i].effect];
-        steps->builder->stage = needs->name;
-        struct step *step = add_step(steps->builder, PASS_EFFECT, needs->name);
-        step->index = i;
-        step->reads[ROLE_SOURCE] = steps->now[ROLE_COLOR];
-        step->reads[ROLE_GUIDE] = needs->guide ? steps->now[ROLE_GUIDE] : NULL;
-        step->reads[ROLE_GLOW] = needs->glow ? steps->now[ROLE_GLOW] : NULL;
-        steps->now[ROLE_COLOR] = step->writes[ROLE_RESULT] =
-            add_target(steps->builder, "color", format);
+    steps->builder->stage = "readback";
+    for (size_t i = 0; i < job->output_count; i++)
+        if (channel_rows[job->outputs[i].channel].source == source)
+            add_read(steps, PASS_READ, i, target);
+}
+
+/* Half floats are slower on a CPU, but a banded frame has no room for more. */
+static void add_effect_sources(struct view_steps *steps)
+{
+    const struct plan_request *given = &steps->plan->given;
+    enum target_format format = steps->whole ? TARGET_RGBA16F : TARGET_RGBA32F;
+    if (given->needs.glow) {
+        add_resolve(steps, ROLE_GLOW, format);
+        add_rows_to_whole(steps, ROLE_GLOW);
     }
-    steps->builder->stage = "resolve";
-    struct step *step = add_step(steps->builder, PASS_RESOLVE, "encodes the picture");
-    step->encodes = true;
-    step->reads[ROLE_SOURCE] = steps->now[ROLE_COLOR];
-    steps->now[ROLE_COLOR] = step->writes[ROLE_RESULT] =
-        add_target(steps->builder, "picture", TARGET_RGBA8);
+    add_resolve(steps, ROLE_COLOR, given->can->float_filter ? format : TARGET_RGBA16F);
+    add_rows_to_whole(steps, ROLE_COLOR);
 }
 
 void add_shaded_outputs(struct view_steps *steps)
 {
-    const struct job *job = steps->plan->given.job;
     const struct needs *needs = &steps->plan->given.needs;
-    steps->builder->stage = "resolve";
-    if (needs->radiance)
+    if (needs->radiance) {
+        steps->builder->stage = "resolve";
         add_resolve(steps, ROLE_RADIANCE, TARGET_RGBA32F);
-    if (needs->glow)
-        add_resolve(steps, ROLE_GLOW, TARGET_RGBA32F);
-    if (needs->picture && !steps->picture) {
-        if (job->post_count)
-            add_effects(steps);
-        else
+        add_reads(steps, SOURCE_RADIANCE, steps->now[ROLE_RADIANCE]);
+    }
+    steps->builder->stage = "resolve";
+    if (needs->effects) {
+        add_effect_sources(steps);
+    } else if (needs->picture) {
+        if (!steps->picture)
             add_resolve(steps, ROLE_COLOR, TARGET_RGBA8);
-        steps->picture = steps->now[ROLE_COLOR];
+        add_reads(steps, SOURCE_PICTURE, steps->picture ? steps->picture : steps->now[ROLE_COLOR]);
     }
-    steps->builder->stage = "readback";
-    for (size_t i = 0; i < job->output_count; i++) {
-        enum channel_source source = channel_rows[job->outputs[i].channel].source;
-        if (source == SOURCE_PICTURE || source == SOURCE_RADIANCE)
-            add_read(steps, PASS_READ, i,
-                     source == SOURCE_PICTURE ? steps->picture : steps->now[ROLE_RADIANCE]);
+}
+
+static void add_guide_widening(struct view_steps *steps)
+{
+    steps->builder->stage = "guide";
+    struct step *step =
+        add_step(steps->builder, PASS_WIDEN_GUIDE, "a smooth edge goes with the nearer surface");
+    READ_ROLES(steps, step, ROLE_GUIDE);
+    steps->now[ROLE_GUIDE] = step->writes[ROLE_RESULT] =
+        add_target(steps->builder, "guide", TARGET_RG32UI);
+}
+
+static void add_effect(struct view_steps *steps, size_t index)
+{
+    const struct effect_needs *needs = &effect_needs[steps->plan->given.job->post[index].effect];
+    struct plan_target **color = &steps->now[ROLE_COLOR];
+    steps->builder->stage = needs->name;
+    struct step *step = add_step(steps->builder, PASS_EFFECT, needs->name);
+    step->index = index;
+    step->reads[ROLE_GUIDE] = needs->guide ? steps->now[ROLE_GUIDE] : NULL;
+    step->reads[ROLE_GLOW] = needs->glow ? steps->now[ROLE_GLOW] : NULL;
+    if (!needs->in_place) {
+        step->reads[ROLE_SOURCE] = *color;
+        *color = add_target(steps->builder, "color", (*color)->format);
     }
+    step->writes[ROLE_RESULT] = *color;
+}
+
+void add_effects(struct view_steps *steps)
+{
+    const struct plan_request *given = &steps->plan->given;
+    if (given->needs.guide && given->job->settings.samples > 1)
+        add_guide_widening(steps);
+    for (size_t i = 0; i < given->job->post_count; i++)
+        add_effect(steps, i);
+    steps->builder->stage = "resolve";
+    struct step *step = add_step(steps->builder, PASS_RESOLVE, "encodes the picture");
+    step->encodes = true;
+    step->reads[ROLE_SOURCE] = steps->now[ROLE_COLOR];
+    step->writes[ROLE_RESULT] = add_target(steps->builder, "picture", TARGET_RGBA8);
+    add_reads(steps, SOURCE_PICTURE, step->writes[ROLE_RESULT]);
 }

@@ -9,5 +9,8 @@ void add_guide(struct view_steps *steps);
 /* Reads the outputs that are taken at the pixels' centres. */
 void add_data_outputs(struct view_steps *steps);
 
-/* Resolves the sums, applies the effects, and reads the picture and the radiance. */
+/* Resolves the sums, and reads the radiance, and the picture unless effects follow. */
 void add_shaded_outputs(struct view_steps *steps);
+
+/* Applies them to the whole image, and reads the picture. */
+void add_effects(struct view_steps *steps);

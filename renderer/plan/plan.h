@@ -28,6 +28,7 @@ struct plan {
 
     struct plan_view *views;
     size_t view_count;
+    size_t band_count; /* the views that are shaded; one more is the whole image of band_steps.h */
     struct plan_target *targets; /* a list, like the steps */
     int target_count;
     struct step *steps;

@@ -1,22 +1,45 @@
 #include "renderer/plan/planner.h"
 
+#include "renderer/plan/band_steps.h"
 #include "renderer/plan/choices.h"
 #include "renderer/plan/output_steps.h"
 #include "renderer/plan/shading_steps.h"
 
 static const struct aim at_centres = {0, 1};
 
+static struct view rows_of(const struct view *whole, int top, int most_rows)
+{
+    struct view band = *whole;
+    band.cy -= top;
+    band.height = whole->height - top < most_rows ? whole->height - top : most_rows;
+    return band;
+}
+
+static struct plan_view *add_view(struct plan *plan, int top, int most_rows)
+{
+    struct plan_view *view = &plan->views[plan->view_count++];
+    view->top = top;
+    view->view = rows_of(plan->given.view, top, most_rows);
+    if (plan->given.previous_view)
+        view->previous = rows_of(plan->given.previous_view, top, most_rows);
+    return view;
+}
+
+/* Only SSAO draws in it. */
+static void plan_whole_view(struct plan *plan)
+{
+    struct plan_view *view = add_view(plan, 0, plan->given.view->height);
+    if (plan->given.needs.ssao)
+        view->draws =
+            draws_for_view(&plan->given, &plan->survey, &view->view, &plan->culling, &plan->arena);
+}
+
 static bool plan_views(struct plan *plan, int rows, struct string_set *warnings, struct error *err)
 {
-    const struct view *whole = plan->given.view;
-    plan->view_count = (whole->height + rows - 1) / rows;
-    plan->views = ARENA_NEW(&plan->arena, struct plan_view, plan->view_count);
-    for (size_t i = 0; i < plan->view_count; i++) {
-        struct plan_view *view = &plan->views[i];
-        view->top = (int)i * rows;
-        view->view = *whole;
-        view->view.cy -= view->top;
-        view->view.height = whole->height - view->top < rows ? whole->height - view->top : rows;
+    plan->band_count = (plan->given.view->height + rows - 1) / rows;
+    plan->views = ARENA_NEW(&plan->arena, struct plan_view, plan->band_count + 1);
+    for (size_t i = 0; i < plan->band_count; i++) {
+        struct plan_view *view = add_view(plan, (int)i * rows, rows);
         view->draws =
             draws_for_view(&plan->given, &plan->survey, &view->view, &plan->culling, &plan->arena);
         if (!lights_sort(&view->lights, &plan->given, &view->view, &plan->arena, warnings, err))
@@ -28,6 +51,8 @@ static bool plan_views(struct plan *plan, int rows, struct string_set *warnings,
             shadows_plan(&plan->given, &plan->survey, &plan->views->lights, &plan->arena);
     for (size_t i = 0; i < plan->view_count && plan->shadows.layer_count; i++)
         shadows_tell_lights(&plan->shadows, &plan->views[i].view, &plan->views[i].lights);
+    if (plan->band_count > 1 && (plan->given.needs.ssao || plan->given.needs.effects))
+        plan_whole_view(plan);
     return true;
 }
 
@@ -55,10 +80,11 @@ static void add_centres(struct view_steps *steps)
 {
     const struct needs *needs = &steps->plan->given.needs;
     bool shades = needs->shading && steps->plan->given.job->settings.samples == 1;
-    if (!shades && !needs->data && !needs->guide && !needs->ssao)
+    bool ssao = needs->ssao && !steps->whole;
+    if (!shades && !needs->data && !needs->guide && !ssao)
         return;
     add_gbuffer(steps, GBUFFER_FOR_CENTRES, opaque_meshes_of(steps));
-    if (needs->ssao)
+    if (ssao)
         add_ssao(steps);
     if (shades || needs->light_lists)
         add_local_lights(steps);
@@ -88,21 +114,51 @@ static void add_samples(struct view_steps *steps)
     steps->builder->aim = at_centres;
 }
 
+static void add_whole_ssao(struct view_steps *whole)
+{
+    whole->builder->view = whole->view;
+    whole->builder->stage = "scene";
+    add_light_table(whole);
+    add_gbuffer(whole, GBUFFER_FOR_ONE_SAMPLE, opaque_meshes_of(whole));
+    add_ssao(whole);
+}
+
+static void add_band(struct view_steps *steps)
+{
+    const struct plan_request *given = &steps->plan->given;
+    steps->builder->view = steps->view;
+    steps->builder->stage = "scene";
+    add_light_table(steps);
+    if (given->needs.ssao && steps->whole)
+        add_rows_from_whole(steps, ROLE_SSAO);
+    add_centres(steps);
+    if (given->needs.shading && given->job->settings.samples > 1)
+        add_samples(steps);
+    add_shaded_outputs(steps);
+}
+
 static void plan_steps(struct plan *plan, struct string_set *warnings)
 {
     struct builder builder = {.plan = plan, .view = plan->views, .aim = at_centres};
     struct plan_target *shadow_maps = add_shadow_maps(&builder);
-    for (size_t i = 0; i < plan->view_count; i++) {
-        builder.view = &plan->views[i];
-        builder.stage = "scene";
-        struct view_steps steps = {&builder, plan, builder.view, warnings,
+    bool keeps_whole = plan->view_count > plan->band_count;
+    struct view_steps whole = {&builder, plan, &plan->views[plan->band_count],
+                               .warnings = warnings};
+    struct view_steps band = {0};
+    if (keeps_whole && plan->given.needs.ssao)
+        add_whole_ssao(&whole);
+    for (size_t i = 0; i < plan->band_count; i++) {
+        band = (struct view_steps){&builder,
+                                   plan,
+                                   &plan->views[i],
+                                   warnings,
+                                   keeps_whole ? &whole : NULL,
                                    .now[ROLE_SHADOW_MAPS] = shadow_maps};
-        add_light_table(&steps);
-        add_centres(&steps);
-        if (plan->given.needs.shading && plan->given.job->settings.samples > 1)
-            add_samples(&steps);
-        add_shaded_outputs(&steps);
+        add_band(&band);
     }
+    builder.view = &plan->views[plan->view_count - 1];
+    if (plan->given.needs.effects)
+        add_effects(keeps_whole ? &whole : &band);
     builder_finish(&builder);
 }
 

@@ -7,7 +7,8 @@
 /* A camera's whole image, or a band of its rows. */
 struct plan_view {
     struct view view;
-    int top; /* its first row in the outputs */
+    struct view previous; /* the same rows in the frame before, if the request has that */
+    int top;              /* its first row in the outputs */
     struct view_draws draws;
     struct lights lights;
     bool plain; /* one pass of lighting makes the picture, with no float target */
@@ -18,6 +19,7 @@ enum target_format {
     TARGET_RGBA16F,
     TARGET_RGBA32F,
     TARGET_R32UI,
+    TARGET_RG32UI,
     TARGET_DEPTH,
     TARGET_DEPTH_STENCIL,
     TARGET_TABLE,       /* its pass makes it, as large as its data */
@@ -90,6 +92,8 @@ enum role {
     X(TILES_AND_LIGHTING, tiles_and_lighting) \
     X(RESOLVE, resolve)                       \
     X(GUIDE, guide)                           \
+    X(WIDEN_GUIDE, widen_guide)               \
+    X(COPY_ROWS, copy_rows)                   \
     X(EFFECT, effect)                         \
     X(CHANNEL, channel)                       \
     X(READ, read)                             \

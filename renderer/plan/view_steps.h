@@ -9,6 +9,7 @@ struct view_steps {
     const struct plan *plan;
     const struct plan_view *view;
     struct string_set *warnings;
+    struct view_steps *whole; /* NULL but for the bands of band_steps.h */
 
     struct plan_target *now[ROLE_COUNT];  /* COLOR to GLOW: the sums of the opaque surfaces */
     struct plan_target *veil[ROLE_COUNT]; /* the same of the blended ones */

@@ -191,6 +191,34 @@ static void bands_cover_each_row_once(void **state)
     assert_true(top == 5000 && plan->view_count > 1);
 }
 
+/* The most that its targets take at once. */
+static double peak_bytes(const struct plan *plan)
+{
+    double *bytes = memory_zeroed(plan->target_count, sizeof *bytes), peak = 0;
+    size_t number = 0;
+    for (const struct step *step = plan->steps; step; step = step->next, number++) {
+        for (enum role role = 0; role < ROLE_COUNT; role++)
+            if (step->writes[role])
+                bytes[step->writes[role]->number] = plan_target_bytes(step->writes[role]);
+        double sum = 0;
+        for (const struct plan_target *target = plan->targets; target; target = target->next)
+            sum += target->last_step >= number ? bytes[target->number] : 0;
+        peak = fmax(peak, sum);
+    }
+    free(bytes);
+    return peak;
+}
+
+static void the_largest_frame_with_every_effect_has_small_targets(void **state)
+{
+    (void)state;
+    const struct plan *plan =
+        plan_for(cpu, MIRROR(1) VEIL, LAMP,
+                 "'width':8192,'height':8192,'settings':{'ssao':true,'lighting':'volumes'},"
+                 "'post':['dof','blur','motion_blur','bloom','fxaa']");
+    assert_true(peak_bytes(plan) <= 2.25 * 1024 * MIB);
+}
+
 static void check_step(const struct plan *plan, const struct step *step, size_t number,
                        bool *written)
 {
@@ -211,6 +239,15 @@ static void check_step(const struct plan *plan, const struct step *step, size_t 
             written[step->writes[role]->number] = true;
 }
 
+static int count_rows_read(size_t output)
+{
+    int rows = 0;
+    for (const struct step *step = now.plan.steps; step; step = step->next)
+        if ((step->pass == PASS_READ || step->pass == PASS_READ_DEPTH) && step->index == output)
+            rows += step->view->view.height;
+    return rows;
+}
+
 static void any_plan_reads_only_what_it_has_written_and_gives_each_output(void **state)
 {
     (void)state;
@@ -227,6 +264,7 @@ static void any_plan_reads_only_what_it_has_written_and_gives_each_output(void *
                                    .multisampling = bits & 8,
                                    .depth_reading = bits & 16,
                                    .max_side = 4096,
+                                   .band_rows = bits & 128 ? 300 : 0,
                                    .max_targets = bits & 32 ? 4 : 8};
         struct buffer rest = {0};
         buffer_printf(&rest,
@@ -246,8 +284,8 @@ static void any_plan_reads_only_what_it_has_written_and_gives_each_output(void *
         for (const struct step *step = plan->steps; step; step = step->next)
             check_step(plan, step, number++, written);
         free(written);
-        assert_int_equal(count_passes(PASS_READ) + count_passes(PASS_READ_DEPTH),
-                         now.job.output_count);
+        for (size_t i = 0; i < now.job.output_count; i++)
+            assert_int_equal(count_rows_read(i), now.job.height);
     }
 }
 
@@ -262,6 +300,7 @@ int main(void)
         cmocka_unit_test(a_gpu_finds_its_lights_without_the_cpu),
         cmocka_unit_test(a_shadow_map_that_the_device_holds_is_not_drawn),
         cmocka_unit_test(bands_cover_each_row_once),
+        cmocka_unit_test(the_largest_frame_with_every_effect_has_small_targets),
         cmocka_unit_test(any_plan_reads_only_what_it_has_written_and_gives_each_output),
     };
     return cmocka_run_group_tests(tests, NULL, release);

@@ -8,7 +8,7 @@
 // orthographic lens minus its pixels per metre.
 float focus()
 {
-    float middle = texelFetch(u_guide, textureSize(u_guide, 0) / 2, 0).z;
+    float middle = guide_at(vec2(textureSize(u_guide, 0) / 2)).z;
     return u_parameters.x > 0.0 ? u_parameters.x : middle < 1e19 ? middle : u_parameters.y;
 }
 
@@ -23,7 +23,7 @@ float confusion(float depth, float sharp)
 }
 
 // Only the foreground spills farther than the pixel that it covers is blurred itself.
-vec2 spread_of(vec4 guide)
+vec2 spread_of(vec3 guide)
 {
     return vec2(max(-confusion(guide.z, focus()), 0.0), 0.0);
 }
@@ -31,7 +31,7 @@ vec2 spread_of(vec4 guide)
 vec4 gather(vec2 longest_spread)
 {
     vec2 here = gl_FragCoord.xy;
-    float sharp = focus(), depth = texel_at(u_guide, here).z;
+    float sharp = focus(), depth = guide_at(here).z;
     float own = abs(confusion(depth, sharp));
     float reach = max(own, STEP == 3 ? 0.2 * longest_spread.x : longest_spread.x);
     float taps = clamp(ceil(2.0 * reach * reach), 4.0, STEP == 3 ? 12.0 : 64.0);
@@ -47,7 +47,7 @@ vec4 gather(vec2 longest_spread)
         direction = mat2(turn, -turn.y, turn.x) * direction;
         vec2 there = here + direction * away;
         vec4 color = texel_at(u_source, there);
-        float other_depth = texel_at(u_guide, there).z;
+        float other_depth = guide_at(there).z;
         // What lies behind shows only as far as this pixel's own blur lets it through.
         float radius = other_depth > depth ? own : abs(confusion(other_depth, sharp));
         float reaches = saturate(2.0 * (radius - away) + 1.0);

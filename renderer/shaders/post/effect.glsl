@@ -1,6 +1,7 @@
 // What every post effect gets. Colours are premultiplied and display-linear.
+#include "post/guide_texel.glsl"
+
 uniform sampler2D u_source; // filtered
-uniform sampler2D u_guide;  // see guide.frag
 uniform vec4 u_parameters;
 layout(location = 0) out vec4 o_color;
 

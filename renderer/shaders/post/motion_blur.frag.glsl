@@ -2,7 +2,7 @@
 // lint: STEP=0 | STEP=1
 #include "post/spread.glsl"
 
-vec2 spread_of(vec4 guide)
+vec2 spread_of(vec3 guide)
 {
     vec2 half_streak = 0.5 * u_parameters.x * guide.xy;
     return half_streak * min(1.0, most_spread() / max(length(half_streak), 1e-6));
@@ -11,7 +11,7 @@ vec2 spread_of(vec4 guide)
 vec4 gather(vec2 longest_spread)
 {
     vec2 here = gl_FragCoord.xy;
-    vec4 guide = texel_at(u_guide, here);
+    vec3 guide = guide_at(here);
     vec2 own_spread = spread_of(guide);
     float own = length(own_spread);
     vec2 path = own > 0.5 * length(longest_spread) ? own_spread : longest_spread;
@@ -26,7 +26,7 @@ vec4 gather(vec2 longest_spread)
     do {
         float along = 2.0 * (tap + phase) / taps - 1.0;
         vec2 there = here + path * along;
-        vec4 other = texel_at(u_guide, there);
+        vec3 other = guide_at(there);
         float streak = other.z < guide.z ? length(spread_of(other)) : own;
         float share = streak > 0.25 && abs(along) * reach <= streak ? reach / (streak * taps) : 0.0;
         sum += share * texel_at(u_source, there);

@@ -2,6 +2,7 @@
 // samples of the opaque and the blended surfaces, and their mean is laid over the background.
 // FINISH_PICTURE encodes the result.
 // lint: BACKGROUND=4 PANORAMA EXPOSED TONE_MAPPED FINISH_PICTURE ADDEND | BACKGROUND=1 TONE_MAPPED
+// lint: BACKGROUND=1 HALF_FLOAT
 #include "color.glsl"
 #include "view.glsl"
 
@@ -61,6 +62,9 @@ void main()
 #endif
 #elif defined(BACKGROUND)
     color += (1.0 - color.a) * backdrop();
+#ifdef HALF_FLOAT // what is too bright for it keeps its hue
+    color.rgb *= min(1.0, 65000.0 / max(largest(color.rgb), 1.0));
+#endif
 #elif defined(FINISH_PICTURE)
     color = picture_encode(color);
 #endif

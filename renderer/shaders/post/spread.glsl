@@ -12,7 +12,7 @@ uniform sampler2D u_tiles;
 uniform float u_tile_side;
 
 // How far the pixel with this guide spills, to either side.
-vec2 spread_of(vec4 guide);
+vec2 spread_of(vec3 guide);
 vec4 gather(vec2 longest_spread);
 
 float most_spread()
@@ -32,7 +32,7 @@ void main()
     float stride = ceil(u_tile_side / 128.0); // llvmpipe ends loops after 65,535 rounds
     for (float y = 0.0; y < u_tile_side; y += stride)
         for (float x = 0.0; x < u_tile_side; x += stride)
-            longest = longer(longest, spread_of(texel_at(u_guide, corner + vec2(x, y))));
+            longest = longer(longest, spread_of(guide_at(corner + vec2(x, y))));
     o_color = vec4(longest, 0.0, 0.0);
 #elif STEP == 1
     vec2 longest = vec2(0.0);
