@@ -21,6 +21,8 @@ static bool are_close(double a, double b)
 
 static size_t print_fixed(char *text, bool negative, uint64_t digits, int decimals)
 {
+    for (; decimals >= 4 && digits % 10000 == 0; decimals -= 4)
+        digits /= 10000;
     for (; decimals > 0 && digits % 10 == 0; decimals--)
         digits /= 10;
     char room[DECIMAL_BYTES], *end = room + sizeof room, *start = end;
@@ -38,8 +40,8 @@ static size_t print_fixed(char *text, bool negative, uint64_t digits, int decima
 size_t decimal_print(char text[DECIMAL_BYTES], double number)
 {
     double size = fabs(number);
-    if (size == 0)
-        return print_fixed(text, signbit(number), 0, 0);
+    if (size < 1e14 && size == (double)(int64_t)size)
+        return print_fixed(text, signbit(number), (uint64_t)size, 0);
     if (size >= 1e-4 && size < 1e14) { /* %g has no exponent here */
         int decimals = 1;
         while (decimals < 18 && size * powers_of_ten[decimals] < powers_of_ten[EXACT_DIGITS - 1])

@@ -1,14 +1,15 @@
-/* cJSON accepts more than RFC 8259 does and never says why it failed, so the text is checked
- * against the grammar here first. */
+/* cJSON accepts more than RFC 8259 does, never says why it failed, and is slow with numbers. So the
+ * text is read here, and cJSON only undoes escapes. */
 #include "base/json.h"
 
+#include "base/decimal.h"
 #include "base/memory.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { END = -1, LONGEST_NUMBER = 63 /* cJSON reads no further */ };
+enum { END = -1, LONGEST_NUMBER = DECIMAL_BYTES - 1 };
 
 struct scanner {
     const uint8_t *start, *at, *end;
@@ -23,20 +24,20 @@ static int peek(const struct scanner *s)
     return s->at < s->end ? *s->at : END;
 }
 
-static bool starts_with(const struct scanner *s, const char *text)
+static inline bool starts_with(const struct scanner *s, const char *text)
 {
     size_t length = strlen(text);
     return (size_t)(s->end - s->at) >= length && memcmp(s->at, text, length) == 0;
 }
 
-static bool take(struct scanner *s, const char *text)
+static inline bool take(struct scanner *s, const char *text)
 {
     bool found = starts_with(s, text);
     s->at += found ? strlen(text) : 0;
     return found;
 }
 
-static void skip_space(struct scanner *s)
+static inline void skip_space(struct scanner *s)
 {
     while (peek(s) == ' ' || peek(s) == '\n' || peek(s) == '\r' || peek(s) == '\t')
         s->at++;
@@ -84,21 +85,26 @@ static bool unexpected(const struct scanner *s, const char *expectation)
     return refuse(s, expectation);
 }
 
+static bool is_digit(int c)
+{
+    return c >= '0' && c <= '9';
+}
+
 static bool scan_digits(struct scanner *s)
 {
-    if (!isdigit(peek(s)))
+    if (!is_digit(peek(s)))
         return unexpected(s, "expected a digit");
-    while (isdigit(peek(s)))
+    while (is_digit(peek(s)))
         s->at++;
     return true;
 }
 
-static bool scan_number(struct scanner *s)
+static bool scan_number(struct scanner *s, cJSON *item)
 {
     const uint8_t *first = s->at;
     take(s, "-");
     if (take(s, "0")) {
-        if (isdigit(peek(s)))
+        if (is_digit(peek(s)))
             return refuse(s, "a number cannot start with a zero before other digits");
     } else if (!scan_digits(s)) {
         return false;
@@ -111,8 +117,11 @@ static bool scan_number(struct scanner *s)
         if (!scan_digits(s))
             return false;
     }
-    if (s->at - first <= LONGEST_NUMBER)
+    if (s->at - first <= LONGEST_NUMBER) {
+        item->type = cJSON_Number;
+        cJSON_SetNumberHelper(item, decimal_read((const char *)first, (size_t)(s->at - first)));
         return true;
+    }
     s->at = first;
     return refuse(s, "a number has more than 63 characters");
 }
@@ -162,12 +171,33 @@ static bool scan_wide_character(struct scanner *s)
     return true;
 }
 
-static bool scan_string(struct scanner *s)
+/* `quoted` is a valid string. */
+static char *unquote(const uint8_t *quoted, size_t size, bool has_escapes)
 {
-    for (s->at++;;) {
+    if (!has_escapes) {
+        char *text = memcpy(memory_resize(NULL, size - 1, 1), quoted + 1, size - 2);
+        text[size - 2] = '\0';
+        return text;
+    }
+    cJSON *item = cJSON_ParseWithLength((const char *)quoted, size);
+    if (!item)
+        memory_exhausted(); /* the only way left for cJSON to fail */
+    char *text = item->valuestring;
+    item->valuestring = NULL;
+    cJSON_Delete(item);
+    return text;
+}
+
+static bool scan_string(struct scanner *s, char **text)
+{
+    bool has_escapes = false;
+    for (const uint8_t *first = s->at++;;) {
         int c = peek(s);
-        if (c == '"')
-            return take(s, "\"");
+        has_escapes |= c == '\\';
+        if (c == '"') {
+            *text = unquote(first, (size_t)(++s->at - first), has_escapes);
+            return true;
+        }
         if (c == END || c == '\n' || c == '\r')
             return refuse(s, "text lacks its closing quote");
         if (c < ' ' && c != '\t')
@@ -179,66 +209,89 @@ static bool scan_string(struct scanner *s)
     }
 }
 
-static bool scan_key(struct scanner *s)
+static bool scan_key(struct scanner *s, cJSON *item)
 {
     if (peek(s) != '"')
         return unexpected(s, "expected a field name in double quotes");
-    if (!scan_string(s))
+    if (!scan_string(s, &item->string))
         return false;
     skip_space(s);
     return take(s, ":") || unexpected(s, "expected a colon after the field name");
 }
 
-static bool scan_value(struct scanner *s);
-
-static bool scan_members(struct scanner *s, bool keyed)
+static cJSON *new_item(void)
 {
-    const char *close = keyed ? "}" : "]";
+    cJSON *item = cJSON_CreateNull();
+    if (!item)
+        memory_exhausted();
+    return item;
+}
+
+static bool scan_value(struct scanner *s, cJSON *item);
+
+static bool scan_members(struct scanner *s, bool keyed, cJSON *parent)
+{
+    int close = keyed ? '}' : ']';
+    parent->type = keyed ? cJSON_Object : cJSON_Array;
     s->at++;
     skip_space(s);
-    if (take(s, close))
-        return true;
-    for (;;) {
-        if ((keyed && !scan_key(s)) || !scan_value(s))
+    while (peek(s) != close) {
+        cJSON *item = new_item();
+        cJSON_AddItemToArray(parent, item);
+        if ((keyed && !scan_key(s, item)) || !scan_value(s, item))
             return false;
         skip_space(s);
+        if (peek(s) == close)
+            break;
         const uint8_t *comma = s->at;
         if (!take(s, ","))
-            return take(s, close) ||
-                   unexpected(s, keyed ? "expected a comma or }" : "expected a comma or ]");
+            return unexpected(s, keyed ? "expected a comma or }" : "expected a comma or ]");
         skip_space(s);
-        if (starts_with(s, close)) {
+        if (peek(s) == close) {
             s->at = comma;
             return refuse(s, "JSON allows no trailing comma");
         }
     }
+    s->at++;
+    return true;
 }
 
-static bool scan_value(struct scanner *s)
+static bool scan_word(struct scanner *s, cJSON *item)
+{
+    item->type = take(s, "true")    ? cJSON_True
+                 : take(s, "false") ? cJSON_False
+                 : take(s, "null")  ? cJSON_NULL
+                                    : cJSON_Invalid;
+    item->valueint = item->type == cJSON_True;
+    return item->type != cJSON_Invalid || unexpected(s, "expected a JSON value");
+}
+
+static bool scan_value(struct scanner *s, cJSON *item)
 {
     skip_space(s);
     int c = peek(s);
-    if (c == '"')
-        return scan_string(s);
-    if (c == '-' || isdigit(c))
-        return scan_number(s);
+    if (c == '"') {
+        item->type = cJSON_String;
+        return scan_string(s, &item->valuestring);
+    }
+    if (c == '-' || is_digit(c))
+        return scan_number(s, item);
     if (c == '.' || c == '+')
         return refuse(s, "a number starts with a digit or a minus sign");
     if (c != '{' && c != '[')
-        return take(s, "true") || take(s, "false") || take(s, "null") ||
-               unexpected(s, "expected a JSON value");
+        return scan_word(s, item);
     if (s->depth++ == s->max_nesting) {
         s->code = ERROR_LIMIT;
         char cause[64];
         snprintf(cause, sizeof cause, "nesting is deeper than the limit of %u", s->max_nesting);
         return refuse(s, cause);
     }
-    bool ok = scan_members(s, c == '{');
+    bool ok = scan_members(s, c == '{', item);
     s->depth--;
     return ok;
 }
 
-static bool scan_document(struct scanner *s)
+static bool scan_document(struct scanner *s, cJSON *root)
 {
     if (starts_with(s, "\xff\xfe") || starts_with(s, "\xfe\xff") ||
         (s->end - s->at >= 2 && !s->at[0] != !s->at[1]))
@@ -246,7 +299,7 @@ static bool scan_document(struct scanner *s)
     skip_space(s);
     if (peek(s) == END)
         return refuse(s, "the text is empty; expected JSON");
-    if (!scan_value(s))
+    if (!scan_value(s, root))
         return false;
     skip_space(s);
     return peek(s) == END || unexpected(s, "more text follows the end of the JSON");
@@ -266,12 +319,11 @@ static cJSON *parse(struct bytes text, unsigned max_nesting, bool allows_nul, en
     };
     take(&s, "\xef\xbb\xbf");
     s.start = s.at;
-    if (!scan_document(&s))
-        return NULL;
-    cJSON *json = cJSON_ParseWithLength((const char *)s.start, (size_t)(s.end - s.start));
-    if (!json)
-        memory_exhausted(); /* the only way left for cJSON to fail */
-    return json;
+    cJSON *json = new_item();
+    if (scan_document(&s, json))
+        return json;
+    cJSON_Delete(json);
+    return NULL;
 }
 
 cJSON *json_parse(struct bytes text, unsigned max_nesting, enum error_code code, struct error *err)

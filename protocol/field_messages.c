@@ -1,5 +1,6 @@
 #include "protocol/field_messages.h"
 
+#include "base/decimal.h"
 #include "base/memory.h"
 
 #include <assert.h>
@@ -53,23 +54,42 @@ void field_leave(struct field_reader *reader)
     reader->depth--;
 }
 
-static void path_add_key(struct phrase *path, const char *key)
+/* Every object and material keeps its path, so these do without printf. */
+static void path_add(struct phrase *path, size_t *used, const char *text, size_t length)
 {
-    phrase_add(path, "%s%.160s", path->text[0] ? "." : "", key);
+    size_t room = sizeof path->text - 1 - *used;
+    length = length < room ? length : room;
+    memcpy(path->text + *used, text, length);
+    *used += length;
+}
+
+static void path_add_key(struct phrase *path, size_t *used, const char *key)
+{
+    path_add(path, used, ".", *used > 0);
+    path_add(path, used, key, strnlen(key, 160));
+}
+
+static void path_add_index(struct phrase *path, size_t *used, size_t index)
+{
+    char digits[DECIMAL_BYTES];
+    path_add(path, used, "[", 1);
+    path_add(path, used, digits, decimal_print(digits, (double)index));
+    path_add(path, used, "]", 1);
 }
 
 struct phrase field_path(const struct field_reader *reader, const char *key)
 {
     struct phrase path = {""};
+    size_t used = 0;
     int depth = reader->shorthand_depth ? reader->shorthand_depth : reader->depth;
     for (int i = 0; i < depth; i++) {
         if (reader->steps[i].key)
-            path_add_key(&path, reader->steps[i].key);
+            path_add_key(&path, &used, reader->steps[i].key);
         else
-            phrase_add(&path, "[%zu]", reader->steps[i].index);
+            path_add_index(&path, &used, reader->steps[i].index);
     }
     if (key && !reader->shorthand_depth)
-        path_add_key(&path, key);
+        path_add_key(&path, &used, key);
     text_make_valid(path.text);
     return path;
 }

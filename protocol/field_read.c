@@ -81,6 +81,12 @@ void record_merge(const struct record *record, void *target, const void *changes
 
 /* Records */
 
+/* Most keys differ in their first letter, which spares a call. */
+static bool is_key(const char *given, const char *key)
+{
+    return (given[0] | 0x20) == (key[0] | 0x20) && strcasecmp(given, key) == 0;
+}
+
 /* Puts each member of `json` in its field's place. The two free keys come after the fields. */
 static bool match_keys(struct field_reader *reader, const struct record *record, const cJSON *json,
                        const cJSON **found)
@@ -91,8 +97,7 @@ static bool match_keys(struct field_reader *reader, const struct record *record,
     cJSON_ArrayForEach (child, json) {
         size_t i = 0;
         while (i < count + COUNT_OF(free_keys) &&
-               strcasecmp(child->string,
-                          i < count ? record->fields[i].key : free_keys[i - count]) != 0)
+               !is_key(child->string, i < count ? record->fields[i].key : free_keys[i - count]))
             i++;
         if (i == count + COUNT_OF(free_keys))
             return field_refuse_key(reader, record, child->string);

@@ -58,7 +58,7 @@ static void change_factors(struct material *material, const struct job_material 
                 material_fill(material, row->multiplies[i], 1);
     }
     store_factors(material, changes, true);
-    if (changes->roughness.given)
+    if (changes->roughness.given && material->specular_glossiness)
         material->glossiness = 1 - material->roughness;
 }
 

@@ -1,8 +1,11 @@
+#include "base/decimal.h"
 #include "base/json.h"
 #include "base/memory.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -111,11 +114,31 @@ static void damaged_text_is_parsed_or_refused_with_a_place(void **state)
     assert_true(parsed > 1000 && refused > 1000);
 }
 
+static void numbers_are_read_as_strtod_reads_them_and_printed_as_cjson_prints(void **state)
+{
+    (void)state;
+    srand48(1);
+    for (int round = 0; round < 50000; round++) {
+        char text[DECIMAL_BYTES], printed[DECIMAL_BYTES];
+        double any = (drand48() - 0.5) * pow(10, (double)(lrand48() % 26 - 8));
+        snprintf(text, sizeof text, round % 2 ? "%.*f" : "%.*g", (int)(lrand48() % 19), any);
+        cJSON *json = parse(text, strlen(text), &(struct error){0});
+        assert_memory_equal(&json->valuedouble, &(double){strtod(text, NULL)}, sizeof(double));
+        printed[decimal_print(printed, json->valuedouble)] = '\0';
+        char *expected = cJSON_PrintUnformatted(json);
+        /* Some versions print -0 as 0. */
+        assert_string_equal(printed, json->valuedouble == 0 && text[0] == '-' ? "-0" : expected);
+        free(expected);
+        cJSON_Delete(json);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_as_people_save_it_gives_the_same_values),
         cmocka_unit_test(a_fault_is_named_with_its_line_and_column),
+        cmocka_unit_test(numbers_are_read_as_strtod_reads_them_and_printed_as_cjson_prints),
         cmocka_unit_test(nesting_stops_one_past_the_limit),
         cmocka_unit_test(damaged_text_is_parsed_or_refused_with_a_place),
     };
