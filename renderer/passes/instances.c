@@ -81,12 +81,14 @@ struct instance_range *instances_upload(const struct run *run, const struct rect
         count += list->calls[i].batch.count;
     struct instance *instances = memory_resize(NULL, count, sizeof *instances);
     struct instance_range *ranges = memory_resize(NULL, list->count, sizeof *ranges);
+    size_t total = count, passed = 0;
     count = 0;
     for (size_t i = 0; i < list->count; i++) {
         const struct mesh_call *call = &list->calls[i];
         size_t first = count;
         for (size_t k = 0; k < call->batch.count; k++) {
             const struct placed_draw *placed = call->batch.items[k];
+            placed_prefetch(list->calls->batch.items, passed++, total, true);
             if (!within || !rect_is_empty(rect_intersection(placed->rect, *within)))
                 store_instance(&instances[count++], run, call, placed);
         }

@@ -87,9 +87,7 @@ static batch_number join(struct batching *batching, const struct placed_draw *pl
 static struct grid grid_for(const struct draw_list *draws)
 {
     enum { CELLS_A_DRAW = 8 };
-    double area = rect_area(draws->covered);
-    for (size_t i = 0; i < draws->count; i++)
-        area += rect_area(draws->items[i]->rect);
+    double area = rect_area(draws->covered) + draws->summed_area;
     int shift = 2;
     while (ldexp(CELLS_A_DRAW * (double)draws->count, 2 * shift) < area)
         shift++;
@@ -145,10 +143,12 @@ struct batch_list batches_of(const struct draw_list *draws, enum batch_order ord
         .table_bits = table_bits};
     struct grid grid = order == BATCHES_IN_ORDER ? grid_for(draws) : (struct grid){0};
     batch_number *joined = memory_resize(NULL, draws->count, sizeof *joined);
-    for (size_t i = 0; i < draws->count; i++)
+    for (size_t i = 0; i < draws->count; i++) {
+        placed_prefetch(draws->items, i, draws->count, false);
         joined[i] = placed_is_unseen(draws->items[i]) ? 0
                     : grid.cells ? join_in_order(&batching, &grid, draws->items[i])
                                  : join(&batching, draws->items[i], 1);
+    }
     struct batch_list list = collect(&batching, draws, joined, arena);
     free(joined);
     free(grid.cells);

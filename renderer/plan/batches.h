@@ -5,7 +5,7 @@
 
 #include "renderer/plan/draws.h"
 
-/* The instances of one call, in the list's order. */
+/* The instances of one call, in the list's order. Each batch's follow those of the one before. */
 struct batch {
     const struct placed_draw **items;
     size_t count;

@@ -63,6 +63,7 @@ static void append(struct draw_list *list, const struct placed_draw *placed)
 {
     list->items[list->count++] = placed;
     list->covered = rect_union(list->covered, placed->rect);
+    list->summed_area += rect_area(placed->rect);
 }
 
 /* Blended parts are drawn in other ways, which need not look at the same samples. */

@@ -7,12 +7,12 @@
 struct placed_draw {
     const struct draw *draw;
     const struct draw *before; /* the same in the previous frame, if that is known */
-    struct mat4 model_view;    /* for a shadow map, all the way to its clip space */
     struct rect rect;          /* the pixels that it may cover */
     double order;
     struct index_run *runs; /* the parts of its mesh to draw; NULL for all of it */
     size_t run_count;
-    const uint64_t *kept; /* unless NULL, the triangles to draw: see cull.h */
+    const uint64_t *kept;   /* unless NULL, the triangles to draw: see cull.h */
+    struct mat4 model_view; /* for a shadow map, all the way to its clip space */
 };
 
 static inline bool placed_is_unseen(const struct placed_draw *placed)
@@ -24,7 +24,26 @@ struct draw_list {
     const struct placed_draw **items;
     size_t count;
     struct rect covered;
+    double summed_area; /* at least that of their rects */
 };
+
+/* A crowd's draws lie far apart in memory once they are sorted, and are more than a cache holds.
+ * This asks ahead for what a loop that is at `place` of them will read. */
+__attribute__((always_inline)) static inline void
+placed_prefetch(const struct placed_draw *const *items, size_t place, size_t count,
+                bool with_matrix)
+{
+    enum { AHEAD = 6, LINE_BYTES = 64 };
+    if (place + AHEAD + AHEAD >= count)
+        return;
+    const char *later = (const char *)items[place + AHEAD + AHEAD];
+    size_t size = with_matrix ? sizeof **items : offsetof(struct placed_draw, model_view);
+    for (size_t offset = 0; offset < size; offset += LINE_BYTES)
+        __builtin_prefetch(later + offset);
+    __builtin_prefetch(later + size - 1);
+    __builtin_prefetch(&items[place + AHEAD]->draw->shown);
+    __builtin_prefetch(&items[place + AHEAD]->draw->mirrored);
+}
 
 /* Both go from front to back. A draw with solid and blended parts is in both. */
 struct view_draws {

@@ -2,12 +2,9 @@
 
 static bool any_emits(const struct draw_list *list)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        const struct material *material = &list->items[i]->draw->surface->material;
-        if (!material->unlit &&
-            (material->emission[0] > 0 || material->emission[1] > 0 || material->emission[2] > 0))
+    for (size_t i = 0; i < list->count; i++)
+        if (draw_emits(list->items[i]->draw))
             return true;
-    }
     return false;
 }
 
@@ -19,7 +16,8 @@ static void add_targets(struct view_steps *steps, enum gbuffer_use use)
     bool data = use == GBUFFER_FOR_CENTRES;
     /* Shaders go by depth alone, so only the targets that are read as they are need zeros. */
     bool raw = data && needs->raw_targets;
-    bool emits = any_emits(&draws->opaque) || (needs->data && any_emits(&draws->blended));
+    bool emits = given->scene->census.emitting &&
+                 (any_emits(&draws->opaque) || (needs->data && any_emits(&draws->blended)));
     /* With a stencil, depth takes twice the memory. */
     bool stencil = steps->view->lights.method == LOCAL_VOLUMES && use != GBUFFER_FOR_FOUR_SAMPLES;
     const struct {

@@ -92,9 +92,10 @@ static void choose_relief_lights(const struct sorting *sorting)
 {
     /* All such surfaces, seen or not, so that the choice does not flicker as the camera moves. */
     struct box relief = box_empty();
-    for (size_t i = 0; i < sorting->given->scene->draw_count; i++)
-        if (sorting->given->scene->draws[i].surface->mapping == MAPPING_POM_SHADOW)
-            relief = box_union(relief, sorting->given->scene->draws[i].bounds);
+    const struct scene *scene = sorting->given->scene;
+    for (size_t i = 0; i < scene->draw_count && scene->census.with_relief_shadows; i++)
+        if (scene->draws[i].surface->mapping == MAPPING_POM_SHADOW)
+            relief = box_union(relief, scene->draws[i].bounds);
     while (!box_is_empty(relief)) {
         const struct job_light **strongest = NULL;
         double most = 0;
@@ -179,14 +180,12 @@ static int choose_tile_shift(const struct lights *lights)
 
 static void warn_of_no_effect(const struct sorting *sorting)
 {
-    bool any_range = false, any_shadow = sorting->given->needs.ssao, any_catcher = false;
+    bool any_range = false, any_shadow = sorting->given->needs.ssao;
     for (size_t i = 0; i < sorting->count; i++) {
         any_range |= has_range(sorting->sources[i]);
         any_shadow |= sorting->sources[i]->shadows;
     }
-    for (size_t i = 0; i < sorting->given->scene->draw_count; i++)
-        any_catcher |= sorting->given->scene->draws[i].shadow_catcher;
-    if (any_catcher && !any_shadow && sorting->given->needs.shading)
+    if (sorting->given->scene->census.catchers && !any_shadow && sorting->given->needs.shading)
         warnings_add(
             sorting->warnings,
             "a shadow_catcher shows nothing unless a light has shadows or settings.ssao is on");

@@ -122,7 +122,7 @@ void add_shading(struct view_steps *steps, const struct mesh_list *blended)
                ROLE_VOLUME_LIGHT, ROLE_SHADOW_MAPS);
     step->reads[ROLE_MASK] = mask;
     step->tone_map = steps->plan->given.job->settings.tone_map;
-    for (size_t i = 0; i < view->draws.opaque.count; i++)
+    for (size_t i = 0; i < view->draws.opaque.count && steps->plan->given.scene->census.unlit; i++)
         step->has_flags |= !draw_is_lit(view->draws.opaque.items[i]->draw);
     step->encodes = view->plain;
     if (view->plain)

@@ -26,7 +26,7 @@ bool scene_round_shapes(struct scene *scene, const struct view *view, struct lib
                         struct error *err)
 {
     size_t vertex_count = scene->vertex_count;
-    for (size_t i = 0; i < scene->draw_count && scene->round_count; i++) {
+    for (size_t i = 0; i < scene->draw_count && scene->census.round; i++) {
         struct draw *draw = &scene->draws[i];
         draw->shown = draw->geometry;
         int segments = draw->round.least_segments ? segments_for(draw, view) : 0;

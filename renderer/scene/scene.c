@@ -71,12 +71,21 @@ static size_t counted_vertices(const struct mesh *mesh)
     return mesh->vertex_count > triangle_count / 2 ? mesh->vertex_count : triangle_count / 2;
 }
 
+static void count_draw(struct draw_census *census, const struct draw *draw, long step)
+{
+    census->round += step * (draw->round.least_segments > 0);
+    census->catchers += step * draw->shadow_catcher;
+    census->unlit += step * !draw_is_lit(draw);
+    census->emitting += step * draw_emits(draw);
+    census->with_relief_shadows += step * (draw->surface->mapping == MAPPING_POM_SHADOW);
+}
+
 void scene_discount_object(struct scene *scene, size_t object)
 {
     for (size_t i = 0; i < scene->objects[object].draw_count; i++) {
         const struct draw *draw = &scene->draws[scene->objects[object].first_draw + i];
         scene->vertex_count -= counted_vertices(draw->geometry->mesh);
-        scene->round_count -= draw->round.least_segments > 0;
+        count_draw(&scene->census, draw, -1);
     }
 }
 
@@ -85,7 +94,7 @@ bool scene_add_draw(struct scene *scene, struct draw draw, const struct limits *
 {
     const struct mesh *mesh = draw.geometry->mesh;
     scene->vertex_count += counted_vertices(mesh);
-    scene->round_count += draw.round.least_segments > 0;
+    count_draw(&scene->census, &draw, 1);
     if (scene->draw_count >= limits->draws)
         return FAIL(err, ERROR_LIMIT, "the frame has more meshes than the limit draws, %" PRIu64,
                     limits->draws);

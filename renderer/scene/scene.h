@@ -3,21 +3,22 @@
 
 #include "renderer/scene/surface.h"
 
+/* What batching and instances read comes first, within one cache line or two. */
 struct draw {
     struct geometry *geometry;
     struct geometry *shown; /* the same, or a finer one: see scene_round_shapes */
-    struct {
-        enum shape shape;
-        int least_segments; /* 0 unless it is a round shape whose segments are ours to choose */
-    } round;
     const struct surface *surface;
-    struct mat4 matrix;
-    struct box bounds; /* in the world; may be loose */
-    size_t object;     /* its place in the job */
     uint16_t id, label;
     bool shadow_catcher;
     bool convex;   /* so it cannot shadow itself */
     bool mirrored; /* by its matrix */
+    struct {
+        enum shape shape;
+        int least_segments; /* 0 unless it is a round shape whose segments are ours to choose */
+    } round;
+    size_t object; /* its place in the job */
+    struct mat4 matrix;
+    struct box bounds; /* in the world; may be loose */
 };
 
 /* Points and lines without normals are unlit too. */
@@ -26,6 +27,13 @@ static inline bool draw_is_lit(const struct draw *draw)
     const struct mesh *mesh = draw->geometry->mesh;
     return !draw->shadow_catcher && !draw->surface->material.unlit &&
            (mesh->topology == TOPOLOGY_TRIANGLES || mesh->attributes[ATTRIBUTE_NORMAL]);
+}
+
+static inline bool draw_emits(const struct draw *draw)
+{
+    const struct material *material = &draw->surface->material;
+    return !material->unlit &&
+           (material->emission[0] > 0 || material->emission[1] > 0 || material->emission[2] > 0);
 }
 
 /* From this alpha up, a blended surface is as good as opaque: filtering may round 1 down. */
@@ -66,6 +74,12 @@ struct shared_pose {
     struct geometry **geometries; /* for each instance */
 };
 
+/* How many draws are of each kind, so that no frame searches a crowd for what it lacks. */
+struct draw_census {
+    long round; /* with segments that are ours to choose */
+    long catchers, unlit, emitting, with_relief_shadows;
+};
+
 /* Zeroed: empty. */
 struct scene {
     struct draw *draws;
@@ -79,7 +93,7 @@ struct scene {
 
     bool any_animated;
     size_t vertex_count;
-    size_t round_count;   /* of the draws whose segments are ours to choose */
+    struct draw_census census;
     double animation_end; /* of the longest that is playing */
 
     /* Objects that pose a model alike share the pose. There is one for each key. */
