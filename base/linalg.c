@@ -1,5 +1,7 @@
 #include "base/linalg.h"
 
+#include "base/simd.h"
+
 struct mat4 mat4_from_columns(struct vec3 x, struct vec3 y, struct vec3 z, struct vec3 origin)
 {
     return (struct mat4){{{x.x, y.x, z.x, origin.x},
@@ -39,17 +41,27 @@ struct mat4 mat4_facing(struct vec3 origin, struct vec3 forward, struct vec3 up)
     return mat4_from_columns(right, vec3_cross(back, right), back, origin);
 }
 
-struct mat4 mat4_multiply(const struct mat4 *a, const struct mat4 *b)
+VECTORIZED static struct mat4 multiply(const struct mat4 *a, const struct mat4 *b)
 {
+    f64x4 first, second, third, fourth;
+    memcpy(&first, b->m[0], sizeof first);
+    memcpy(&second, b->m[1], sizeof second);
+    memcpy(&third, b->m[2], sizeof third);
+    memcpy(&fourth, b->m[3], sizeof fourth);
     struct mat4 product;
+#pragma GCC unroll 4
     for (int row = 0; row < 4; row++) {
         const double *left = a->m[row];
-        for (int column = 0; column < 4; column++)
-            product.m[row][column] = left[0] * b->m[0][column] + left[1] * b->m[1][column] +
-                                     left[2] * b->m[2][column] + left[3] * b->m[3][column] +
-                                     0.0; /* -0 becomes 0 */
+        f64x4 sum = left[0] * first + left[1] * second + left[2] * third + left[3] * fourth;
+        sum += 0.0; /* -0 becomes 0 */
+        memcpy(product.m[row], &sum, sizeof sum);
     }
     return product;
+}
+
+struct mat4 mat4_multiply(const struct mat4 *a, const struct mat4 *b)
+{
+    return multiply(a, b);
 }
 
 double mat4_determinant(const struct mat4 *a)

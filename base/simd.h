@@ -8,7 +8,7 @@
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "pixels are taken as little-endian");
 
 /* Compiles a function a second time for AVX2, to be chosen when the program loads: plain x86-64
- * has no byte shuffle. */
+ * has no byte shuffle. It must be static, since Clang 14 cannot call it from another file. */
 #ifdef __x86_64__
 #define VECTORIZED __attribute__((target_clones("avx2", "default")))
 #else
@@ -25,6 +25,7 @@ typedef double f64x2 __attribute__((vector_size(16)));
 /* Never pass these by value: how that is done depends on AVX. */
 typedef int32_t i32x8 __attribute__((vector_size(32)));
 typedef float f32x8 __attribute__((vector_size(32)));
+typedef double f64x4 __attribute__((vector_size(32)));
 
 /* For the helpers of a VECTORIZED function, which are otherwise compiled without AVX. */
 #define VECTOR_INLINE static inline __attribute__((always_inline))

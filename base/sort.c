@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_INSERTED = 32, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { MOST_INSERTED = 32, MOST_DIGIT_BITS = 12 };
 
 /* Whole numbers in the order of the keys. */
 static uint64_t rank_of(double key)
@@ -40,19 +40,22 @@ static void sort_roughly(struct sort_item *items, struct sort_item *spare, size_
     }
     if (least == most)
         return;
-    int shift = 64 - __builtin_clzll(most - least) - DIGIT_BITS;
+    int bits = 64 - __builtin_clzll(count); /* so that few items share a digit */
+    bits = bits < MOST_DIGIT_BITS ? bits : MOST_DIGIT_BITS;
+    int shift = 64 - __builtin_clzll(most - least) - bits;
     shift = shift < 0 ? 0 : shift;
-    size_t places[DIGITS + 1] = {0};
+    size_t digits = (size_t)1 << bits, *places = memory_zeroed(digits + 1, sizeof *places);
     for (size_t i = 0; i < count; i++)
         places[((rank_of(items[i].key) - least) >> shift) + 1]++;
-    for (int digit = 1; digit < DIGITS; digit++)
+    for (size_t digit = 1; digit < digits; digit++)
         places[digit] += places[digit - 1];
     for (size_t i = 0; i < count; i++)
         spare[places[(rank_of(items[i].key) - least) >> shift]++] = items[i];
     memcpy(items, spare, count * sizeof *items);
-    for (size_t digit = 0, start = 0; digit < DIGITS; start = places[digit++])
+    for (size_t digit = 0, start = 0; digit < digits; start = places[digit++])
         if (places[digit] - start > MOST_INSERTED)
             sort_roughly(items + start, spare, places[digit] - start);
+    free(places);
 }
 
 void sort_items(struct sort_item *items, size_t count)

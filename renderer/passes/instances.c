@@ -39,7 +39,7 @@ static float mark_of(const struct run *run, const struct draw *draw)
 static void store_normals(struct instance *instance, const struct run *run,
                           const struct placed_draw *placed)
 {
-    struct mat4 matrix = mat4_normal_matrix(&placed->model_view);
+    struct mat4 matrix = mat4_normal_matrix(placed->model_view);
     for (int row = 0; row < 3; row++)
         vec3_store(VEC3_OF(matrix.m[row]), instance->normal[row].row);
     instance->normal[0].number = mark_of(run, placed->draw);
@@ -62,9 +62,9 @@ static void store_instance(struct instance *instance, const struct run *run,
 {
     enum mesh_purpose purpose = run->step->meshes->use.purpose;
     for (int row = 0; row < 3; row++)
-        store_row(instance->rows[row], placed->model_view.m[row]);
+        store_row(instance->rows[row], placed->model_view->m[row]);
     if (purpose == MESHES_SHADOW)
-        store_row(instance->last_row, placed->model_view.m[3]);
+        store_row(instance->last_row, placed->model_view->m[3]);
     else if (purpose != MESHES_DEPTH)
         store_normals(instance, run, placed);
     if (run_draws_motion(run))

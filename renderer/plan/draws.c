@@ -51,7 +51,7 @@ static void keep_clusters_in_view(struct placed_draw *placed, const struct view 
     placed->runs = ARENA_NEW(arena, struct index_run, count);
     placed->rect = (struct rect){0};
     for (size_t i = 0; i < count; i++) {
-        struct rect pixels = view_box_rect(view, clusters[i].bounds, &placed->model_view);
+        struct rect pixels = view_box_rect(view, clusters[i].bounds, placed->model_view);
         if (rect_is_empty(pixels))
             continue;
         placed->rect = rect_union(placed->rect, pixels);
@@ -92,7 +92,7 @@ static void keep_visible_triangles(struct view_draws *draws, const struct plan_r
         const struct placed_draw *placed = list->items[i];
         if (is_culled_by_triangle(placed->draw, culling) || is_large_occluder(placed, view))
             items[count++] =
-                (struct cull_item){placed->draw, &placed->model_view, NULL, placed->rect};
+                (struct cull_item){placed->draw, placed->model_view, NULL, placed->rect};
     }
     cull_triangles(items, count, request, view, culling, arena);
     list->covered = (struct rect){0};
@@ -124,17 +124,16 @@ struct view_draws draws_for_view(const struct plan_request *request, const struc
         const struct draw *draw = &scene->draws[i];
         struct rect rect = survey->rects[i];
         if (view->height != request->view->height && !rect_is_empty(rect))
-            rect = draw_rect(draw, view);
+            rect = placed_rect(draw, &survey->model_views[i], view);
         if (rect_is_empty(rect))
             continue;
         struct placed_draw *placed = ARENA_NEW(arena, struct placed_draw, 1);
-        *placed =
-            (struct placed_draw){.draw = draw,
-                                 .before = same_draw_before(request, draw),
-                                 .model_view = mat4_multiply(&view->from_world, &draw->matrix),
-                                 .rect = rect};
+        *placed = (struct placed_draw){.draw = draw,
+                                       .before = same_draw_before(request, draw),
+                                       .model_view = &survey->model_views[i],
+                                       .rect = rect};
         /* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
-        placed->order = -box_span(draw->geometry->mesh->bounds, placed->model_view.m[2]).least;
+        placed->order = -box_span(draw->geometry->mesh->bounds, placed->model_view->m[2]).least;
         /* A GPU draws a whole mesh faster than we could choose its parts. */
         if (request->can->tuned_for_cpu && mesh_is_worth_culling(draw->shown->mesh) &&
             !is_culled_by_triangle(draw, culling))

@@ -6,13 +6,13 @@
 
 struct placed_draw {
     const struct draw *draw;
-    const struct draw *before; /* the same in the previous frame, if that is known */
-    struct rect rect;          /* the pixels that it may cover */
+    const struct draw *before;     /* the same in the previous frame, if that is known */
+    const struct mat4 *model_view; /* for a shadow map, all the way to its clip space */
+    struct rect rect;              /* the pixels that it may cover */
     double order;
     struct index_run *runs; /* the parts of its mesh to draw; NULL for all of it */
     size_t run_count;
-    const uint64_t *kept;   /* unless NULL, the triangles to draw: see cull.h */
-    struct mat4 model_view; /* for a shadow map, all the way to its clip space */
+    const uint64_t *kept; /* unless NULL, the triangles to draw: see cull.h */
 };
 
 static inline bool placed_is_unseen(const struct placed_draw *placed)
@@ -33,14 +33,13 @@ __attribute__((always_inline)) static inline void
 placed_prefetch(const struct placed_draw *const *items, size_t place, size_t count,
                 bool with_matrix)
 {
-    enum { AHEAD = 6, LINE_BYTES = 64 };
+    enum { AHEAD = 6 };
     if (place + AHEAD + AHEAD >= count)
         return;
-    const char *later = (const char *)items[place + AHEAD + AHEAD];
-    size_t size = with_matrix ? sizeof **items : offsetof(struct placed_draw, model_view);
-    for (size_t offset = 0; offset < size; offset += LINE_BYTES)
-        __builtin_prefetch(later + offset);
-    __builtin_prefetch(later + size - 1);
+    __builtin_prefetch(&items[place + AHEAD + AHEAD]->draw);
+    __builtin_prefetch(&items[place + AHEAD + AHEAD]->kept);
+    for (int row = 0; row < 3 && with_matrix; row++)
+        __builtin_prefetch(&items[place + AHEAD]->model_view->m[row][row ? 3 : 0]);
     __builtin_prefetch(&items[place + AHEAD]->draw->shown);
     __builtin_prefetch(&items[place + AHEAD]->draw->mirrored);
 }

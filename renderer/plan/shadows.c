@@ -91,7 +91,9 @@ static const struct mesh_list *list_casters(const struct scene *scene, const str
             continue;
         struct placed_draw *placed = ARENA_NEW(arena, struct placed_draw, 1);
         placed->draw = draw;
-        placed->model_view = mat4_multiply(to_clip, &draw->matrix);
+        struct mat4 *model_clip = ARENA_NEW(arena, struct mat4, 1);
+        *model_clip = mat4_multiply(to_clip, &draw->matrix);
+        placed->model_view = model_clip;
         casters.items[casters.count++] = placed;
     }
     return mesh_list_of(&casters, (struct mesh_use){.purpose = MESHES_SHADOW}, arena);

@@ -40,12 +40,14 @@ struct survey survey_view(const struct plan_request *request, struct arena *aren
 {
     const struct scene *scene = request->scene;
     struct survey survey = {.rects = ARENA_NEW(arena, struct rect, scene->draw_count),
+                            .model_views = ARENA_NEW(arena, struct mat4, scene->draw_count),
                             .objects_seen = ARENA_NEW(arena, bool, scene->object_count)};
     bool any_mapped = false;
     for (size_t i = 0; i < scene->draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
         any_mapped |= is_mapped(draw->surface);
-        survey.rects[i] = draw_rect(draw, request->view);
+        survey.model_views[i] = mat4_multiply(&request->view->from_world, &draw->matrix);
+        survey.rects[i] = placed_rect(draw, &survey.model_views[i], request->view);
         if (rect_is_empty(survey.rects[i]))
             continue;
         survey.objects_seen[draw->object] = true;

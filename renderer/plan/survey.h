@@ -4,7 +4,8 @@
 #include "renderer/plan/request.h"
 
 struct survey {
-    struct rect *rects; /* for each of the scene's draws, the pixels that it may cover */
+    struct rect *rects;       /* for each of the scene's draws, the pixels that it may cover */
+    struct mat4 *model_views; /* for each too */
     bool *objects_seen;
     struct extent extent; /* of those, if the frame has maps or post effects */
     /* How many of their meshes with maps a line through them meets, on average, going by boxes. */

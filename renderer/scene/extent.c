@@ -26,13 +26,19 @@ struct extent scene_extent(const struct scene *scene, const bool *counted)
     return (struct extent){bounds, box_is_empty(subject) ? bounds : subject};
 }
 
-struct rect draw_rect(const struct draw *draw, const struct view *view)
+struct rect placed_rect(const struct draw *draw, const struct mat4 *model_view,
+                        const struct view *view)
 {
     const struct mesh *mesh = draw->geometry->mesh;
-    struct mat4 model_view = mat4_multiply(&view->from_world, &draw->matrix);
-    struct rect rect = view_box_rect(view, mesh->bounds, &model_view);
+    struct rect rect = view_box_rect(view, mesh->bounds, model_view);
     bool wider_than_bounds = mesh->topology == TOPOLOGY_POINTS && !rect_is_empty(rect);
     return wider_than_bounds ? (struct rect){0, 0, view->width, view->height} : rect;
+}
+
+struct rect draw_rect(const struct draw *draw, const struct view *view)
+{
+    struct mat4 model_view = mat4_multiply(&view->from_world, &draw->matrix);
+    return placed_rect(draw, &model_view, view);
 }
 
 struct extent scene_extent_in_view(const struct scene *scene, const struct view *view)

@@ -10,6 +10,9 @@ struct extent scene_extent(const struct scene *scene, const bool *counted);
 
 /* The pixels that a draw may cover. */
 struct rect draw_rect(const struct draw *draw, const struct view *view);
+/* The same, for a caller that has its model-view matrix. */
+struct rect placed_rect(const struct draw *draw, const struct mat4 *model_view,
+                        const struct view *view);
 
 /* Of the objects in view. */
 struct extent scene_extent_in_view(const struct scene *scene, const struct view *view);

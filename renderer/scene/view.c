@@ -94,23 +94,30 @@ static struct box project_clipped(const struct view *view, struct box box,
     return pixels;
 }
 
-/* The same for a box that lies wholly beyond it, as most do: without branches, and with x and y
- * side by side. */
-static struct box project_whole(const struct view *view, struct box box, const struct mat4 *to_view,
-                                struct span z)
+/* The same for a box that lies wholly beyond it, as most do: without branches, and four corners at
+ * a time. */
+VECTOR_INLINE struct box project_whole(const struct view *view, struct box box,
+                                       const struct mat4 *to_view, struct span z)
 {
-    const f64x2 focal = {view->fx, view->fy};
+    const double(*m)[4] = to_view->m;
+    const f64x4 xs = {box.min.x, box.max.x, box.min.x, box.max.x};
+    const f64x4 ys = {box.min.y, box.min.y, box.max.y, box.max.y};
     f64x2 least = {INFINITY, INFINITY}, most = -least;
-#pragma GCC unroll 8
-    for (int i = 0; i < 8; i++) {
-        const double(*m)[4] = to_view->m;
-        struct vec3 corner = box_corner(box, i);
-        f64x2 across = (f64x2){m[0][0], m[1][0]} * corner.x + (f64x2){m[0][1], m[1][1]} * corner.y +
-                       (f64x2){m[0][2], m[1][2]} * corner.z + (f64x2){m[0][3], m[1][3]};
-        double depth = -(vec3_dot(VEC3_OF(m[2]), corner) + m[2][3]);
-        f64x2 offset = focal * across / (view->ortho_height ? 1 : depth);
-        least = f64x2_lesser(least, offset);
-        most = f64x2_greater(most, offset);
+#pragma GCC unroll 2
+    for (int end = 0; end < 2; end++) {
+        double at = end ? box.max.z : box.min.z;
+        f64x4 right = view->fx * (m[0][0] * xs + m[0][1] * ys + m[0][2] * at + m[0][3]);
+        f64x4 up = view->fy * (m[1][0] * xs + m[1][1] * ys + m[1][2] * at + m[1][3]);
+        if (!view->ortho_height) {
+            f64x4 depth = -(m[2][0] * xs + m[2][1] * ys + m[2][2] * at + m[2][3]);
+            right /= depth;
+            up /= depth;
+        }
+#pragma GCC unroll 4
+        for (int i = 0; i < 4; i++) {
+            least = f64x2_lesser(least, (f64x2){right[i], up[i]});
+            most = f64x2_greater(most, (f64x2){right[i], up[i]});
+        }
     }
     double x = view->cx + 0.5, y = view->cy + 0.5;
     return (struct box){vec3(x + least[0], y - most[1], -z.most),
@@ -130,18 +137,24 @@ static int pixel_after(double value, int size)
     return (int)value + ((int)value < value) + 1;
 }
 
-struct rect view_box_rect(const struct view *view, struct box box, const struct mat4 *to_view)
+VECTORIZED static struct rect box_rect(const struct view *view, const struct box *box,
+                                       const struct mat4 *to_view)
 {
     double near_z = -view->near * (view->ortho_height ? 1 : 0.999);
-    struct span z = box_span(box, to_view->m[2]);
-    struct box pixels = z.most <= near_z && !box_is_empty(box)
-                            ? project_whole(view, box, to_view, z)
-                            : project_clipped(view, box, to_view, near_z);
+    struct span z = box_span(*box, to_view->m[2]);
+    struct box pixels = z.most <= near_z && !box_is_empty(*box)
+                            ? project_whole(view, *box, to_view, z)
+                            : project_clipped(view, *box, to_view, near_z);
     if (box_is_empty(pixels) || pixels.min.z > view->far)
         return (struct rect){0};
     return (struct rect){
         pixel_before(pixels.min.x, view->width), pixel_before(pixels.min.y, view->height),
         pixel_after(pixels.max.x, view->width), pixel_after(pixels.max.y, view->height)};
+}
+
+struct rect view_box_rect(const struct view *view, struct box box, const struct mat4 *to_view)
+{
+    return box_rect(view, &box, to_view);
 }
 
 struct mat4 pose_swap_axes(const struct mat4 *pose)
