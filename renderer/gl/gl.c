@@ -40,10 +40,17 @@ void gl_set_state(struct gl_state state)
     glColorMask(!state.no_color, !state.no_color, !state.no_color, !state.no_color);
 }
 
+void gl_settle(const struct gl *gl)
+{
+    if (gl->saves_memory)
+        glFinish();
+}
+
 void gl_draw_fullscreen(const struct gl *gl)
 {
     glBindVertexArray(gl->no_vertices);
     glDrawArrays(GL_TRIANGLES, 0, 3);
+    gl_settle(gl);
 }
 
 void gl_set_uniform_block(const struct gl *gl, int block, const void *data, size_t size)

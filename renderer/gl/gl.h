@@ -36,6 +36,8 @@ struct gl {
 
     float sample_offsets[4][2]; /* from the pixel's centre: see targets_note_sample_offsets */
 
+    bool saves_memory; /* in this frame: see gl_settle */
+
     bool failed;
     struct error failure;
 };
@@ -55,6 +57,10 @@ struct gl_state {
 
 /* Also turns off culling, the stencil test and the polygon offset. */
 void gl_set_state(struct gl_state state);
+
+/* If saves_memory, waits for what was drawn. Each place in llvmpipe's queue holds on to its last
+ * targets, deleted or not, until the queue grows that long again. So this keeps it at one. */
+void gl_settle(const struct gl *gl);
 
 /* Draws the whole viewport at depth 0, with a program that uses fullscreen.vert. */
 void gl_draw_fullscreen(const struct gl *gl);

@@ -55,6 +55,7 @@ static void take_targets(struct run *run, struct target **live)
         targets_attach(zeroed, zeroed_count, zeroed_depth);
         gl_set_state((struct gl_state){.depth_write = true});
         targets_clear();
+        gl_settle(run->gl);
     }
 }
 
@@ -74,6 +75,7 @@ bool plan_execute(const struct plan *plan, const struct execution *execution, st
 {
     struct gl *gl = execution->gl;
     struct target **live = memory_zeroed(plan->target_count, sizeof(struct target *));
+    gl->saves_memory = gl->device.can.software && plan_keeps_whole_targets(plan);
     shadow_maps_prepare(execution->shadow_maps, &plan->shadows);
     for (const struct plan_target *target = plan->targets; target; target = target->next)
         if (target->format == TARGET_SHADOW_MAPS)
@@ -91,6 +93,7 @@ bool plan_execute(const struct plan *plan, const struct execution *execution, st
             run.view = aim_view(gl, plan, step);
         take_targets(&run, live);
         passes[step->pass](&run);
+        gl_settle(gl);
         give_back_targets(&run, number, live);
     }
     free(live);

@@ -65,6 +65,7 @@ static void flush_now_and_then(struct drawing *drawing, size_t indices_drawn)
     drawing->unflushed += indices_drawn;
     if (drawing->run->gl->device.can.tuned_for_cpu && drawing->unflushed > INDICES_PER_FLUSH) {
         glFlush();
+        gl_settle(drawing->run->gl);
         drawing->unflushed = 0;
     }
 }

@@ -106,9 +106,11 @@ static int choose_band_rows(struct plan *plan)
     enum { MOST_WHOLE_PIXELS = 4096 * 4096, BAND_ROWS = 512 };
     const struct job *job = plan->given.job;
     bool large = (size_t)job->width * job->height > MOST_WHOLE_PIXELS;
-    int rows = plan->given.can->band_rows > 0 ? plan->given.can->band_rows
-               : large                        ? BAND_ROWS
-                                              : job->height;
+    int rows = large ? BAND_ROWS : job->height;
+    if (large && (plan->given.needs.ssao || plan->given.needs.effects))
+        rows /= 2; /* whole targets take most of the room */
+    if (plan->given.can->band_rows > 0)
+        rows = plan->given.can->band_rows;
     bool banded = rows < job->height;
     note(plan, "views", banded ? "bands of rows" : "the whole image",
          banded ? "they keep the targets small" : "it has at most 4096 x 4096 pixels");

@@ -36,3 +36,8 @@ struct plan {
 
     struct arena arena;
 };
+
+static inline bool plan_keeps_whole_targets(const struct plan *plan)
+{
+    return plan->view_count > plan->band_count;
+}

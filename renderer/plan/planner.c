@@ -141,7 +141,7 @@ static void plan_steps(struct plan *plan, struct string_set *warnings)
 {
     struct builder builder = {.plan = plan, .view = plan->views, .aim = at_centres};
     struct plan_target *shadow_maps = add_shadow_maps(&builder);
-    bool keeps_whole = plan->view_count > plan->band_count;
+    bool keeps_whole = plan_keeps_whole_targets(plan);
     struct view_steps whole = {&builder, plan, &plan->views[plan->band_count],
                                .warnings = warnings};
     struct view_steps band = {0};
