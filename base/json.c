@@ -17,7 +17,18 @@ struct scanner {
     bool allows_nul;
     enum error_code code;
     struct error *err;
+    struct arena *arena; /* or NULL */
 };
+
+static bool uses_arena(const struct scanner *s)
+{
+    return s->arena && s->depth > 2;
+}
+
+static void *allocate(const struct scanner *s, size_t size)
+{
+    return uses_arena(s) ? arena_alloc(s->arena, 1, size) : memory_zeroed(1, size);
+}
 
 static int peek(const struct scanner *s)
 {
@@ -171,19 +182,20 @@ static bool scan_wide_character(struct scanner *s)
     return true;
 }
 
-/* `quoted` is a valid string. */
-static char *unquote(const uint8_t *quoted, size_t size, bool has_escapes)
+static char *copy_text(const struct scanner *s, const void *text, size_t length)
 {
-    if (!has_escapes) {
-        char *text = memcpy(memory_resize(NULL, size - 1, 1), quoted + 1, size - 2);
-        text[size - 2] = '\0';
-        return text;
-    }
+    return memcpy(allocate(s, length + 1), text, length);
+}
+
+/* `quoted` is a valid string. */
+static char *unquote(const struct scanner *s, const uint8_t *quoted, size_t size, bool has_escapes)
+{
+    if (!has_escapes)
+        return copy_text(s, quoted + 1, size - 2);
     cJSON *item = cJSON_ParseWithLength((const char *)quoted, size);
     if (!item)
         memory_exhausted(); /* the only way left for cJSON to fail */
-    char *text = item->valuestring;
-    item->valuestring = NULL;
+    char *text = copy_text(s, item->valuestring, strlen(item->valuestring));
     cJSON_Delete(item);
     return text;
 }
@@ -195,7 +207,8 @@ static bool scan_string(struct scanner *s, char **text)
         int c = peek(s);
         has_escapes |= c == '\\';
         if (c == '"') {
-            *text = unquote(first, (size_t)(++s->at - first), has_escapes);
+            s->at++;
+            *text = unquote(s, first, (size_t)(s->at - first), has_escapes);
             return true;
         }
         if (c == END || c == '\n' || c == '\r')
@@ -219,24 +232,18 @@ static bool scan_key(struct scanner *s, cJSON *item)
     return take(s, ":") || unexpected(s, "expected a colon after the field name");
 }
 
-static cJSON *new_item(void)
-{
-    cJSON *item = cJSON_CreateNull();
-    if (!item)
-        memory_exhausted();
-    return item;
-}
-
 static bool scan_value(struct scanner *s, cJSON *item);
 
 static bool scan_members(struct scanner *s, bool keyed, cJSON *parent)
 {
     int close = keyed ? '}' : ']';
     parent->type = keyed ? cJSON_Object : cJSON_Array;
+    if (uses_arena(s))
+        parent->type |= cJSON_IsReference; /* cJSON_Delete leaves its children alone */
     s->at++;
     skip_space(s);
     while (peek(s) != close) {
-        cJSON *item = new_item();
+        cJSON *item = allocate(s, sizeof *item);
         cJSON_AddItemToArray(parent, item);
         if ((keyed && !scan_key(s, item)) || !scan_value(s, item))
             return false;
@@ -305,8 +312,8 @@ static bool scan_document(struct scanner *s, cJSON *root)
     return peek(s) == END || unexpected(s, "more text follows the end of the JSON");
 }
 
-static cJSON *parse(struct bytes text, unsigned max_nesting, bool allows_nul, enum error_code code,
-                    struct error *err)
+static cJSON *parse(struct arena *arena, struct bytes text, unsigned max_nesting, bool allows_nul,
+                    enum error_code code, struct error *err)
 {
     const uint8_t *start = text.size ? text.data : (const uint8_t *)"";
     struct scanner s = {
@@ -316,10 +323,11 @@ static cJSON *parse(struct bytes text, unsigned max_nesting, bool allows_nul, en
         .allows_nul = allows_nul,
         .code = code,
         .err = err,
+        .arena = arena,
     };
     take(&s, "\xef\xbb\xbf");
     s.start = s.at;
-    cJSON *json = new_item();
+    cJSON *json = allocate(&s, sizeof *json);
     if (scan_document(&s, json))
         return json;
     cJSON_Delete(json);
@@ -328,10 +336,16 @@ static cJSON *parse(struct bytes text, unsigned max_nesting, bool allows_nul, en
 
 cJSON *json_parse(struct bytes text, unsigned max_nesting, enum error_code code, struct error *err)
 {
-    return parse(text, max_nesting, false, code, err);
+    return parse(NULL, text, max_nesting, false, code, err);
+}
+
+cJSON *json_parse_into(struct arena *arena, struct bytes text, unsigned max_nesting,
+                       enum error_code code, struct error *err)
+{
+    return parse(arena, text, max_nesting, false, code, err);
 }
 
 cJSON *json_parse_asset(struct bytes text, unsigned max_nesting, struct error *err)
 {
-    return parse(text, max_nesting, true, ERROR_BAD_ASSET, err);
+    return parse(NULL, text, max_nesting, true, ERROR_BAD_ASSET, err);
 }

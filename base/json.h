@@ -1,6 +1,7 @@
 /* JSON text to cJSON, without the inputs that cJSON would silently misread. Any thread. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/buffer.h"
 #include "base/error.h"
 
@@ -13,6 +14,11 @@
  * Returns NULL on failure; free the result with cJSON_Delete. */
 cJSON *json_parse(struct bytes text, unsigned max_nesting, enum error_code code, struct error *err);
 
-/* The same for a model's JSON, where \u0000 ends its string: converters keep the "name\0\1class"
- * of binary FBX files. Fails with bad_asset. */
+/* The same, and faster for a large text: the contents of the root's grandchildren live in `arena`,
+ * and must not be changed. */
+cJSON *json_parse_into(struct arena *arena, struct bytes text, unsigned max_nesting,
+                       enum error_code code, struct error *err);
+
+/* As json_parse, for a model's JSON, where \u0000 ends its string: converters keep the
+ * "name\0\1class" of binary FBX files. Fails with bad_asset. */
 cJSON *json_parse_asset(struct bytes text, unsigned max_nesting, struct error *err);

@@ -59,10 +59,10 @@ bool job_parse(struct job *job, const cJSON *json, const struct limits *limits, 
     return ok;
 }
 
-cJSON *job_read_json(struct bytes text, const struct limits *limits, enum error_code code,
-                     struct error *err)
+cJSON *job_read_json(struct arena *arena, struct bytes text, const struct limits *limits,
+                     enum error_code code, struct error *err)
 {
-    cJSON *json = json_parse(text, (unsigned)limits->job_nesting, code, err);
+    cJSON *json = json_parse_into(arena, text, (unsigned)limits->job_nesting, code, err);
     if (!json && err->code == ERROR_LIMIT)
         error_prefix(err, "past the limit job_nesting");
     return json;
@@ -77,9 +77,11 @@ bool job_parse_text(struct job *job, struct bytes text, const struct limits *lim
                     "the job has %zu bytes, past the limit of %" PRIu64
                     " (job_bytes); large meshes can go in .npy files",
                     text.size, limits->job_bytes);
-    cJSON *json = job_read_json(text, limits, ERROR_INVALID_JOB, err);
+    struct arena tree = {0};
+    cJSON *json = job_read_json(&tree, text, limits, ERROR_INVALID_JOB, err);
     bool ok = json && job_parse(job, json, limits, err);
     cJSON_Delete(json);
+    arena_release(&tree);
     return ok;
 }
 

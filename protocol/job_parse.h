@@ -5,9 +5,9 @@
 
 struct cJSON;
 
-/* json_parse, within a job's limit on nesting. */
-struct cJSON *job_read_json(struct bytes text, const struct limits *limits, enum error_code code,
-                            struct error *err);
+/* json_parse_into, within a job's limit on nesting. */
+struct cJSON *job_read_json(struct arena *arena, struct bytes text, const struct limits *limits,
+                            enum error_code code, struct error *err);
 
 /* Checks a job and copies it out of `json`. Fails with invalid_job, unsupported or limit, and the
  * path of the field. Release the job whether or not this succeeds. */

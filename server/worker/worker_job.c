@@ -58,11 +58,13 @@ static void add_files(cJSON *json, const cJSON *additions)
 bool worker_job_parse(struct worker_job *job, const struct shared_page *page, struct error *err)
 {
     bool in_request = job->source->header.job_kind == JOB_IN_REQUEST;
-    cJSON *json = job_read_json(packet_part(job->source, JOB_TEXT), &page->limits,
+    struct arena tree = {0};
+    cJSON *json = job_read_json(&tree, packet_part(job->source, JOB_TEXT), &page->limits,
                                 in_request ? ERROR_BAD_REQUEST : ERROR_INVALID_JOB, err);
     if (!json) {
         if (in_request)
             error_prefix(err, "in \"job\"");
+        arena_release(&tree);
         return false;
     }
     job->is_json = true;
@@ -73,6 +75,7 @@ bool worker_job_parse(struct worker_job *job, const struct shared_page *page, st
     job_release(&job->job);
     bool ok = job_parse(&job->job, json, &page->limits, err);
     cJSON_Delete(json);
+    arena_release(&tree);
     return ok;
 }
 

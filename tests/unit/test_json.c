@@ -133,12 +133,32 @@ static void numbers_are_read_as_strtod_reads_them_and_printed_as_cjson_prints(vo
     }
 }
 
+static void a_tree_is_the_one_that_cjson_builds_with_or_without_an_arena(void **state)
+{
+    (void)state;
+    static const char text[] =
+        "{\"a\\n\":[[{\"\":[],\"b\\\"\":{\"c\":[\"\\u00e9\\t\",\"\",-1e3]}}],"
+        "{},true,false,null,\"d\"],\"e\":{\"f\":[3000000000,0.1]}}";
+    struct bytes bytes = {(const uint8_t *)text, sizeof text - 1};
+    struct arena arena = {0};
+    struct error err;
+    cJSON *trees[] = {cJSON_Parse(text), json_parse(bytes, 9, ERROR_INVALID_JOB, &err),
+                      json_parse_into(&arena, bytes, 9, ERROR_INVALID_JOB, &err)};
+    assert_true(cJSON_Compare(trees[0], trees[1], true) && cJSON_Compare(trees[0], trees[2], true));
+    for (size_t i = 0; i < COUNT_OF(trees); i++)
+        cJSON_Delete(trees[i]);
+    for (bytes.size = 0; bytes.size < sizeof text - 1; bytes.size++)
+        assert_null(json_parse_into(&arena, bytes, 9, ERROR_INVALID_JOB, &err));
+    arena_release(&arena);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_as_people_save_it_gives_the_same_values),
         cmocka_unit_test(a_fault_is_named_with_its_line_and_column),
         cmocka_unit_test(numbers_are_read_as_strtod_reads_them_and_printed_as_cjson_prints),
+        cmocka_unit_test(a_tree_is_the_one_that_cjson_builds_with_or_without_an_arena),
         cmocka_unit_test(nesting_stops_one_past_the_limit),
         cmocka_unit_test(damaged_text_is_parsed_or_refused_with_a_place),
     };
