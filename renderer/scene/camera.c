@@ -97,7 +97,11 @@ static struct vec3 choose_target(const struct camera_request *request)
         return VEC3_OF(camera->look_at.value);
     if (camera->orbit.target.given)
         return VEC3_OF(camera->orbit.target.value);
-    return box_center(framing_bounds(request->framing, camera, request->scene));
+    struct framed_subject *known = request->known;
+    if (!known->has_center)
+        known->center = box_center(framing_bounds(request->framing, camera, request->scene));
+    known->has_center = true;
+    return known->center;
 }
 
 static void place_by_position(struct view *view, const struct job_camera *camera,
@@ -123,9 +127,11 @@ static void place_on_orbit(struct view *view, const struct camera_request *reque
                          ? VEC3_OF(camera->up.value)
                          : vec3_add(vec3_scale(level, -sin(elevation)), vec3(0, cos(elevation), 0));
     view->pose = mat4_facing(target, vec3_scale(back, -1), up);
-    double distance = camera->orbit.distance.given ? camera->orbit.distance.value
-                                                   : framing_distance(request->framing, camera,
-                                                                      request->scene, view, target);
+    double distance =
+        camera->orbit.distance.given ? camera->orbit.distance.value : request->known->distance;
+    if (!camera->orbit.distance.given && distance == 0)
+        distance = request->known->distance =
+            framing_distance(request->framing, camera, request->scene, view, target);
     view->pose =
         mat4_facing(vec3_add(target, vec3_scale(back, distance)), vec3_scale(back, -1), up);
 }
@@ -162,6 +168,8 @@ bool camera_resolve(struct view *view, const struct camera_request *request,
                     struct string_set *warnings, struct error *err)
 {
     const struct job_camera *camera = request->camera;
+    if (request->known->camera != camera)
+        *request->known = (struct framed_subject){.camera = camera};
     const struct model_camera *from_model = NULL;
     if (camera->from_model.given) {
         from_model = find_model_camera(request, err);

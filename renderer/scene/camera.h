@@ -3,12 +3,22 @@
 
 #include "renderer/scene/framing.h"
 
+/* What framing found for a camera, which takes a walk over every object or vertex. Zeroed: nothing.
+ * Its owner zeroes it when the subject changes. */
+struct framed_subject {
+    const struct job_camera *camera;
+    bool has_center;
+    struct vec3 center;
+    double distance; /* 0 if not known */
+};
+
 struct camera_request {
     const struct job_camera *camera;
     int width, height;
     double turn; /* radians about +Y through the target, for a turntable */
     const struct framing *framing;
     const struct scene *scene;
+    struct framed_subject *known;
 };
 
 /* Fails with invalid_job, naming the field. */

@@ -19,6 +19,14 @@ static void release_shot(struct shot *shot)
     shot->built = false;
 }
 
+/* Swept boxes hold for every frame. But framing leaves out what is a catcher in this one, and an
+ * orthographic camera stands behind all that is there. */
+static bool framing_ignores_changes(const struct sequence_state *sequence, const struct shot *shot)
+{
+    return sequence->framing.swept && !shot->scene.census.catchers && shot->framed.camera &&
+           !shot->framed.camera->ortho_height.given;
+}
+
 /* Its textures are asked for, and not yet loaded. */
 static bool build_shot(struct sequence_state *sequence, struct shot *shot, size_t index,
                        struct error *err)
@@ -29,10 +37,16 @@ static bool build_shot(struct sequence_state *sequence, struct shot *shot, size_
     struct scene_options options = {setting->time, sequence->coverage_only};
     bool posed_alike = !shot->scene.any_animated || (setting->time.given == time_before.given &&
                                                      setting->time.value == time_before.value);
+    bool stays_framed = framing_ignores_changes(sequence, shot);
     if (shot->built && posed_alike &&
         scene_update(&shot->scene, setting->objects, shot->objects.changed,
-                     shot->objects.changed_count, options, sequence->library))
+                     shot->objects.changed_count, options, sequence->library)) {
+        if (shot->objects.changed_count &&
+            !(stays_framed && framing_ignores_changes(sequence, shot)))
+            shot->framed = (struct framed_subject){0};
         return true;
+    }
+    shot->framed = (struct framed_subject){0};
     scene_release(&shot->scene);
     shot->built = scene_build(&shot->scene, setting->objects, setting->object_count, options,
                               sequence->library, err);
@@ -288,7 +302,8 @@ const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size
                                      .width = job->width,
                                      .height = job->height,
                                      .framing = &sequence->framing,
-                                     .scene = &shot->scene};
+                                     .scene = &shot->scene,
+                                     .known = &shot->framed};
     if (job->frames.sequence == SEQUENCE_TURNTABLE)
         request.turn = 2 * M_PI * (double)index / (double)sequence->frame_count;
     bool ok = camera_resolve(&shot->view, &request, sequence->library->warnings, err) &&

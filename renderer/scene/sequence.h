@@ -12,6 +12,7 @@ struct shot {
     struct view view;
     bool built;
     struct frame_objects objects;
+    struct framed_subject framed;
 };
 
 struct sequence_state {

@@ -148,3 +148,22 @@ def test_a_frame_does_not_depend_on_those_before_it(render, seed):
         alone = film([changes, changes])[0]  # only a sequence lists its frames' objects
         assert_same_frame(frame, alone)
         assert bounds_by_place(whole[0]) | bounds_by_place(frame) == bounds_by_place(alone)
+
+
+@pytest.mark.parametrize("lens", [{}, {"ortho_height": 9}])
+def test_a_camera_that_frames_the_scene_does_so_in_any_order_of_frames(render, lens):
+    things = [{"shape": "box", "name": "box"}, floor(8, name="floor")]
+    moves = [
+        {"box": {"position": [0, 3, 0]}},
+        {"floor": {"shadow_catcher": True}},
+        {},
+        {"floor": {"visible": False}},
+    ]
+    frames = [{"objects": move} for move in moves]
+    frames += [{"camera": {**lens, "orbit": {"azimuth": 80}}}]
+    forwards, backwards = (
+        render(job(things, ["depth"], lens, (32, 24), top={"frames": [{}, *listed]})).frames[1:]
+        for listed in (frames, frames[::-1])
+    )
+    for one, other in zip(forwards, backwards[::-1]):
+        assert one["depth"].header["camera"] == other["depth"].header["camera"]
