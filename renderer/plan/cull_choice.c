@@ -10,9 +10,6 @@ static void add_point(struct sample_pattern *samples, struct vec3 point)
 
 struct sample_pattern samples_of(const struct plan *plan)
 {
-    /* The standard pattern, which llvmpipe has. */
-    static const double multisampled[4][2] = {
-        {0.375, 0.125}, {0.875, 0.375}, {0.125, 0.625}, {0.625, 0.875}};
     const struct needs *needs = &plan->given.needs;
     int count = needs->shading ? plan->given.job->settings.samples : 1;
     struct sample_pattern samples = {0};
@@ -20,8 +17,7 @@ struct sample_pattern samples_of(const struct plan *plan)
     if (count == 1 || needs->data || needs->guide || needs->ssao)
         add_point(&samples, vec3(0.5, 0.5, 0));
     for (int i = 0; i < count && count > 1; i++)
-        add_point(&samples, plan->multisampled ? vec3(multisampled[i][0], multisampled[i][1], 0)
-                                               : aim_point((struct aim){i, count}));
+        add_point(&samples, aim_point((struct aim){i, count}));
     return samples;
 }
 

@@ -176,19 +176,19 @@ static struct box shadow_reach(const struct job_light *light, struct box box, st
     return box_union(box, (struct box){vec3_add(box.min, shift), vec3_add(box.max, shift)});
 }
 
-/* Of the objects in view, and those whose shadow may be. */
+/* Of the draws in view, and those whose shadow may be. */
 static struct extent extent_for(const struct job_light *light, const struct scene *scene,
-                                const struct view *view, const bool *objects_seen)
+                                const struct view *view, const bool *in_view)
 {
-    struct box seen = scene_extent(scene, objects_seen).bounds;
-    bool *counted = memory_zeroed(scene->object_count, sizeof *counted);
-    memcpy(counted, objects_seen, scene->object_count * sizeof *counted);
+    struct box seen = scene_extent(scene, in_view).bounds;
+    bool *counted = memory_zeroed(scene->draw_count, sizeof *counted);
+    memcpy(counted, in_view, scene->draw_count * sizeof *counted);
     for (size_t i = 0; i < scene->draw_count && !box_is_empty(seen); i++) {
         const struct draw *draw = &scene->draws[i];
-        if (counted[draw->object])
+        if (counted[i])
             continue;
         struct box reach = box_intersection(shadow_reach(light, draw->bounds, seen), seen);
-        counted[draw->object] =
+        counted[i] =
             !box_is_empty(reach) && !rect_is_empty(view_box_rect(view, reach, &view->from_world));
     }
     struct extent extent = scene_extent(scene, counted);
@@ -197,11 +197,11 @@ static struct extent extent_for(const struct job_light *light, const struct scen
 }
 
 struct shadow_fit shadow_fit(const struct job_light *light, const struct scene *scene,
-                             const struct view *view, const bool *objects_seen)
+                             const struct view *view, const bool *in_view)
 {
     if (!light->shadows)
         return (struct shadow_fit){0};
-    struct extent extent = extent_for(light, scene, view, objects_seen);
+    struct extent extent = extent_for(light, scene, view, in_view);
     if (box_is_empty(extent.subject))
         return (struct shadow_fit){0};
     return light->type == LIGHT_DIRECTIONAL ? fit_parallel(light, scene, &extent, view)

@@ -23,9 +23,9 @@ struct shadow_fit {
 /* A cube's faces overlap a little, so that the filter never has to cross an edge. */
 #define SHADOW_CUBE_SCALE 0.99
 
-/* `objects_seen` has a flag for each object. */
+/* `in_view` has a flag for each draw. */
 struct shadow_fit shadow_fit(const struct job_light *light, const struct scene *scene,
-                             const struct view *view, const bool *objects_seen);
+                             const struct view *view, const bool *in_view);
 
 static inline int shadow_layer_count(const struct shadow_fit *fit)
 {

@@ -105,7 +105,7 @@ struct shadow_plan shadows_plan(const struct plan_request *request, const struct
     struct shadow_plan plan = {0};
     for (int i = 0; i < lights->key_count; i++) {
         plan.fits[i] =
-            shadow_fit(lights->key_sources[i], request->scene, request->view, survey->objects_seen);
+            shadow_fit(lights->key_sources[i], request->scene, request->view, survey->counted);
         plan.layer_count += shadow_layer_count(&plan.fits[i]);
     }
     if (plan.layer_count == 0)

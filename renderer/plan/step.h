@@ -111,12 +111,13 @@ struct aim {
     int sample, samples;
 };
 
-/* From the pixel's corner, on a turned grid: no two samples share a row or a column. */
+/* From the pixel's corner, on a turned grid: no two samples share a row or a column. Four
+ * lie where a multisampled target has them. */
 static inline struct vec3 aim_point(struct aim aim)
 {
     int side = (int)lround(sqrt(aim.samples)), row = aim.sample / side, column = aim.sample % side;
-    return vec3((column * side + row + 0.5) / aim.samples,
-                (row * side + side - column - 0.5) / aim.samples, 0);
+    return vec3((row * side + side - column - 0.5) / aim.samples,
+                (column * side + row + 0.5) / aim.samples, 0);
 }
 
 struct step {

@@ -31,7 +31,7 @@ static double count_mapped_layers(const struct scene *scene, const struct survey
 {
     double mapped = 0;
     for (const struct draw *draw = scene->draws; draw < scene->draws + scene->draw_count; draw++)
-        if (survey->objects_seen[draw->object] && is_mapped(draw->surface))
+        if (survey->counted[draw - scene->draws] && is_mapped(draw->surface))
             mapped += surface_area(draw->bounds);
     return mapped > 0 ? mapped / surface_area(survey->extent.bounds) : 0;
 }
@@ -41,7 +41,7 @@ struct survey survey_view(const struct plan_request *request, struct arena *aren
     const struct scene *scene = request->scene;
     struct survey survey = {.rects = ARENA_NEW(arena, struct rect, scene->draw_count),
                             .model_views = ARENA_NEW(arena, struct mat4, scene->draw_count),
-                            .objects_seen = ARENA_NEW(arena, bool, scene->object_count)};
+                            .counted = ARENA_NEW(arena, bool, scene->draw_count)};
     bool any_mapped = false;
     for (size_t i = 0; i < scene->draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
@@ -50,7 +50,7 @@ struct survey survey_view(const struct plan_request *request, struct arena *aren
         survey.rects[i] = placed_rect(draw, &survey.model_views[i], request->view);
         if (rect_is_empty(survey.rects[i]))
             continue;
-        survey.objects_seen[draw->object] = true;
+        survey.counted[i] = true;
         survey.draw_count++;
         survey.vertex_count += draw->shown->mesh->vertex_count;
         if (!survey.glossy && draw_is_lit(draw) && draw_has_solid_parts(draw)) {
@@ -58,8 +58,9 @@ struct survey survey_view(const struct plan_request *request, struct arena *aren
             survey.glossy = is_glossy(draw->surface) ? draw : NULL;
         }
     }
+    scene_count_neighbours(scene, survey.counted);
     if (any_mapped || request->job->post_count)
-        survey.extent = scene_extent(scene, survey.objects_seen);
+        survey.extent = scene_extent(scene, survey.counted);
     if (any_mapped)
         survey.mapped_layers = count_mapped_layers(scene, &survey);
     return survey;

@@ -6,14 +6,13 @@
 struct survey {
     struct rect *rects;       /* for each of the scene's draws, the pixels that it may cover */
     struct mat4 *model_views; /* for each too */
-    bool *objects_seen;
-    struct extent extent; /* of those, if the frame has maps or post effects */
+    bool *counted;            /* for each draw: it is in view, or a neighbour of one that is */
+    struct extent extent;     /* of those, if the frame has maps or post effects */
     /* How many of their meshes with maps a line through them meets, on average, going by boxes. */
     double mapped_layers;
     size_t draw_count, vertex_count;
-    const struct draw *lit; /* one in view that is lit from the G-buffer, or NULL */
-    const struct draw
-        *glossy; /* the same, and so smooth that it shows the steps of 8-bit normals */
+    const struct draw *lit;    /* one in view that is lit from the G-buffer, or NULL */
+    const struct draw *glossy; /* the same, and smooth enough to show 8-bit normals' steps */
 };
 
 /* The result lives in `arena`. */

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct extent scene_extent(const struct scene *scene, const bool *counted)
 {
@@ -10,7 +11,7 @@ struct extent scene_extent(const struct scene *scene, const bool *counted)
     double backdrop_size = 0;
     struct box subject = box_empty();
     for (const struct draw *draw = scene->draws; draw < end; draw++) {
-        if (counted && !counted[draw->object])
+        if (counted && !counted[draw - scene->draws])
             continue;
         const struct draw *smaller = draw;
         double size = draw->convex ? vec3_length(box_size(draw->bounds)) : 0;
@@ -41,13 +42,30 @@ struct rect draw_rect(const struct draw *draw, const struct view *view)
     return placed_rect(draw, &model_view, view);
 }
 
+void scene_count_neighbours(const struct scene *scene, bool *counted)
+{
+    const double most_diagonals = 8;
+    struct box in_view = box_empty();
+    for (size_t i = 0; i < scene->object_count; i++) {
+        size_t first = scene->objects[i].first_draw, count = scene->objects[i].draw_count;
+        if (count < 2 || !memchr(counted + first, true, count))
+            continue;
+        if (box_is_empty(in_view))
+            in_view = scene_extent(scene, counted).bounds;
+        double reach = most_diagonals * vec3_length(box_size(in_view));
+        for (size_t k = first; k < first + count; k++)
+            counted[k] |= box_distance(in_view, box_center(scene->draws[k].bounds)) <= reach;
+    }
+}
+
 struct extent scene_extent_in_view(const struct scene *scene, const struct view *view)
 {
-    bool *seen = memory_zeroed(scene->object_count, sizeof *seen);
+    bool *counted = memory_zeroed(scene->draw_count, sizeof *counted);
     for (size_t i = 0; i < scene->draw_count; i++)
-        seen[scene->draws[i].object] |= !rect_is_empty(draw_rect(&scene->draws[i], view));
-    struct extent extent = scene_extent(scene, seen);
-    free(seen);
+        counted[i] = !rect_is_empty(draw_rect(&scene->draws[i], view));
+    scene_count_neighbours(scene, counted);
+    struct extent extent = scene_extent(scene, counted);
+    free(counted);
     return extent;
 }
 

@@ -5,7 +5,7 @@
 #include "renderer/scene/scene.h"
 #include "renderer/scene/view.h"
 
-/* `counted` has a flag for each object; NULL counts all. */
+/* `counted` has a flag for each draw; NULL counts all. */
 struct extent scene_extent(const struct scene *scene, const bool *counted);
 
 /* The pixels that a draw may cover. */
@@ -14,7 +14,11 @@ struct rect draw_rect(const struct draw *draw, const struct view *view);
 struct rect placed_rect(const struct draw *draw, const struct mat4 *model_view,
                         const struct view *view);
 
-/* Of the objects in view. */
+/* Adds to the flagged draws the rest of their objects, but for parts that have strayed far off. So
+ * what is fitted to them stays as it is while a camera moves through a model. */
+void scene_count_neighbours(const struct scene *scene, bool *counted);
+
+/* Of the draws in view and their neighbours. */
 struct extent scene_extent_in_view(const struct scene *scene, const struct view *view);
 
 /* Sets `near` and `far` around all that lies between the view's four sides. */

@@ -8,8 +8,9 @@ enum { MOST_SEGMENTS = 512 };
 
 static int segments_for(const struct draw *draw, const struct view *view)
 {
+    bool only_around_y = draw->round.shape == SHAPE_CYLINDER || draw->round.shape == SHAPE_CONE;
     double squared = 0;
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis += 1 + only_around_y)
         squared = greater(
             squared, vec3_dot(mat4_column(&draw->matrix, axis), mat4_column(&draw->matrix, axis)));
     double radius = sqrt(squared) / 2;

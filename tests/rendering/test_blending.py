@@ -106,6 +106,13 @@ def test_decals_lie_on_their_surface_in_the_order_given(render, samples):
     np.testing.assert_allclose(radiance[75:165, 125:195] - [0.5, 0.25, 0.25], 0, atol=1e-4)
 
 
+def test_triangles_in_one_plane_of_a_mesh_lie_in_their_order(render):
+    decals = sheets([0, 0], [BLUE, RED])
+    decals["mesh"]["positions"][4:] = np.multiply(decals["mesh"]["positions"][4:], 0.77).tolist()
+    radiance = render(head_on([{**decals, "rotation": [20, 35, 0]}]))["radiance"]
+    np.testing.assert_allclose(radiance[90:150, 130:190] - [0.5, 0, 0.25], 0, atol=1e-5)
+
+
 def test_an_opaque_edge_before_a_pane_leaves_no_gap(render):
     objects = [pane([1, 1, 1, 0.99]), ball([0, 0, 1], 1, material=WHITE_UNLIT)]
     color = render(head_on(objects, ["color"], samples=4, background="transparent"))["color"]

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gltf_builder import Gltf
 from image_files import png
 from stage import MATTE, MIRROR, ball, floor, job, lamp, sun, wall
 
@@ -57,3 +58,19 @@ def test_an_object_that_nothing_sees_changes_nothing(render, unseen, lights):
     assert np.count_nonzero(alone["depth"]) > 3000
     assert np.array_equal(alone["color"], together["color"])
     assert np.array_equal(alone["depth"], together["depth"])
+
+
+def test_a_stray_node_of_a_model_in_view_leaves_its_shadows(render):
+    def picture(*strays):
+        gltf = Gltf()
+        square, flat = gltf.mesh(material=gltf.material()), [-(0.5**0.5), 0, 0, 0.5**0.5]
+        for place, scale in (([0, 0, 0], 3), ([0, 1, 0], 0.4), *((at, 1) for at in strays)):
+            gltf.root(mesh=square, rotation=flat, translation=place, scale=[scale] * 3)
+        lights = [sun([0, -1, 0], shadows=True)]
+        model = [{"model": "m.glb"}]
+        scene = job(model, ["radiance"], CAMERA, (96, 72), lights=lights, background="#ffffff")
+        return render(scene, {"m.glb": gltf.glb()})["radiance"]
+
+    alone = picture()
+    assert (alone == 0).sum() > 30 and ((alone > 0.5) & (alone != 1)).sum() > 300
+    assert np.array_equal(alone, picture([0, -1e12, 0]))

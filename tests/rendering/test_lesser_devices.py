@@ -58,8 +58,7 @@ def test_a_scene_that_uses_every_target(render, lesser, samples):
         ball([0, 0.5, 0], material={"roughness": 0.3, "emission": [0.2, 0, 0]}),
         wall(-1, 0.8, x=1, y=0.4, material={"color": "#3366ffaa", "alpha_mode": "blend"}),
     ]
-    shadows = samples == 1  # without them, four samples share a G-buffer
-    lights = [sun([1, -2, -1], 2, shadows=shadows), lamp([-1, 2, 1], 3, shadows=shadows)]
+    lights = [sun([1, -2, -1], 2, shadows=True), lamp([-1, 2, 1], 3, shadows=True)]
     outputs = ["color", "id", "uv", "emission", "normal", "depth", "position_error"]
     camera = {"position": [1, 2, 3], "look_at": [0, 0.3, 0]}
     scene = job(objects, outputs, camera, (160, 120), {"samples": samples}, lights=lights)

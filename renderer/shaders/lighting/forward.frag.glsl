@@ -56,7 +56,6 @@ Fragment placed_fragment()
     vec2 slope = vec2(dFdx(depth), dFdy(depth));
     // Vertices snap to a 256th of a pixel, which tilts each triangle its own way.
     fragment.slack = 1e-6 * abs(depth) + (abs(slope.x) + abs(slope.y)) * (1.0 / 128.0);
-    fragment.order = v_order;
 #ifdef MULTISAMPLED
     mat4x2 offsets = mat4x2(sample_offsets()[0], sample_offsets()[1]);
     vec4 shown, depths = depth + slope * offsets;
@@ -86,6 +85,7 @@ void add_to_list(Fragment fragment)
         atomicMin(fragment_count, 1u << 31);
     if (place >= uint(u_region.w))
         return;
+    fragment.order = uint(v_order) * MOST_IN_LIST + earlier;
     fragment.next = atomicExchange(lists[list].first, place);
     fragments[place] = fragment;
 }

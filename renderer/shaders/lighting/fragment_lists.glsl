@@ -2,7 +2,7 @@
 struct Fragment {
     uint next;
     float depth, slack; // depths within the slack of each other count as equal
-    float order;        // then the later draw is on top
+    uint order;         // then the later draw, or the later triangle, is on top
     vec4 color;
 #ifdef RADIANCE_LAYER
     vec4 radiance;

@@ -9,8 +9,7 @@ bool is_in_front(uint a, uint b)
 {
     float lead = fragments[a].depth - fragments[b].depth;
     bool level = abs(lead) <= max(fragments[a].slack, fragments[b].slack);
-    float later = fragments[a].order - fragments[b].order;
-    return level && later != 0.0 ? later > 0.0 : lead > 0.0;
+    return level ? fragments[a].order > fragments[b].order : lead > 0.0;
 }
 
 void main()
