@@ -2,6 +2,7 @@
 
 #include "renderer/scene/extent.h"
 
+#include <float.h>
 #include <string.h>
 
 /* A three-quarter view, for a job that does not place its camera. */
@@ -202,5 +203,11 @@ bool camera_resolve(struct view *view, const struct camera_request *request,
         turn_about(view, target, request->turn);
     view->from_world = mat4_inverse(&view->pose);
     choose_clip_planes(view, request, from_model);
+    /* An orthographic depth is linear, so it has a float's 24 bits for its whole range. */
+    if (view->ortho_height && (view->far - view->near) * FLT_EPSILON > 1 / view->fy)
+        warnings_add(warnings,
+                     "%s: the orthographic view is %g m deep, so its depths are coarser than its "
+                     "pixels; give a nearer far",
+                     camera_path(camera), view->far - view->near);
     return true;
 }

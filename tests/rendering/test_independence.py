@@ -74,3 +74,10 @@ def test_a_stray_node_of_a_model_in_view_leaves_its_shadows(render):
     alone = picture()
     assert (alone == 0).sum() > 30 and ((alone > 0.5) & (alone != 1)).sum() > 300
     assert np.array_equal(alone, picture([0, -1e12, 0]))
+
+
+def test_an_orthographic_view_too_deep_for_its_depth_is_warned_of(render):
+    camera = {**CAMERA, "position": [0, 0, 5], "ortho_height": 2}
+    scene = job([ball([0, 0, 0]), ball([0, 0, -1e12])], ["depth"], camera, (8, 8))
+    assert "give a nearer far" in render(scene).warnings[0]
+    assert not render({**scene, "camera": {**camera, "far": 9}}).warnings

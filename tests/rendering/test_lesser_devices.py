@@ -9,6 +9,8 @@ from image_files import png
 from stage import AT_ORIGIN, MATTE, ball, floor, job, lamp, sun, wall
 from wire import Daemon
 
+pytestmark = pytest.mark.once
+
 LACKING = {
     "clip control": "GL_EXT_clip_control GL_ARB_clip_control",
     "float blend": "GL_EXT_float_blend",
