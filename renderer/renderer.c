@@ -38,6 +38,7 @@ struct renderer_info renderer_info(const struct renderer *renderer)
     return (struct renderer_info){.name = (const char *)glGetString(GL_RENDERER),
                                   .version = (const char *)glGetString(GL_VERSION),
                                   .software = device->can.software,
+                                  .tuned_for_cpu = device->can.tuned_for_cpu,
                                   .device = device->index,
                                   .gpus = &device->gpus};
 }

@@ -21,7 +21,7 @@ struct renderer_options {
 struct renderer_info {
     const char *name; /* GL_RENDERER */
     const char *version;
-    bool software;
+    bool software, tuned_for_cpu;
     int device;
     const struct gpu_survey *gpus;
 };

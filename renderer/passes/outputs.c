@@ -46,7 +46,7 @@ void pass_read(struct run *run)
     size_t pixels = (size_t)run->view.width * run->view.height;
     if (!source)
         deliver(run, (struct raster){.pixels = memory_zeroed(pixels, 4)});
-    else if (run->plan->view_count == 1)
+    else if (run->view.height == run->plan->given.job->height)
         deliver(run, readback_start(run->gl, source));
     else /* a band is copied at once */
         deliver(run, readback_take(run->gl, source));

@@ -55,7 +55,7 @@ static struct worker *place_new_job(struct scheduler *scheduler, const struct cl
 static bool may_run_ahead(const struct ticket *ticket)
 {
     const struct scheduler *scheduler = ticket->client->scheduler;
-    return !ticket->worker->device.software && ticket->worker->steps < MOST_STEPS &&
+    return !ticket->worker->device.tuned_for_cpu && ticket->worker->steps < MOST_STEPS &&
            (ticket->steps + 1) * ticket->frame_bytes <= RUN_AHEAD_BYTES &&
            ticket->worker->steps == ticket->steps &&
            scheduler->job_count <= pool_ready_count(scheduler->server->pool);

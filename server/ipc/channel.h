@@ -106,7 +106,7 @@ struct upload_location {
 
 struct device_report {
     char name[256], version[256];
-    bool software;
+    bool software, tuned_for_cpu;
     int device;
     struct gpu_survey gpus;
 };

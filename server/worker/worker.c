@@ -322,8 +322,10 @@ static bool create_renderer(struct worker_process *self)
         return false;
     }
     struct renderer_info info = renderer_info(self->renderer);
-    struct device_report report = {
-        .software = info.software, .device = info.device, .gpus = *info.gpus};
+    struct device_report report = {.software = info.software,
+                                   .tuned_for_cpu = info.tuned_for_cpu,
+                                   .device = info.device,
+                                   .gpus = *info.gpus};
     snprintf(report.name, sizeof report.name, "%s", info.name);
     snprintf(report.version, sizeof report.version, "%s", info.version);
     report_packet(

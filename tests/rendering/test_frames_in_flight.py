@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from service import render_request
+from service import last_reply, render_request
 from stage import MATTE, ball, floor, job, lamp, sun
 from wire import Daemon, JobError
 
@@ -45,3 +45,14 @@ def test_frames_before_a_failure_arrive(client):
     assert arrived == sorted([*range(5)] * 3)
     with pytest.raises(JobError):
         client.collect()
+
+
+def test_a_job_that_runs_ahead_lets_its_clients_next_job_in(client):
+    endless = {**rolling(1, lights=[sun()]), "frames": {"turntable": 100000}}
+    client.send(render_request(endless))
+    for _ in range(100):
+        client.receive()
+    client.send(render_request(rolling(3, lights=[sun()]), id=2))
+    assert last_reply(client, id=2)["type"] == "done"
+    client.send({"op": "cancel", "id": 1})
+    assert last_reply(client)["code"] == "cancelled"
