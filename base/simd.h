@@ -30,7 +30,7 @@ typedef double f64x4 __attribute__((vector_size(32)));
 /* For the helpers of a VECTORIZED function, which are otherwise compiled without AVX. */
 #define VECTOR_INLINE static inline __attribute__((always_inline))
 
-#define F32X8_OF(number) ((f32x8){0} + (float)(number))
+#define F32X8_OF(number) ((f32x8){1, 1, 1, 1, 1, 1, 1, 1} * (float)(number))
 
 /* Compilers turn each loop into one instruction. With a NaN, the result is `b`. */
 VECTOR_INLINE f32x8 *f32x8_keep_least(f32x8 *pair)
@@ -65,6 +65,28 @@ static inline int32_t i32x4_or_lanes(i32x4 lanes)
 #define I32X8_OR_LANES(lanes)                                          \
     i32x4_or_lanes(__builtin_shufflevector(lanes, lanes, 0, 1, 2, 3) | \
                    __builtin_shufflevector(lanes, lanes, 4, 5, 6, 7))
+
+static inline f32x4 f32x4_min(f32x4 a, f32x4 b)
+{
+    float left[4], right[4];
+    memcpy(left, &a, sizeof a);
+    memcpy(right, &b, sizeof b);
+    for (int i = 0; i < 4; i++)
+        left[i] = left[i] < right[i] ? left[i] : right[i];
+    memcpy(&a, left, sizeof a);
+    return a;
+}
+
+static inline f32x4 f32x4_max(f32x4 a, f32x4 b)
+{
+    float left[4], right[4];
+    memcpy(left, &a, sizeof a);
+    memcpy(right, &b, sizeof b);
+    for (int i = 0; i < 4; i++)
+        left[i] = left[i] > right[i] ? left[i] : right[i];
+    memcpy(&a, left, sizeof a);
+    return a;
+}
 
 static inline f32x4 f32x4_abs(f32x4 value)
 {

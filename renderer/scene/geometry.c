@@ -13,6 +13,7 @@ void geometry_release(struct geometry *geometry)
     if (geometry->buffers)
         geometry->release_buffers(geometry->buffers);
     free(geometry->clusters);
+    free((void *)geometry->thinned.positions);
     *geometry = (struct geometry){0};
 }
 
@@ -21,6 +22,15 @@ const struct cluster *geometry_clusters(struct geometry *geometry)
     if (!geometry->clusters)
         geometry->clusters = mesh_clusters(geometry->mesh);
     return geometry->clusters;
+}
+
+struct point_list geometry_points(struct geometry *geometry)
+{
+    const struct mesh *mesh = geometry->mesh;
+    bool shares_few = mesh_is_worth_culling(mesh) && mesh->vertex_count > mesh->index_count / 2;
+    if (shares_few && !geometry->thinned.count)
+        geometry->thinned = points_thinned(mesh_points(mesh));
+    return shares_few ? geometry->thinned : mesh_points(mesh);
 }
 
 size_t attribute_bytes(const struct mesh *mesh, enum attribute attribute)

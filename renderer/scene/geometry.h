@@ -2,13 +2,15 @@
 #pragma once
 
 #include "renderer/assets/meshes/clusters.h"
+#include "renderer/assets/meshes/points.h"
 
 struct geometry {
     const struct mesh *mesh;
     uint64_t serial;              /* no other geometry in this process ever has it */
     struct mesh_buffers *buffers; /* see resources/mesh_buffers.h */
     void (*release_buffers)(struct mesh_buffers *buffers);
-    struct cluster *clusters; /* see geometry_clusters */
+    struct cluster *clusters;  /* see geometry_clusters */
+    struct point_list thinned; /* see geometry_points */
 };
 
 /* `mesh` must outlive the result. */
@@ -22,6 +24,9 @@ size_t attribute_bytes(const struct mesh *mesh, enum attribute attribute);
 
 /* As many as mesh_cluster_count says, made when they are first asked for. */
 const struct cluster *geometry_clusters(struct geometry *geometry);
+
+/* Every position at least once. They last as long as the geometry. */
+struct point_list geometry_points(struct geometry *geometry);
 
 static inline struct index_run geometry_whole(const struct geometry *geometry)
 {

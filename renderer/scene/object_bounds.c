@@ -26,7 +26,7 @@ static struct measured_draw measure_draw(const struct draw *draw)
     for (int row = 0; row < 3; row++)
         matrix.m[row][3] = 0;
     return (struct measured_draw){draw->geometry->serial, matrix,
-                                  mesh_bounds_under(draw->geometry->mesh, &matrix)};
+                                  geometry_bounds_under(draw->geometry, &matrix)};
 }
 
 void object_bounds_measure_one(struct object_bounds *bounds, const struct scene *scene,

@@ -21,13 +21,14 @@ static bool is_axis_aligned(const struct mat4 *matrix)
 
 struct box mesh_bounds_under(const struct mesh *mesh, const struct mat4 *matrix)
 {
-    if (is_axis_aligned(matrix))
-        return box_transform(mesh->bounds, matrix);
-    struct box bounds = box_empty();
-    const float *position = mesh->attributes[ATTRIBUTE_POSITION];
-    for (size_t i = 0; i < mesh->vertex_count; i++, position += 3)
-        bounds = box_include(bounds, mat4_point(matrix, VEC3_OF(position)));
-    return bounds;
+    return is_axis_aligned(matrix) ? box_transform(mesh->bounds, matrix)
+                                   : points_bounds_under(mesh_points(mesh), matrix);
+}
+
+struct box geometry_bounds_under(struct geometry *geometry, const struct mat4 *matrix)
+{
+    return is_axis_aligned(matrix) ? box_transform(geometry->mesh->bounds, matrix)
+                                   : points_bounds_under(geometry_points(geometry), matrix);
 }
 
 struct box scene_object_bounds(const struct scene *scene, size_t object)
@@ -35,7 +36,7 @@ struct box scene_object_bounds(const struct scene *scene, size_t object)
     struct box bounds = box_empty();
     for (size_t i = 0; i < scene->objects[object].draw_count; i++) {
         const struct draw *draw = &scene->draws[scene->objects[object].first_draw + i];
-        bounds = box_union(bounds, mesh_bounds_under(draw->geometry->mesh, &draw->matrix));
+        bounds = box_union(bounds, geometry_bounds_under(draw->geometry, &draw->matrix));
     }
     return bounds;
 }

@@ -117,6 +117,8 @@ void scene_release(struct scene *scene);
 
 /* The tight box around a mesh's vertices under `matrix`. */
 struct box mesh_bounds_under(const struct mesh *mesh, const struct mat4 *matrix);
+/* The same, and faster from the second time on. */
+struct box geometry_bounds_under(struct geometry *geometry, const struct mat4 *matrix);
 struct box scene_object_bounds(const struct scene *scene, size_t object);
 
 /* For the files that build one */
