@@ -81,9 +81,10 @@ static void choose_depth_first(struct plan *plan)
     for (size_t i = 0; i < given->scene->draw_count; i++)
         if (!rect_is_empty(plan->survey.rects[i]))
             covered = rect_union(covered, plan->survey.rects[i]);
-    const char *against = !given->can->tuned_for_cpu  ? "a GPU hides texels cheaply"
-                          : !given->can->clip_control ? "shaders write the depth"
-                          : !maps_overlap_much(plan)  ? "few maps overlap"
+    const char *against = !given->can->tuned_for_cpu               ? "a GPU hides texels cheaply"
+                          : !given->can->clip_control              ? "shaders write the depth"
+                          : !maps_overlap_much(plan)               ? "few maps overlap"
+                          : plan->culling.method == CULL_BY_DEPTHS ? "hidden triangles are culled"
                           : (double)plan->survey.vertex_count > rect_area(covered) / 2
                               ? "the vertices cost more than the texels"
                               : NULL;
@@ -93,12 +94,13 @@ static void choose_depth_first(struct plan *plan)
 
 static void choose_culling(struct plan *plan)
 {
-    struct sample_pattern samples = samples_of(plan);
-    const char *against = reason_against_culling(plan, &samples);
-    if (!against)
-        plan->culling = samples;
-    note(plan, "culling", against ? "by bounding boxes" : "of each triangle, at the samples",
-         against ? against : "there are many triangles for so few samples");
+    static const char *const methods[] = {[CULL_CLUSTERS] = "what is out of view",
+                                          [CULL_BY_BOXES] = "triangles, by their sides and boxes",
+                                          [CULL_BY_DEPTHS] =
+                                              "triangles, by their depths at the samples"};
+    const char *why;
+    plan->culling = culling_for(plan, &why);
+    note(plan, "culling", methods[plan->culling.method], why);
 }
 
 static int choose_band_rows(struct plan *plan)

@@ -11,7 +11,7 @@ enum { ROUND_BATCHES = 1024 };
 
 struct round {
     const struct view *view;
-    const struct sample_pattern *samples;
+    const struct culling *culling;
     struct task_pool *pool;
     struct triangle_batch *batches;
     size_t batch_count, batch_capacity;
@@ -19,11 +19,10 @@ struct round {
     struct rect *rects; /* for each of those, around what is kept */
 };
 
-bool draw_occludes(const struct draw *draw)
+static bool draw_occludes(const struct draw *draw)
 {
     const struct material *material = &draw->surface->material;
-    return material->alpha_mode == ALPHA_OPAQUE && !material->glass && !draw->shadow_catcher &&
-           draw->shown->mesh->topology == TOPOLOGY_TRIANGLES;
+    return material->alpha_mode == ALPHA_OPAQUE && !material->glass && !draw->shadow_catcher;
 }
 
 static void project_task(void *context, size_t index)
@@ -35,8 +34,8 @@ static void project_task(void *context, size_t index)
 static void strip_task(void *context, size_t index)
 {
     const struct round *round = context;
-    strip_keep_visible((int)index * STRIP_ROWS, round->view, round->samples, round->batches,
-                       round->batch_count);
+    strip_keep_visible((int)index * STRIP_ROWS, round->view, &round->culling->samples,
+                       round->batches, round->batch_count);
 }
 
 static bool keeps_any(const struct triangle_batch *batch)
@@ -51,7 +50,8 @@ static void finish_round(struct round *round)
 {
     const struct view *view = round->view;
     tasks_run(round->pool, project_task, round, round->batch_count);
-    tasks_run(round->pool, strip_task, round, (view->height + STRIP_ROWS - 1) / STRIP_ROWS);
+    if (round->culling->method == CULL_BY_DEPTHS)
+        tasks_run(round->pool, strip_task, round, (view->height + STRIP_ROWS - 1) / STRIP_ROWS);
     for (size_t i = 0; i < round->batch_count; i++) {
         struct triangle_batch *batch = &round->batches[i];
         struct rect *rect = &round->rects[batch->projector - round->projectors];
@@ -91,18 +91,17 @@ static struct rect widened(struct rect rect)
 }
 
 void cull_triangles(struct cull_item *items, size_t count, const struct plan_request *request,
-                    const struct view *view, const struct sample_pattern *samples,
-                    struct arena *arena)
+                    const struct view *view, const struct culling *culling, struct arena *arena)
 {
     struct projector *projectors = memory_resize(NULL, count, sizeof *projectors);
     struct round round = {.view = view,
-                          .samples = samples,
+                          .culling = culling,
                           .pool = request->pool,
                           .projectors = projectors,
                           .rects = memory_zeroed(count, sizeof(struct rect))};
     for (size_t i = 0; i < count; i++) {
         const struct draw *draw = items[i].draw;
-        projectors[i] = projector_of(draw, items[i].model_view, view, samples);
+        projectors[i] = projector_of(draw, items[i].model_view, view, culling);
         /* A depth that shaders write has other errors than those that we allow for. */
         projectors[i].occludes = draw_occludes(draw) && request->can->clip_control;
         uint64_t *kept = ARENA_NEW(arena, uint64_t, mesh_cluster_count(draw->shown->mesh));

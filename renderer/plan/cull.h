@@ -13,10 +13,6 @@ struct cull_item {
     struct rect rect;     /* the pixels that those may cover; it comes in as a loose bound */
 };
 
-/* Whether nothing shows through its triangles. */
-bool draw_occludes(const struct draw *draw);
-
 /* It is fastest with the items from front to back. `kept` lives in `arena`. */
 void cull_triangles(struct cull_item *items, size_t count, const struct plan_request *request,
-                    const struct view *view, const struct sample_pattern *samples,
-                    struct arena *arena);
+                    const struct view *view, const struct culling *culling, struct arena *arena);

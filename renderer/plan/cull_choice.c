@@ -8,7 +8,7 @@ static void add_point(struct sample_pattern *samples, struct vec3 point)
     samples->y[samples->count++] = (float)point.y;
 }
 
-struct sample_pattern samples_of(const struct plan *plan)
+static struct sample_pattern samples_of(const struct plan *plan)
 {
     const struct needs *needs = &plan->given.needs;
     int count = needs->shading ? plan->given.job->settings.samples : 1;
@@ -21,25 +21,39 @@ struct sample_pattern samples_of(const struct plan *plan)
     return samples;
 }
 
-const char *reason_against_culling(const struct plan *plan, const struct sample_pattern *samples)
+/* The thresholds are measured on llvmpipe. */
+static enum cull_method choose_method(const struct plan *plan, const char **why)
 {
-    /* Measured: what GL spends on a triangle, against what we spend on a sample. */
-    enum { SAMPLES_PER_TRIANGLE = 100 };
+    enum { MOST_PIXELS_PER_TRIANGLE = 100, MANY_LAYERS = 3 };
     const struct plan_request *given = &plan->given;
+    *why = "a GPU draws triangles faster than we could choose them";
     if (!given->can->tuned_for_cpu)
-        return "a GPU draws triangles faster than we could choose them";
-    double triangles = 0;
+        return CULL_CLUSTERS;
+    double triangles = 0, pixels = 0;
     struct rect covered = {0};
     for (size_t i = 0; i < given->scene->draw_count; i++) {
         const struct mesh *mesh = given->scene->draws[i].shown->mesh;
         if (rect_is_empty(plan->survey.rects[i]) || !mesh_is_worth_culling(mesh))
             continue;
         triangles += (double)mesh->index_count / 3;
+        pixels += rect_area(plan->survey.rects[i]);
         covered = rect_union(covered, plan->survey.rects[i]);
     }
+    *why = "no mesh in view has many triangles";
     if (triangles == 0)
-        return "no mesh in view has many triangles";
-    if (triangles * plan->pass_count * SAMPLES_PER_TRIANGLE < rect_area(covered) * samples->count)
-        return "the triangles are few and large";
-    return NULL;
+        return CULL_CLUSTERS;
+    *why = "the triangles are no larger than pixels";
+    if (triangles > pixels / 2)
+        return CULL_BY_DEPTHS;
+    *why = "many triangles lie behind others";
+    if (pixels > MANY_LAYERS * rect_area(covered) &&
+        triangles * MOST_PIXELS_PER_TRIANGLE > rect_area(covered))
+        return CULL_BY_DEPTHS;
+    *why = "too few triangles are hidden to repay rasterising them";
+    return CULL_BY_BOXES;
+}
+
+struct culling culling_for(const struct plan *plan, const char **why)
+{
+    return (struct culling){choose_method(plan, why), samples_of(plan)};
 }

@@ -5,9 +5,6 @@
 
 #include <stdlib.h>
 
-/* Nearer than anything, and far from overflowing. */
-static const float nearest = 1e30F;
-
 /* Three edge functions, positive inside the grown triangle, and its greatest nearness. */
 struct traced {
     f32x4 start, per_column, per_row; /* from the sample in the first pixel of `pixels` */
@@ -18,6 +15,7 @@ struct traced {
 
 struct strip {
     struct rect pixels;
+    f32x4 least, most; /* what each side of a rectangle within it can be */
     float sample_x, sample_y;
     float *nearness;
     size_t stride;
@@ -33,19 +31,15 @@ VECTOR_INLINE int first_after(float at, int low, int high)
     return (int)(at < (float)high ? at : (float)high);
 }
 
-VECTOR_INLINE struct rect pixels_around(f32x4 x, f32x4 y, float margin, struct rect within)
+/* Left, top, right and bottom. The corners are in the first three lanes. */
+VECTOR_INLINE i32x4 pixels_around(f32x4 x, f32x4 y, float margin, const struct strip *strip)
 {
-    float low[2], high[2];
-    for (int axis = 0; axis < 2; axis++) {
-        f32x4 at = axis ? y : x;
-        float less = at[0] < at[1] ? at[0] : at[1], more = at[0] > at[1] ? at[0] : at[1];
-        low[axis] = (less < at[2] ? less : at[2]) - margin;
-        high[axis] = (more > at[2] ? more : at[2]) + margin;
-    }
-    return (struct rect){first_after(low[0], within.left, within.right),
-                         first_after(low[1], within.top, within.bottom),
-                         first_after(high[0], within.left, within.right),
-                         first_after(high[1], within.top, within.bottom)};
+    const f32x4 signs = {1, 1, -1, -1};
+    f32x4 first = __builtin_shufflevector(x, y, 0, 4, 0, 4) * signs;
+    f32x4 second = __builtin_shufflevector(x, y, 1, 5, 1, 5) * signs;
+    f32x4 third = __builtin_shufflevector(x, y, 2, 6, 2, 6) * signs;
+    f32x4 sides = (f32x4_min(f32x4_min(first, second), third) - margin) * signs + 1;
+    return __builtin_convertvector(f32x4_min(f32x4_max(sides, strip->least), strip->most), i32x4);
 }
 
 /* Of a long, slanting triangle, a strip holds only a short piece. */
@@ -66,26 +60,9 @@ VECTOR_INLINE void narrow_columns(struct traced *traced)
     pixels->left += left;
 }
 
-/* Sets the fourth function. GL fits its plane to corners that are a little off, and evaluates it up
- * to a margin outside them. The thinner the triangle, the more that matters. */
-VECTOR_INLINE void trace_nearness(struct traced *traced, const struct screen_triangle *triangle,
-                                  float area, float perimeter, float x, float y)
+VECTOR_INLINE f32x4 with_last(f32x4 lanes, float last)
 {
-    float to_second = triangle->nearness[1] - triangle->nearness[0];
-    float to_third = triangle->nearness[2] - triangle->nearness[0];
-    float inverse = 1 / area, thinness = perimeter * inverse, margin = triangle->margin;
-    float per_column =
-        (traced->per_column[2] * to_second + traced->per_column[0] * to_third) * inverse;
-    float per_row = (traced->per_row[2] * to_second + traced->per_row[0] * to_third) * inverse;
-    float error = triangle->nearness_error * (2 + 4 * margin * thinness) +
-                  2 * margin * (fabsf(per_column) + fabsf(per_row)) +
-                  ROUNDING_ERROR * (fabsf(to_second) + fabsf(to_third)) * perimeter * thinness;
-    bool known = (margin - SNAP_DISTANCE) * thinness < 0.25F && error < nearest;
-    traced->start[3] =
-        known ? triangle->nearness[0] + (per_column * x + per_row * y) + error : nearest;
-    traced->per_column[3] = known ? per_column : 0;
-    traced->per_row[3] = known ? per_row : 0;
-    traced->doubt[3] = known && triangle->occludes ? 2 * error : INFINITY;
+    return __builtin_shufflevector(lanes, (f32x4){last, last, last, last}, 0, 1, 2, 7);
 }
 
 /* False if it can cover no sample of the strip. */
@@ -96,23 +73,23 @@ VECTOR_INLINE bool trace(struct traced *traced, const struct screen_triangle *tr
     f32x4 y = {triangle->y[0], triangle->y[1], triangle->y[2], triangle->y[0]};
     x -= strip->sample_x;
     y -= strip->sample_y;
-    traced->pixels = pixels_around(x, y, triangle->margin, strip->pixels);
+    i32x4 sides = pixels_around(x, y, triangle->margin, strip);
+    traced->pixels = (struct rect){sides[0], sides[1], sides[2], sides[3]};
     if (rect_is_empty(traced->pixels))
         return false;
     /* In double precision, because a needle with the wrong sign would be inside out. */
     double area = ((double)x[1] - x[0]) * ((double)y[2] - y[0]) -
                   ((double)x[2] - x[0]) * ((double)y[1] - y[0]);
-    float sign = area < 0 ? -1 : 1;
-    traced->per_column = sign * (y - __builtin_shufflevector(y, y, 1, 2, 0, 3));
-    traced->per_row = sign * (__builtin_shufflevector(x, x, 1, 2, 0, 3) - x);
-    f32x4 lengths = f32x4_abs(traced->per_column) + f32x4_abs(traced->per_row);
-    x = (float)traced->pixels.left - x;
-    y = (float)traced->pixels.top - y;
-    traced->start = traced->per_column * x + traced->per_row * y + triangle->margin * lengths;
-    traced->doubt = 2 * triangle->margin * lengths;
-    trace_nearness(traced, triangle, (float)fabs(area), lengths[0] + lengths[1] + lengths[2], x[0],
-                   y[0]);
-    if (traced->pixels.right - traced->pixels.left > 16)
+    float sign = copysignf(1, (float)area);
+    f32x4 per_column = sign * (y - __builtin_shufflevector(y, y, 1, 2, 0, 3));
+    f32x4 per_row = sign * (__builtin_shufflevector(x, x, 1, 2, 0, 3) - x);
+    f32x4 growth = triangle->margin * (f32x4_abs(per_column) + f32x4_abs(per_row));
+    traced->per_column = with_last(per_column, triangle->per_column);
+    traced->per_row = with_last(per_row, triangle->per_row);
+    traced->doubt = with_last(2 * growth, triangle->doubt);
+    traced->start = traced->per_column * ((float)sides[0] - x) +
+                    traced->per_row * ((float)sides[1] - y) + with_last(growth, triangle->nearness);
+    if (sides[2] - sides[0] > 24)
         narrow_columns(traced);
     return true;
 }
@@ -123,6 +100,7 @@ VECTOR_INLINE bool scan(const struct traced *traced, const struct strip *strip, 
 {
     struct rect pixels = traced->pixels;
     f32x4 per_row = traced->per_row, doubt = traced->doubt;
+    size_t stride = strip->stride;
     i32x8 always_missed = ~(i32x8){0};
     for (int left = pixels.left; left < pixels.right; left += 8) {
         const i32x8 lanes = {0, 1, 2, 3, 4, 5, 6, 7};
@@ -132,10 +110,10 @@ VECTOR_INLINE bool scan(const struct traced *traced, const struct strip *strip, 
         f32x8 top1 = traced->start[1] + traced->per_column[1] * column;
         f32x8 top2 = traced->start[2] + traced->per_column[2] * column;
         f32x8 top3 = traced->start[3] + traced->per_column[3] * column;
-        float *place = strip->nearness + (size_t)(pixels.top - strip->pixels.top) * strip->stride +
+        float *place = strip->nearness + (size_t)(pixels.top - strip->pixels.top) * stride +
                        (left - strip->pixels.left);
         f32x8 row = {0};
-        for (int y = pixels.top; y < pixels.bottom; y++, place += strip->stride, row += 1) {
+        for (int y = pixels.top; y < pixels.bottom; y++, place += stride, row += 1) {
             f32x8 edge0 = top0 + per_row[0] * row, edge1 = top1 + per_row[1] * row;
             f32x8 edge2 = top2 + per_row[2] * row, nearness = top3 + per_row[3] * row, held;
             memcpy(&held, place, sizeof held);
@@ -192,7 +170,7 @@ VECTORIZED static void keep_those_still_seen(const struct strip *strip)
 
 VECTORIZED static void clear(const struct strip *strip)
 {
-    const f32x8 farthest = F32X8_OF(-nearest);
+    const f32x8 farthest = F32X8_OF(-NEAREST);
     for (size_t i = 0; i < strip->stride * STRIP_ROWS; i += 8)
         memcpy(strip->nearness + i, &farthest, sizeof farthest);
 }
@@ -209,6 +187,11 @@ void strip_keep_visible(int top, const struct view *view, const struct sample_pa
     }
     if (rect_is_empty(strip.pixels))
         return;
+    struct rect pixels = strip.pixels;
+    strip.least =
+        __builtin_convertvector((i32x4){pixels.left, pixels.top, pixels.left, pixels.top}, f32x4);
+    strip.most = __builtin_convertvector(
+        (i32x4){pixels.right, pixels.bottom, pixels.right, pixels.bottom}, f32x4);
     strip.stride = (size_t)(strip.pixels.right - strip.pixels.left + 15) / 8 * 8;
     strip.nearness = memory_resize(NULL, strip.stride * STRIP_ROWS, sizeof(float));
     for (int sample = 0; sample < samples->count; sample++) {

@@ -7,11 +7,11 @@
 static const float widest_margin = 8;
 
 struct projector projector_of(const struct draw *draw, const struct mat4 *model_view,
-                              const struct view *view, const struct sample_pattern *samples)
+                              const struct view *view, const struct culling *culling)
 {
     struct projector projector = {
         .mesh = draw->shown->mesh,
-        .samples = samples,
+        .culling = culling,
         .center = {(float)(view->cx + 0.5), (float)(view->cy + 0.5)},
         .size = {(float)view->width, (float)view->height},
         .near = (float)(view->near + fabs(view->near) * ROUNDING_ERROR),
@@ -90,31 +90,69 @@ struct group {
     i32x8 behind, located;          /* the rest of a lane holds only if it is located */
 };
 
-VECTOR_INLINE void gather(struct points *points, const float *positions, const uint32_t *indices)
+/* A cluster's triangles in whole groups, with a float to spare after every position. */
+struct source {
+    const float *positions;
+    const uint32_t *indices;
+};
+
+struct padded_cluster {
+    float positions[3 * 3 * CLUSTER_TRIANGLES + 1];
+    uint32_t indices[3 * CLUSTER_TRIANGLES];
+};
+
+VECTOR_INLINE struct source source_of(const struct mesh *mesh, const struct cluster *cluster,
+                                      struct padded_cluster *padded)
 {
-#define LANE(lane, axis) positions[3 * (size_t)indices[3 * (size_t)(lane)] + (axis)]
-#define LANES(axis)                                                     \
-    (f32x8){LANE(0, axis), LANE(1, axis), LANE(2, axis), LANE(3, axis), \
-            LANE(4, axis), LANE(5, axis), LANE(6, axis), LANE(7, axis)}
-    *points = (struct points){LANES(0), LANES(1), LANES(2)};
-#undef LANES
-#undef LANE
+    struct source own = {mesh->attributes[ATTRIBUTE_POSITION], mesh->indices + cluster->run.first};
+    if (cluster->run.count == COUNT_OF(padded->indices) && !cluster->has_last_vertex)
+        return own;
+    *padded = (struct padded_cluster){0};
+    for (size_t i = 0; i < cluster->run.count; i++) {
+        padded->indices[i] = (uint32_t)i;
+        memcpy(padded->positions + 3 * i, own.positions + 3 * (size_t)own.indices[i],
+               3 * sizeof(float));
+    }
+    return (struct source){padded->positions, padded->indices};
+}
+
+/* Takes every third index from `first` on. */
+VECTOR_INLINE void gather(struct points *points, struct source source, size_t first)
+{
+    f32x8 pairs[4];
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++) {
+        f32x4 low, high;
+        memcpy(&low, source.positions + 3 * (size_t)source.indices[first + 3 * i], sizeof low);
+        memcpy(&high, source.positions + 3 * (size_t)source.indices[first + 3 * i + 12],
+               sizeof high);
+        pairs[i] = __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7);
+    }
+    f32x8 xy01 = __builtin_shufflevector(pairs[0], pairs[1], 0, 8, 1, 9, 4, 12, 5, 13);
+    f32x8 xy23 = __builtin_shufflevector(pairs[2], pairs[3], 0, 8, 1, 9, 4, 12, 5, 13);
+    f32x8 z01 = __builtin_shufflevector(pairs[0], pairs[1], 2, 10, 3, 11, 6, 14, 7, 15);
+    f32x8 z23 = __builtin_shufflevector(pairs[2], pairs[3], 2, 10, 3, 11, 6, 14, 7, 15);
+    points->x = __builtin_shufflevector(xy01, xy23, 0, 1, 8, 9, 4, 5, 12, 13);
+    points->y = __builtin_shufflevector(xy01, xy23, 2, 3, 10, 11, 6, 7, 14, 15);
+    points->z = __builtin_shufflevector(z01, z23, 0, 1, 8, 9, 4, 5, 12, 13);
 }
 
 #define LEAST(v, axis) F32X8_MIN(F32X8_MIN((v)[0].axis, (v)[1].axis), (v)[2].axis)
 #define GREATEST(v, axis) F32X8_MAX(F32X8_MAX((v)[0].axis, (v)[1].axis), (v)[2].axis)
 
-VECTOR_INLINE void project(struct group *group, const uint32_t *indices,
+VECTOR_INLINE void project(struct group *group, struct source source, size_t first,
                            const struct projector *projector, struct errors errors)
 {
     struct points *v = group->corners;
+#pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
-        gather(&v[i], projector->mesh->attributes[ATTRIBUTE_POSITION], indices + i);
+        gather(&v[i], source, 3 * first + i);
         transform(&v[i], projector);
     }
     group->behind = GREATEST(v, z) < projector->near - 3 * errors.depth;
     i32x8 in_front = LEAST(v, z) > projector->near + 2 * errors.depth;
     bool perspective = projector->depth_range == 0;
+#pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         f32x8 scale = perspective ? 1 / v[i].z : F32X8_OF(1);
         v[i] =
@@ -156,80 +194,138 @@ VECTOR_INLINE void find_sides(const struct group *group, const struct projector 
     *front = area >= 0;
 }
 
-/* How many of the points offset, offset + 1, ... in a row of `size` lie before `at`. */
-#define POINTS_BEFORE(at, offset, size) \
-    __builtin_convertvector(            \
-        F32X8_MIN(F32X8_MAX((at) + (1 - (offset)), F32X8_OF(0)), F32X8_OF(size)), i32x8)
+/* The part of each bounding box that is in view. */
+struct boxes {
+    f32x8 left, top, right, bottom;
+};
 
-VECTOR_INLINE void find_sampled(const struct group *group, const struct projector *projector,
+#define CLAMPED(at, most) F32X8_MIN(F32X8_MAX(at, (f32x8){0}), most)
+#define TRUNCATED(at) __builtin_convertvector(at, i32x8)
+
+VECTOR_INLINE void find_sampled(const struct boxes *boxes, const struct sample_pattern *samples,
                                 i32x8 *sampled)
 {
-    const struct sample_pattern *samples = projector->samples;
-    float width = projector->size[0], height = projector->size[1];
     *sampled = (i32x8){0};
-    for (int i = 0; i < samples->count; i++)
-        *sampled |= (POINTS_BEFORE(group->left, samples->x[i], width) <
-                     POINTS_BEFORE(group->right, samples->x[i], width)) &
-                    (POINTS_BEFORE(group->top, samples->y[i], height) <
-                     POINTS_BEFORE(group->bottom, samples->y[i], height));
-}
-
-VECTOR_INLINE void add_triangle(struct triangle_batch *batch, const struct group *group, int lane,
-                                size_t number, bool front)
-{
-    struct screen_triangle *triangle = &batch->triangles[batch->triangle_count];
-    for (int i = 0; i < 3; i++) {
-        triangle->x[i] = group->corners[i].x[lane];
-        triangle->y[i] = group->corners[i].y[lane];
-        triangle->nearness[i] = group->corners[i].z[lane];
+    for (int i = 0; i < samples->count; i++) {
+        float x = 1 - samples->x[i], y = 1 - samples->y[i];
+        *sampled |= (TRUNCATED(boxes->left + x) < TRUNCATED(boxes->right + x)) &
+                    (TRUNCATED(boxes->top + y) < TRUNCATED(boxes->bottom + y));
     }
-    triangle->margin = group->margin[lane];
-    triangle->nearness_error = group->nearness_error[lane];
-    triangle->number = (uint16_t)number;
-    triangle->occludes = front && batch->projector->occludes;
-    const float *size = batch->projector->size;
-    struct rect rect = {(int)clamp(group->left[lane], 0, size[0]),
-                        (int)clamp(group->top[lane], 0, size[1]),
-                        (int)clamp(group->right[lane] + 1, 0, size[0]),
-                        (int)clamp(group->bottom[lane] + 1, 0, size[1])};
-    batch->spans[batch->triangle_count++] = (struct row_span){rect.top, rect.bottom};
-    batch->rect = rect_union(batch->rect, rect);
 }
 
-VECTORIZED static void project_cluster(struct triangle_batch *batch, size_t place)
+#define SELECTED(mask, yes, no) ((f32x8)(((i32x8)(yes) & (mask)) | ((i32x8)(no) & ~(mask))))
+#define MAGNITUDE(value) ((f32x8)((i32x8)(value)&INT32_MAX))
+
+struct planes {
+    f32x8 nearness, per_column, per_row, doubt;
+};
+
+/* GL fits its plane to corners that are a little off, and evaluates it up to a margin outside them.
+ * The thinner the triangle, the more that matters. */
+VECTOR_INLINE void fit_planes(struct planes *planes, const struct group *group,
+                              const i32x8 *occludes)
 {
-    const struct projector *projector = batch->projector;
+    const struct points *v = group->corners;
+    struct points a = {v[1].x - v[0].x, v[1].y - v[0].y, v[1].z - v[0].z};
+    struct points b = {v[2].x - v[0].x, v[2].y - v[0].y, v[2].z - v[0].z};
+    f32x8 inverse = 1 / (a.x * b.y - b.x * a.y), margin = group->margin;
+    f32x8 per_column = (a.z * b.y - b.z * a.y) * inverse,
+          per_row = (b.z * a.x - a.z * b.x) * inverse;
+    f32x8 perimeter = MAGNITUDE(a.x) + MAGNITUDE(a.y) + MAGNITUDE(b.x) + MAGNITUDE(b.y) +
+                      MAGNITUDE(a.x - b.x) + MAGNITUDE(a.y - b.y);
+    f32x8 thinness = perimeter * MAGNITUDE(inverse);
+    f32x8 error = group->nearness_error * (2 + 4 * margin * thinness) +
+                  2 * margin * (MAGNITUDE(per_column) + MAGNITUDE(per_row)) +
+                  ROUNDING_ERROR * (MAGNITUDE(a.z) + MAGNITUDE(b.z)) * perimeter * thinness;
+    i32x8 known = ((margin - SNAP_DISTANCE) * thinness < 0.25F) & (error < NEAREST);
+    *planes = (struct planes){SELECTED(known, v[0].z + error, F32X8_OF(NEAREST)),
+                              SELECTED(known, per_column, F32X8_OF(0)),
+                              SELECTED(known, per_row, F32X8_OF(0)),
+                              SELECTED(known & *occludes, 2 * error, F32X8_OF(INFINITY))};
+}
+
+VECTOR_INLINE void add_triangles(struct triangle_batch *batch, const struct group *group,
+                                 const struct boxes *boxes, const i32x8 *occludes, unsigned lanes,
+                                 size_t first_number)
+{
+    i32x8 top = TRUNCATED(boxes->top), bottom = TRUNCATED(boxes->bottom + 1);
+    const struct points *v = group->corners;
+    struct planes planes;
+    fit_planes(&planes, group, occludes);
+    for (; lanes; lanes &= lanes - 1) {
+        int i = __builtin_ctz(lanes);
+        batch->spans[batch->triangle_count] =
+            (struct row_span){(int16_t)top[i], (int16_t)bottom[i]};
+        batch->triangles[batch->triangle_count++] =
+            (struct screen_triangle){.x = {v[0].x[i], v[1].x[i], v[2].x[i]},
+                                     .y = {v[0].y[i], v[1].y[i], v[2].y[i]},
+                                     .margin = group->margin[i],
+                                     .doubt = planes.doubt[i],
+                                     .nearness = planes.nearness[i],
+                                     .per_column = planes.per_column[i],
+                                     .per_row = planes.per_row[i],
+                                     .number = (uint32_t)(first_number + i)};
+    }
+}
+
+VECTOR_INLINE void include_boxes(struct boxes *all, const struct boxes *boxes, const i32x8 *lanes)
+{
+    all->left = F32X8_MIN(all->left, SELECTED(*lanes, boxes->left, all->left));
+    all->top = F32X8_MIN(all->top, SELECTED(*lanes, boxes->top, all->top));
+    all->right = F32X8_MAX(all->right, SELECTED(*lanes, boxes->right, all->right));
+    all->bottom = F32X8_MAX(all->bottom, SELECTED(*lanes, boxes->bottom, all->bottom));
+}
+
+VECTOR_INLINE void project_cluster(struct triangle_batch *batch, const struct projector *projector,
+                                   size_t place, struct boxes *all)
+{
     const struct cluster *cluster = &batch->clusters[place];
     struct errors errors = errors_within(&cluster->bounds, projector);
     if (is_out_of_view(&cluster->bounds, projector, errors))
         return;
-    size_t count = cluster->run.count / 3;
-    for (size_t first = 0; first < count; first += 8) {
-        const uint32_t *indices = projector->mesh->indices + cluster->run.first + 3 * first;
-        uint32_t padded[3 * 8];
-        unsigned present = 255;
-        if (count - first < 8) {
-            memset(padded, 0, sizeof padded);
-            indices = memcpy(padded, indices, 3 * (count - first) * sizeof *indices);
-            present >>= 8 - (count - first);
-        }
+    struct padded_cluster padded;
+    struct source source = source_of(projector->mesh, cluster, &padded);
+    int count = (int)cluster->run.count / 3;
+    const i32x8 lane = {0, 1, 2, 3, 4, 5, 6, 7}, bits = {1, 2, 4, 8, 16, 32, 64, 128};
+    const f32x8 width = F32X8_OF(projector->size[0]), height = F32X8_OF(projector->size[1]);
+    uint64_t unlocated = 0;
+    for (int first = 0; first < count; first += 8) {
         struct group group;
-        i32x8 sampled, back, front;
-        project(&group, indices, projector, errors);
-        find_sampled(&group, projector, &sampled);
+        project(&group, source, first, projector, errors);
+        struct boxes boxes = {CLAMPED(group.left, width), CLAMPED(group.top, height),
+                              CLAMPED(group.right, width), CLAMPED(group.bottom, height)};
+        i32x8 present = lane < count - first, sampled, back, front;
+        find_sampled(&boxes, &projector->culling->samples, &sampled);
         find_sides(&group, projector, &back, &front);
-        const i32x8 bits = {1, 2, 4, 8, 16, 32, 64, 128};
-        unsigned lanes = I32X8_OR_LANES((group.located & sampled & ~back & bits) |
-                                        (~group.located & ~group.behind & bits << 8));
-        uint64_t unlocated = lanes >> 8 & present;
-        batch->kept[place] |= unlocated << first;
-        batch->unbounded |= unlocated != 0;
-        for (lanes &= present; lanes; lanes &= lanes - 1) {
-            int lane = __builtin_ctz(lanes);
-            add_triangle(batch, &group, lane, place * CLUSTER_TRIANGLES + first + lane,
-                         front[lane]);
-        }
+        i32x8 in_doubt = present & group.located & sampled & ~back;
+        i32x8 occludes = front & -(int)projector->occludes;
+        i32x8 flags = (in_doubt & bits) | (present & ~group.located & ~group.behind & bits << 8);
+        unsigned lanes = I32X8_OR_LANES(flags);
+        if (!lanes)
+            continue;
+        unlocated |= (uint64_t)(lanes >> 8) << first;
+        include_boxes(all, &boxes, &in_doubt);
+        if (projector->culling->method == CULL_BY_BOXES)
+            batch->kept[place] |= (uint64_t)(lanes & 255) << first;
+        else
+            add_triangles(batch, &group, &boxes, &occludes, lanes & 255,
+                          place * CLUSTER_TRIANGLES + first);
     }
+    batch->kept[place] |= unlocated;
+    batch->unbounded |= unlocated != 0;
+}
+
+VECTORIZED static void project_clusters(struct triangle_batch *batch)
+{
+    const struct projector projector = *batch->projector;
+    struct boxes all = {F32X8_OF(projector.size[0]), F32X8_OF(projector.size[1]), {0}, {0}};
+    for (size_t i = 0; i < batch->cluster_count; i++)
+        project_cluster(batch, &projector, i, &all);
+    for (int i = 0; i < 8; i++)
+        if (all.left[i] < all.right[i])
+            batch->rect = rect_union(batch->rect, (struct rect){(int)all.left[i], (int)all.top[i],
+                                                                (int)ceilf(all.right[i]),
+                                                                (int)ceilf(all.bottom[i])});
 }
 
 static void *copy_of(const void *items, size_t count, size_t size)
@@ -245,8 +341,7 @@ void batch_project(struct triangle_batch *batch)
     struct triangle_batch own = *batch;
     own.triangles = triangles;
     own.spans = spans;
-    for (size_t i = 0; i < own.cluster_count; i++)
-        project_cluster(&own, i);
+    project_clusters(&own);
     own.triangles = copy_of(triangles, own.triangle_count, sizeof *triangles);
     own.spans = copy_of(spans, own.triangle_count, sizeof *spans);
     *batch = own;

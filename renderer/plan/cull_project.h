@@ -9,7 +9,7 @@
 /* A draw as a view sees it. */
 struct projector {
     const struct mesh *mesh;
-    const struct sample_pattern *samples;
+    const struct culling *culling;
     float rows[3][4]; /* give x and y from the principal point, times depth if in perspective */
     float center[2], size[2], near;
     float depth_range; /* of an orthographic lens; 0 for a perspective */
@@ -18,7 +18,7 @@ struct projector {
 };
 
 struct projector projector_of(const struct draw *draw, const struct mat4 *model_view,
-                              const struct view *view, const struct sample_pattern *samples);
+                              const struct view *view, const struct culling *culling);
 
 enum { BATCH_CLUSTERS = 16, BATCH_TRIANGLES = BATCH_CLUSTERS * CLUSTER_TRIANGLES };
 

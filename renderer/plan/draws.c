@@ -66,23 +66,23 @@ static void append(struct draw_list *list, const struct placed_draw *placed)
     list->summed_area += rect_area(placed->rect);
 }
 
-/* Blended parts are drawn in other ways, which need not look at the same samples. */
-static bool is_culled_by_triangle(const struct draw *draw, const struct sample_pattern *culling)
+/* A wall has few triangles, but may hide much or be hidden. Blended parts are drawn in other ways,
+ * which need not look at the same samples. */
+static bool is_culled_by_triangle(const struct placed_draw *placed, const struct view *view,
+                                  const struct culling *culling)
 {
-    return culling->count && mesh_is_worth_culling(draw->shown->mesh) &&
-           !draw_has_blended_parts(draw);
-}
-
-/* A wall is drawn whole, but may hide much. */
-static bool is_large_occluder(const struct placed_draw *placed, const struct view *view)
-{
-    return draw_occludes(placed->draw) &&
-           rect_area(placed->rect) * 16 >= (double)view->width * view->height;
+    const struct mesh *mesh = placed->draw->shown->mesh;
+    if (culling->method == CULL_CLUSTERS || mesh->topology != TOPOLOGY_TRIANGLES ||
+        draw_has_blended_parts(placed->draw))
+        return false;
+    return mesh_is_worth_culling(mesh) ||
+           (culling->method == CULL_BY_DEPTHS &&
+            rect_area(placed->rect) * 16 >= (double)view->width * view->height);
 }
 
 /* A draw that keeps no triangle stays in the list, so that the frame's shaders stay the same. */
 static void keep_visible_triangles(struct view_draws *draws, const struct plan_request *request,
-                                   const struct view *view, const struct sample_pattern *culling,
+                                   const struct view *view, const struct culling *culling,
                                    struct arena *arena)
 {
     struct draw_list *list = &draws->opaque;
@@ -90,7 +90,7 @@ static void keep_visible_triangles(struct view_draws *draws, const struct plan_r
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++) {
         const struct placed_draw *placed = list->items[i];
-        if (is_culled_by_triangle(placed->draw, culling) || is_large_occluder(placed, view))
+        if (is_culled_by_triangle(placed, view, culling))
             items[count++] =
                 (struct cull_item){placed->draw, placed->model_view, NULL, placed->rect};
     }
@@ -98,11 +98,9 @@ static void keep_visible_triangles(struct view_draws *draws, const struct plan_r
     list->covered = (struct rect){0};
     for (size_t i = 0, next = 0; i < list->count; i++) {
         struct placed_draw *placed = (struct placed_draw *)list->items[i];
-        const struct cull_item *item =
-            next < count && items[next].draw == placed->draw ? &items[next++] : NULL;
-        if (item && is_culled_by_triangle(placed->draw, culling)) {
-            placed->kept = item->kept;
-            placed->rect = item->rect;
+        if (next < count && items[next].draw == placed->draw) {
+            placed->kept = items[next].kept;
+            placed->rect = items[next++].rect;
         }
         if (!rect_is_empty(placed->rect))
             list->covered = rect_union(list->covered, placed->rect);
@@ -113,7 +111,7 @@ static void keep_visible_triangles(struct view_draws *draws, const struct plan_r
 }
 
 struct view_draws draws_for_view(const struct plan_request *request, const struct survey *survey,
-                                 const struct view *view, const struct sample_pattern *culling,
+                                 const struct view *view, const struct culling *culling,
                                  struct arena *arena)
 {
     const struct scene *scene = request->scene;
@@ -136,7 +134,7 @@ struct view_draws draws_for_view(const struct plan_request *request, const struc
         placed->order = -box_span(draw->geometry->mesh->bounds, placed->model_view->m[2]).least;
         /* A GPU draws a whole mesh faster than we could choose its parts. */
         if (request->can->tuned_for_cpu && mesh_is_worth_culling(draw->shown->mesh) &&
-            !is_culled_by_triangle(draw, culling))
+            !is_culled_by_triangle(placed, view, culling))
             keep_clusters_in_view(placed, view, arena);
         if (rect_is_empty(placed->rect))
             continue;
@@ -148,7 +146,7 @@ struct view_draws draws_for_view(const struct plan_request *request, const struc
     }
     sort_list(&draws.opaque);
     sort_list(&draws.blended);
-    if (culling->count)
+    if (culling->method != CULL_CLUSTERS)
         keep_visible_triangles(&draws, request, view, culling, arena);
     return draws;
 }

@@ -52,5 +52,5 @@ struct view_draws {
 
 /* `view` is the request's own, or a band of it. The result lives in `arena`. */
 struct view_draws draws_for_view(const struct plan_request *request, const struct survey *survey,
-                                 const struct view *view, const struct sample_pattern *culling,
+                                 const struct view *view, const struct culling *culling,
                                  struct arena *arena);

@@ -20,7 +20,7 @@ struct plan {
     bool multisampled; /* four samples share one G-buffer */
     int pass_count;    /* the times that the picture is drawn, each for one sample unless so */
     bool depth_first;
-    struct sample_pattern culling; /* empty unless triangles are culled one by one */
+    struct culling culling;
     struct shadow_plan shadows;
     const struct general_variant *general_variants;
     struct choice choices[MOST_CHOICES];

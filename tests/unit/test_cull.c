@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-static const struct sample_pattern centres = {1, {0.5F}, {0.5F}};
+static const struct culling centres = {CULL_BY_DEPTHS, {1, {0.5F}, {0.5F}}};
 
 static struct {
     struct arena arena;
@@ -43,7 +43,7 @@ struct ball {
 };
 
 /* The balls are a metre across, and so is the view at a distance of one. */
-static void cull(struct ball *balls, size_t count, int side, const struct sample_pattern *samples)
+static void cull(struct ball *balls, size_t count, int side, const struct culling *culling)
 {
     double middle = side / 2.0 - 0.5;
     struct view view = {.width = side,
@@ -65,7 +65,7 @@ static void cull(struct ball *balls, size_t count, int side, const struct sample
         items[i] = (struct cull_item){&draws[i], &draws[i].matrix, NULL, {0, 0, side, side}};
     }
     cull_triangles(items, count, &(struct plan_request){.can = &can, .pool = fixture.pool}, &view,
-                   samples, &fixture.arena);
+                   culling, &fixture.arena);
     for (size_t i = 0; i < count; i++) {
         balls[i].kept = 0;
         for (size_t k = 0; k < mesh_cluster_count(&fixture.mesh); k++)
@@ -73,9 +73,9 @@ static void cull(struct ball *balls, size_t count, int side, const struct sample
     }
 }
 
-static int kept_of(struct ball ball, int side, const struct sample_pattern *samples)
+static int kept_of(struct ball ball, int side, const struct culling *culling)
 {
-    cull(&ball, 1, side, samples);
+    cull(&ball, 1, side, culling);
     return ball.kept;
 }
 
@@ -85,8 +85,9 @@ static void about_one_triangle_stays_for_each_sample(void **state)
     /* It covers 32 pixels. */
     struct ball ball = {.at = {0.01, 0.02, -5}};
     assert_in_range(kept_of(ball, 32, &centres), 28, 45);
-    assert_in_range(kept_of(ball, 32, &(struct sample_pattern){2, {0.25F, 0.75F}, {0.25F, 0.75F}}),
-                    56, 90);
+    assert_in_range(
+        kept_of(ball, 32, &(struct culling){CULL_BY_DEPTHS, {2, {0.25F, 0.75F}, {0.25F, 0.75F}}}),
+        56, 90);
 }
 
 static void faces_that_are_turned_away_are_dropped(void **state)
@@ -95,6 +96,9 @@ static void faces_that_are_turned_away_are_dropped(void **state)
     /* A cut-out hides nothing, so only their sides tell them apart. */
     struct ball ball = {.at = {0, 0, -2}, .surface.material.alpha_mode = ALPHA_MASK};
     assert_in_range(kept_of(ball, 512, &centres), fixture.triangle_count / 4,
+                    fixture.triangle_count / 2);
+    struct culling by_boxes = {CULL_BY_BOXES, centres.samples};
+    assert_in_range(kept_of(ball, 512, &by_boxes), fixture.triangle_count / 4,
                     fixture.triangle_count / 2);
     ball.surface.material.double_sided = true;
     assert_true(kept_of(ball, 512, &centres) > fixture.triangle_count * 3 / 4);

@@ -289,10 +289,24 @@ static void any_plan_reads_only_what_it_has_written_and_gives_each_output(void *
     }
 }
 
+static void culling_goes_as_far_as_it_pays(void **state)
+{
+    (void)state;
+    const char *dense = ",{'shape':'sphere','segments':128}", *small = "'width':64,'height':64";
+    struct abilities device = cpu;
+    assert_int_equal(plan_for(device, dense, "", ONE_SAMPLE)->culling.method, CULL_BY_BOXES);
+    assert_int_equal(plan_for(device, dense, "", small)->culling.method, CULL_BY_DEPTHS);
+    assert_int_equal(now.plan.culling.samples.count, 4);
+    assert_non_null(now.plan.views->draws.opaque.items[1]->kept);
+    device.tuned_for_cpu = false;
+    assert_int_equal(plan_for(device, dense, "", small)->culling.method, CULL_CLUSTERS);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_plain_picture_takes_one_pass_of_lighting),
+        cmocka_unit_test(culling_goes_as_far_as_it_pays),
         cmocka_unit_test(depth_alone_is_never_lit),
         cmocka_unit_test(blended_surfaces_add_their_pass_and_a_resolve),
         cmocka_unit_test(only_a_mirror_in_view_widens_the_layout),

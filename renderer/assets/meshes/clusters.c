@@ -24,9 +24,10 @@ struct cluster *mesh_clusters(const struct mesh *mesh)
     for (size_t i = 0; i < mesh->index_count; i++) {
         struct cluster *cluster = &clusters[i / CLUSTER_INDICES];
         if (i % CLUSTER_INDICES == 0)
-            *cluster = (struct cluster){{i, 0}, box_empty()};
+            *cluster = (struct cluster){{i, 0}, box_empty(), false};
         size_t vertex = mesh->indices[i];
         cluster->run.count++;
+        cluster->has_last_vertex |= vertex == mesh->vertex_count - 1;
         cluster->bounds = box_include(cluster->bounds, VEC3_OF(positions + 3 * vertex));
     }
     return clusters;

@@ -10,6 +10,7 @@ struct index_run {
 struct cluster {
     struct index_run run;
     struct box bounds;
+    bool has_last_vertex; /* so a vector load of a position could overrun the mesh */
 };
 
 /* Only a mesh's last cluster has fewer. */
