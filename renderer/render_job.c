@@ -206,7 +206,8 @@ struct rendered_frame *render_job_render(struct render_job *render_job, size_t i
     stopwatch_switch(&stopwatch, &renderer->gl, NULL);
     struct rendered_frame *rendered = NULL;
     if (ok) {
-        plan_add_stats(&plan, stats);
+        if (index + 1 == render_job->sequence.frame_count)
+            plan_add_stats(&plan, stats);
         struct frame_facts facts = {index, render_job->sequence.frame_count,
                                     print_camera(render_job, plan.given.view, index), stats};
         rendered = rendered_frame_create(renderer->pool, &plan, &execution, facts);

@@ -37,7 +37,7 @@ const char *rendered_frame_camera(const struct rendered_frame *frame);
 
 /* These two wait for every output, and live as long as the frame. The warnings include those of
  * the job so far. In the stats, each number under "stage_ms" adds up over a job's frames, and the
- * other members describe the frame. */
+ * last frame has other members, which describe it. */
 const struct string_set *rendered_frame_warnings(struct rendered_frame *frame);
 const cJSON *rendered_frame_stats(struct rendered_frame *frame);
 

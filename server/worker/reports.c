@@ -6,18 +6,38 @@
 #include <stdlib.h>
 #include <uv.h>
 
-void report_packet(struct packet_header header, const struct bytes parts[PACKET_PARTS])
+enum { MOST_GATHERED_BYTES = 128 << 10 };
+
+/* Sends the packets in `gathered`, which may be NULL, and then this one. If it is not a step's
+ * last, and small, it joins them instead: each write wakes the front, at more cost than a copy. */
+static void send_after(struct buffer *gathered, struct packet_header header,
+                       const struct bytes parts[PACKET_PARTS])
 {
     static pthread_mutex_t socket_lock = PTHREAD_MUTEX_INITIALIZER;
-    struct iovec pieces[1 + PACKET_PARTS] = {{&header, sizeof header}};
+    struct iovec pieces[2 + PACKET_PARTS] = {{0}, {&header, sizeof header}};
     for (int i = 0; parts && i < PACKET_PARTS; i++) {
         header.sizes[i] = parts[i].size;
-        pieces[1 + i] = (struct iovec){(void *)parts[i].data, parts[i].size};
+        pieces[2 + i] = (struct iovec){(void *)parts[i].data, parts[i].size};
+    }
+    if (gathered && header.kind != PACKET_STEP_END &&
+        gathered->size + packet_body_size(&header) <= MOST_GATHERED_BYTES) {
+        for (size_t i = 1; i < COUNT_OF(pieces); i++)
+            buffer_append(gathered, pieces[i].iov_base, pieces[i].iov_len);
+        return;
+    }
+    if (gathered) {
+        pieces[0] = (struct iovec){gathered->data, gathered->size};
+        gathered->size = 0;
     }
     pthread_mutex_lock(&socket_lock);
     /* If the front is gone, the receiving thread finds out too. */
     write_fully(CHANNEL_SOCKET, pieces, COUNT_OF(pieces));
     pthread_mutex_unlock(&socket_lock);
+}
+
+void report_packet(struct packet_header header, const struct bytes parts[PACKET_PARTS])
+{
+    send_after(NULL, header, parts);
 }
 
 char *json_print_and_delete(cJSON *json)
@@ -82,7 +102,7 @@ static char *print_file_name(const struct step *step, const struct job_output *o
     return memory_printf("%s.%06zu%s", output->name, (size_t)step->index, suffix);
 }
 
-static void report_output(const struct step *step, size_t place)
+static void report_output(const struct step *step, size_t place, struct buffer *gathered)
 {
     struct worker_job *job = step->job;
     struct job_output output = job->job.outputs[place];
@@ -98,10 +118,11 @@ static void report_output(const struct step *step, size_t place)
     header.frame_count = step->frame_count;
     header.stack_bytes = job_stack_bytes(&job->job, step->frame_count);
     const char *camera = output.stack ? rendered_frame_camera(step->frame) : NULL;
-    report_packet(header, (struct bytes[PACKET_PARTS]){[OUTPUT_FILE] = file,
-                                                       [OUTPUT_HEADER] = text_bytes(header_text),
-                                                       [OUTPUT_FILE_NAME] = text_bytes(file_name),
-                                                       [LAYER_CAMERA] = text_bytes(camera)});
+    send_after(gathered, header,
+               (struct bytes[PACKET_PARTS]){[OUTPUT_FILE] = file,
+                                            [OUTPUT_HEADER] = text_bytes(header_text),
+                                            [OUTPUT_FILE_NAME] = text_bytes(file_name),
+                                            [LAYER_CAMERA] = text_bytes(camera)});
     free(header_text);
     free(file_name);
 }
@@ -109,18 +130,21 @@ static void report_output(const struct step *step, size_t place)
 static void report_frame(const struct step *step)
 {
     uint64_t waited_until_ns = step->began_ns + (uv_hrtime() - step->drawn_ns);
+    struct buffer gathered = {0};
     for (size_t i = 0; i < step->job->job.output_count; i++)
-        report_output(step, i);
+        report_output(step, i, &gathered);
     char *warnings = json_print_and_delete(json_from_strings(rendered_frame_warnings(step->frame)));
     char *stats = cJSON_PrintUnformatted(rendered_frame_stats(step->frame));
     struct packet_header header = report_header(step->job, PACKET_STEP_END);
     header.frame_count = step->frame_count;
     header.waited_until_ns = waited_until_ns;
-    report_packet(header, (struct bytes[PACKET_PARTS]){[STEP_WARNINGS] = text_bytes(warnings),
-                                                       [STEP_STATS] = text_bytes(stats),
-                                                       [STEP_OBJECTS] = text_bytes(step->objects)});
+    send_after(&gathered, header,
+               (struct bytes[PACKET_PARTS]){[STEP_WARNINGS] = text_bytes(warnings),
+                                            [STEP_STATS] = text_bytes(stats),
+                                            [STEP_OBJECTS] = text_bytes(step->objects)});
     free(warnings);
     free(stats);
+    buffer_release(&gathered);
 }
 
 static void report_answer(const struct step *step)
