@@ -88,6 +88,7 @@ struct instance_range *instances_upload(const struct run *run, const struct rect
         size_t first = count;
         for (size_t k = 0; k < call->batch.count; k++) {
             const struct placed_draw *placed = call->batch.items[k];
+            /* Most batches are short, so this looks on into the next. */
             placed_prefetch(list->calls->batch.items, passed++, total, true);
             if (!within || !rect_is_empty(rect_intersection(placed->rect, *within)))
                 store_instance(&instances[count++], run, call, placed);

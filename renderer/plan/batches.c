@@ -87,7 +87,7 @@ static batch_number join(struct batching *batching, const struct placed_draw *pl
 static struct grid grid_for(const struct draw_list *draws)
 {
     enum { CELLS_A_DRAW = 8 };
-    double area = rect_area(draws->covered) + draws->summed_area;
+    double area = (double)draws->covered.right * draws->covered.bottom + draws->summed_area;
     int shift = 2;
     while (ldexp(CELLS_A_DRAW * (double)draws->count, 2 * shift) < area)
         shift++;

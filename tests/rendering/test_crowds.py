@@ -8,7 +8,7 @@ import pytest
 
 from gltf_builder import quadrants, square
 from image_files import png
-from stage import floor, job, sun, wall
+from stage import MATTE, floor, job, sun, wall
 
 CHANNELS = ["color", "albedo", "emission", "roughness", "normal", "depth", "id", "label"]
 CAMERA = {"position": [1, 4, 6], "look_at": [0, 0, 0]}
@@ -77,6 +77,8 @@ def assert_same_frame(actual, expected):
 def test_instances_look_like_single_draws(render, samples, post):
     draw = random.Random(samples)
     things = [{**any_thing(draw), "name": f"{place}"} for place in range(60)]
+    for thing in things[::2]:  # with motion, only equal materials are instanced
+        thing["material"] = MATTE
     things += [floor(6), floor(3, 0.1, shadow_catcher=True)]
     moves = {f"{place}": {"position": any_place(draw)} for place in range(20)}
     top = {"post": post, "frames": [{}, {"objects": moves}]}

@@ -1,5 +1,4 @@
-/* Scenes of many objects, with no GL context: what a frame rebuilds, and how its draws are batched.
- */
+/* Many objects, with no GL context: what a frame rebuilds, and how its draws are batched. */
 #include "base/memory.h"
 #include "base/sort.h"
 #include "protocol/job_parse.h"
