@@ -157,9 +157,9 @@ def test_a_camera_that_frames_the_scene_does_so_in_any_order_of_frames(render, l
     things = [{"shape": "box", "name": "box"}, floor(8, name="floor")]
     moves = [
         {"box": {"position": [0, 3, 0]}},
-        {"floor": {"shadow_catcher": True}},
         {},
         {"floor": {"visible": False}},
+        {"floor": {"shadow_catcher": True}},
     ]
     frames = [{"objects": move} for move in moves]
     frames += [{"camera": {**lens, "orbit": {"azimuth": 80}}}]
