@@ -80,8 +80,7 @@ static const struct mesh_list *calls_for(enum mesh_purpose purpose)
     struct plan_request request = {
         .job = &now.job, .scene = &shot->scene, .view = &shot->view, .can = &(struct abilities){0}};
     struct survey survey = survey_view(&request, &now.arena);
-    now.draws =
-        draws_for_view(&request, &survey, &shot->view, &(struct sample_pattern){0}, &now.arena);
+    now.draws = draws_for_view(&request, &survey, &shot->view, &(struct culling){0}, &now.arena);
     return mesh_list_of(&now.draws.opaque, (struct mesh_use){.purpose = purpose}, &now.arena);
 }
 
