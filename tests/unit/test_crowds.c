@@ -1,24 +1,12 @@
 /* Many objects, with no GL context: what a frame rebuilds, and how its draws are batched. */
 #include "base/memory.h"
 #include "base/sort.h"
-#include "protocol/job_parse.h"
 #include "renderer/plan/meshes.h"
-#include "renderer/scene/sequence.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
+#include "tests/unit/open_job.h"
 
 static struct {
     struct buffer objects;
-    struct job job;
-    struct cache cache;
-    struct library library;
-    struct sequence_state sequence;
-    struct string_set warnings;
+    struct open_job open;
     struct arena arena;
     struct view_draws draws;
 } now;
@@ -27,11 +15,7 @@ static int release(void **state)
 {
     (void)state;
     arena_release(&now.arena);
-    sequence_release(&now.sequence);
-    library_release(&now.library);
-    cache_release(&now.cache);
-    string_set_release(&now.warnings);
-    job_release(&now.job);
+    open_job_close(&now.open);
     buffer_release(&now.objects);
     memset(&now, 0, sizeof now);
     return 0;
@@ -46,39 +30,28 @@ static void add(const char *shape, struct vec3 at, const char *fields)
 
 static void open_job(const char *frames)
 {
-    static const struct file_locations nowhere;
     char *json = memory_printf("{'scene':{'objects':[%.*s]},'frames':[%s],"
                                "'camera':{'position':[0,0,50],'look_at':[0,0,0]}}",
                                (int)now.objects.size, (const char *)now.objects.data, frames);
-    for (char *quote = json; (quote = strchr(quote, '\''));)
-        *quote = '"';
-    struct error err = {0};
-    if (!job_parse_text(&now.job, (struct bytes){(uint8_t *)json, strlen(json)}, &default_limits,
-                        &err))
-        fail_msg("%s: %s", err.path, err.message);
-    free(json);
-    now.library = (struct library){.limits = &default_limits,
-                                   .files = files_create(&now.job, &nowhere, &default_limits),
-                                   .warnings = &now.warnings,
-                                   .hold = {.cache = &now.cache}};
-    now.sequence = (struct sequence_state){.job = &now.job, .library = &now.library};
-    assert_true(sequence_open(&now.sequence, &err));
+    open_job_from(&now.open, json);
 }
 
 static const struct shot *shot_of(size_t frame)
 {
-    const struct shot *shot = sequence_shot(&now.sequence, 0, frame, &(struct error){0});
+    const struct shot *shot = sequence_shot(&now.open.sequence, 0, frame, &(struct error){0});
     assert_non_null(shot);
     return shot;
 }
 
 static const struct mesh_list *calls_for(enum mesh_purpose purpose)
 {
-    if (!now.sequence.job)
+    if (!now.open.sequence.job)
         open_job("{}");
     const struct shot *shot = shot_of(0);
-    struct plan_request request = {
-        .job = &now.job, .scene = &shot->scene, .view = &shot->view, .can = &(struct abilities){0}};
+    struct plan_request request = {.job = &now.open.job,
+                                   .scene = &shot->scene,
+                                   .view = &shot->view,
+                                   .can = &(struct abilities){0}};
     struct survey survey = survey_view(&request, &now.arena);
     now.draws = draws_for_view(&request, &survey, &shot->view, &(struct culling){0}, &now.arena);
     return mesh_list_of(&now.draws.opaque, (struct mesh_use){.purpose = purpose}, &now.arena);

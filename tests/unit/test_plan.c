@@ -1,16 +1,8 @@
 /* Plans, from real jobs and scenes but with no GL context. */
 #include "base/memory.h"
-#include "protocol/job_parse.h"
 #include "renderer/plan/describe.h"
 #include "renderer/plan/planner.h"
-#include "renderer/scene/sequence.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
+#include "tests/unit/open_job.h"
 
 static const struct abilities cpu = {.software = true,
                                      .tuned_for_cpu = true,
@@ -23,11 +15,7 @@ static const struct abilities cpu = {.software = true,
                                      .max_targets = 8};
 
 static struct {
-    struct job job;
-    struct cache cache;
-    struct library library;
-    struct sequence_state sequence;
-    struct string_set warnings;
+    struct open_job open;
     struct plan plan;
     char *passes;
 } now;
@@ -38,13 +26,7 @@ static int release(void **state)
 {
     (void)state;
     plan_release(&now.plan);
-    if (now.sequence.library) {
-        sequence_release(&now.sequence);
-        library_release(&now.library);
-    }
-    cache_release(&now.cache);
-    string_set_release(&now.warnings);
-    job_release(&now.job);
+    open_job_close(&now.open);
     free(now.passes);
     memset(&now, 0, sizeof now);
     return 0;
@@ -68,35 +50,23 @@ static const struct plan *plan_for(struct abilities device, const char *objects,
                                    const char *rest)
 {
     static struct abilities can;
-    static const struct file_locations nowhere;
     release(NULL);
     can = device;
     char *json = memory_printf("{'scene':{'objects':[{'shape':'sphere'}%s],'lights':[%s]},"
                                "'camera':{'position':[0,0,4],'look_at':[0,0,0]},%s}",
                                objects, lights, rest);
-    for (char *quote = json; (quote = strchr(quote, '\''));)
-        *quote = '"';
+    open_job_from(&now.open, json);
     struct error err = {0};
-    if (!job_parse_text(&now.job, (struct bytes){(uint8_t *)json, strlen(json)}, &default_limits,
-                        &err))
-        fail_msg("%s: %s", err.path, err.message);
-    free(json);
-    now.library = (struct library){.limits = &default_limits,
-                                   .files = files_create(&now.job, &nowhere, &default_limits),
-                                   .warnings = &now.warnings,
-                                   .hold = {.cache = &now.cache}};
-    now.sequence = (struct sequence_state){.job = &now.job, .library = &now.library};
-    assert_true(sequence_open(&now.sequence, &err));
-    const struct shot *shot = sequence_shot(&now.sequence, 0, 0, &err);
-    struct plan_request request = {.job = &now.job,
-                                   .needs = needs_of(&now.job),
+    const struct shot *shot = sequence_shot(&now.open.sequence, 0, 0, &err);
+    struct plan_request request = {.job = &now.open.job,
+                                   .needs = needs_of(&now.open.job),
                                    .setting = &shot->setting,
                                    .scene = &shot->scene,
                                    .view = &shot->view,
                                    .can = &can,
                                    .limits = &default_limits,
                                    .held_shadows = &held};
-    assert_true(plan_frame(&now.plan, &request, &now.warnings, &err));
+    assert_true(plan_frame(&now.plan, &request, &now.open.warnings, &err));
     now.passes = list_passes(&now.plan);
     return &now.plan;
 }
@@ -177,7 +147,7 @@ static void a_shadow_map_that_the_device_holds_is_not_drawn(void **state)
     struct plan_request request = first->given;
     request.held_shadows = &drawn;
     plan_release(&now.plan);
-    assert_true(plan_frame(&now.plan, &request, &now.warnings, &(struct error){0}));
+    assert_true(plan_frame(&now.plan, &request, &now.open.warnings, &(struct error){0}));
     assert_int_equal(count_passes(PASS_SHADOW_MAP), 0);
 }
 
@@ -284,8 +254,8 @@ static void any_plan_reads_only_what_it_has_written_and_gives_each_output(void *
         for (const struct step *step = plan->steps; step; step = step->next)
             check_step(plan, step, number++, written);
         free(written);
-        for (size_t i = 0; i < now.job.output_count; i++)
-            assert_int_equal(count_rows_read(i), now.job.height);
+        for (size_t i = 0; i < now.open.job.output_count; i++)
+            assert_int_equal(count_rows_read(i), now.open.job.height);
     }
 }
 
