@@ -1,5 +1,9 @@
 /* Finds the triangles that cannot change a sample: those that cover none, face away or are hidden.
- * llvmpipe spends longer on learning that of one triangle than this does on a dozen. */
+ * llvmpipe spends about ten times as long on each as this does.
+ *
+ * Rounding never drops a triangle that GL would draw. But llvmpipe has a second test of facing, in
+ * floats, for triangles that are near a clipped one in the index list. So whether it draws a needle
+ * that its snapping turns over depends on the neighbours, and thereby on what is culled. */
 #pragma once
 
 #include "renderer/plan/cull_screen.h"

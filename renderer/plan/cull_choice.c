@@ -21,7 +21,8 @@ static struct sample_pattern samples_of(const struct plan *plan)
     return samples;
 }
 
-/* The thresholds are measured on llvmpipe. */
+/* Rasterising costs about as much as llvmpipe spends on a triangle that covers a few pixels, so it
+ * pays only where it drops most of them. */
 static enum cull_method choose_method(const struct plan *plan, const char **why)
 {
     enum { MOST_PIXELS_PER_TRIANGLE = 100, MANY_LAYERS = 3 };

@@ -255,7 +255,7 @@ VECTOR_INLINE void add_triangles(struct triangle_batch *batch, const struct grou
     for (; lanes; lanes &= lanes - 1) {
         int i = __builtin_ctz(lanes);
         batch->spans[batch->triangle_count] =
-            (struct row_span){(int16_t)top[i], (int16_t)bottom[i]};
+            (struct row_span){(uint16_t)top[i], (uint16_t)bottom[i]};
         batch->triangles[batch->triangle_count++] =
             (struct screen_triangle){.x = {v[0].x[i], v[1].x[i], v[2].x[i]},
                                      .y = {v[0].y[i], v[1].y[i], v[2].y[i]},

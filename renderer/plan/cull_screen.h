@@ -44,5 +44,5 @@ struct screen_triangle {
 
 /* The rows of pixels in which it may cover a sample. `bottom` is excluded. */
 struct row_span {
-    int16_t top, bottom;
+    uint16_t top, bottom;
 };

@@ -6,7 +6,7 @@ import os
 import numpy as np
 import pytest
 
-from stage import AT_ORIGIN, job, wall
+from stage import AT_ORIGIN, ball, job, wall
 from wire import Daemon
 
 CHANNELS = ["color", "raw_depth", "albedo", "id"]
@@ -55,8 +55,8 @@ def needles(random):
 def lump(random):
     cells = random.integers(17, 70)
     around, down = np.meshgrid(np.linspace(0, 2 * np.pi, cells), np.linspace(0, np.pi, cells))
-    ball = np.stack([np.sin(down) * np.sin(around), np.cos(down), np.sin(down) * np.cos(around)], 2)
-    return grid(ball * (0.5 + 0.1 * np.sin(5 * ball[..., :1])))
+    unit = np.stack([np.sin(down) * np.sin(around), np.cos(down), np.sin(down) * np.cos(around)], 2)
+    return grid(unit * (0.5 + 0.1 * np.sin(5 * unit[..., :1])))
 
 
 def decals(random):
@@ -134,8 +134,17 @@ def test_edges_through_the_samples_leave_no_gaps(render, unculled, samples, shif
     assert_same_bytes(render, unculled, scene, files)
 
 
-def test_a_mesh_of_several_rounds_is_drawn_whole(render, unculled):
+def test_each_band_keeps_its_own_triangles():
+    balls = [ball([0, y / 2, y - 4], segments=128) for y in (-1, 0, 1)]
+    scene = job(balls, CHANNELS, size=(64, 64))
+    banded = {**os.environ, "DEFERD_BAND_ROWS": "24"}
+    with Daemon(env=banded) as cpu, Daemon(env={**banded, "DEFERD_TUNE_FOR_GPU": "1"}) as gpu:
+        with cpu.connect() as culled, gpu.connect() as whole:
+            assert_same_bytes(culled.render, whole.render, scene, None)
+
+
+def test_more_triangles_than_one_round_holds(render, unculled):
     """Five spheres of a quarter of a million triangles, partly behind a wall."""
-    balls = [{"shape": "sphere", "segments": 512, "position": [x, 0, -5]} for x in range(-2, 3)]
+    balls = [ball([x, 0, -5], segments=512) for x in range(-2, 3)]
     scene = job([*balls, wall(3, 1, y=0.5)], CHANNELS, size=(96, 64))
     assert_same_bytes(render, unculled, scene, None)
