@@ -75,9 +75,12 @@ static bool is_culled_by_triangle(const struct placed_draw *placed, const struct
     if (culling->method == CULL_CLUSTERS || mesh->topology != TOPOLOGY_TRIANGLES ||
         draw_has_blended_parts(placed->draw))
         return false;
-    return mesh_is_worth_culling(mesh) ||
-           (culling->method == CULL_BY_DEPTHS &&
-            rect_area(placed->rect) * 16 >= (double)view->width * view->height);
+    if (mesh_is_worth_culling(mesh))
+        return true;
+    /* A smaller mesh gains less than it loses by not being one of many instances. */
+    bool repays_a_call = mesh_cluster_count(mesh) > 2;
+    bool large = rect_area(placed->rect) * 16 >= (double)view->width * view->height;
+    return culling->method == CULL_BY_DEPTHS && (repays_a_call || large);
 }
 
 /* A draw that keeps no triangle stays in the list, so that the frame's shaders stay the same. */
