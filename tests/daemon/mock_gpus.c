@@ -94,3 +94,10 @@ const GLubyte *glGetString(GLenum name)
         return (const GLubyte *)current->name;
     return REAL(glGetString)(name);
 }
+
+/* A GPU that is passed over would unload Mesa's driver, whose globals would then look leaked. */
+int dlclose(void *handle)
+{
+    (void)handle;
+    return 0;
+}
