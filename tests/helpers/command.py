@@ -7,13 +7,13 @@ import io
 import json
 import os
 import socketserver
-import struct
 import subprocess
 import threading
 
 import numpy as np
 from PIL import Image
 
+from gltf_builder import write_unlit_triangles
 from wire import BUILD, PATIENCE
 
 DEFERCTL = BUILD / "deferctl"
@@ -74,30 +74,9 @@ def write_cube(path, color=(200, 100, 50), texture="skin.png", uri=None):
     """An unlit cube as three files: .gltf, .bin and a texture, which it calls `uri`."""
     corners = [(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]
     quads = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
-    floats = [c for q in quads for i in (0, 1, 2, 0, 2, 3) for c in corners[q[i]]] + [0.5] * 72
-    write(path.with_suffix(".bin"), struct.pack("<180f", *floats))
     write(path.parent / texture, plain_png(color))
-    accessor = {"bufferView": 0, "componentType": 5126, "count": 36}
-    material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}
-    gltf = {
-        "asset": {"version": "2.0"},
-        "extensionsUsed": ["KHR_materials_unlit"],
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"mesh": 0}],
-        "meshes": [
-            {"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}
-        ],
-        "materials": [{**material, "extensions": {"KHR_materials_unlit": {}}}],
-        "textures": [{"source": 0}],
-        "images": [{"uri": uri or texture}],
-        "buffers": [{"uri": path.with_suffix(".bin").name, "byteLength": 720}],
-        "bufferViews": [{"buffer": 0, "byteLength": 720}],
-        "accessors": [
-            {**accessor, "type": "VEC3", "min": [-1] * 3, "max": [1] * 3},
-            {**accessor, "type": "VEC2", "byteOffset": 432},
-        ],
-    }
-    return write(path, gltf)
+    positions = [corners[quad[i]] for quad in quads for i in (0, 1, 2, 0, 2, 3)]
+    return write_unlit_triangles(path, positions, (0.5, 0.5), uri or texture)
 
 
 def centre_of(path):

@@ -124,6 +124,36 @@ def square(**fields):
     return gltf
 
 
+def write_unlit_triangles(path, positions, uv, texture_uri):
+    """Writes a .gltf and its .bin. Every corner shows the texture at `uv`."""
+    points = np.array(positions, "<f4")
+    content = points.tobytes() + np.array([uv] * len(points), "<f4").tobytes()
+    floats = {"bufferView": 0, "componentType": 5126, "count": len(points)}
+    box = {"min": points.min(0).tolist(), "max": points.max(0).tolist()}
+    material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}
+    primitive = {"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}
+    document = {
+        "asset": {"version": "2.0"},
+        "extensionsUsed": ["KHR_materials_unlit"],
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0}],
+        "meshes": [{"primitives": [primitive]}],
+        "materials": [{**material, "extensions": {"KHR_materials_unlit": {}}}],
+        "textures": [{"source": 0}],
+        "images": [{"uri": texture_uri}],
+        "buffers": [{"uri": path.with_suffix(".bin").name, "byteLength": len(content)}],
+        "bufferViews": [{"buffer": 0, "byteLength": len(content)}],
+        "accessors": [
+            {**floats, "type": "VEC3", **box},
+            {**floats, "type": "VEC2", "byteOffset": points.nbytes},
+        ],
+    }
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.with_suffix(".bin").write_bytes(content)
+    path.write_text(json.dumps(document))
+    return path
+
+
 def draco_stream(positions, indices):
     """Draco's sequential encoding, with its compression switched off. Under 128 of each."""
     header = b"DRACO" + bytes([2, 2, 1, 0, 0, 0])

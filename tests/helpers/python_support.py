@@ -4,12 +4,12 @@ import json
 import os
 import socket
 import socketserver
-import struct
 import threading
 from contextlib import contextmanager, suppress
 
 from PIL import Image
 
+from gltf_builder import write_unlit_triangles
 from wire import BUILD, ROOT
 
 PACKAGE = ROOT / "clients/python"
@@ -35,34 +35,7 @@ def write_texture(path, color):
 
 def write_model(path, texture):
     """An unlit triangle around the origin, with its buffer and its texture in other files."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.with_suffix(".bin").write_bytes(struct.pack("15f", -1, -1, 0, 1, -1, 0, 0, 1, 0, *[0] * 6))
-    floats = {"bufferView": 0, "componentType": 5126, "count": 3}
-    model = {
-        "asset": {"version": "2.0"},
-        "extensionsUsed": ["KHR_materials_unlit"],
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"mesh": 0}],
-        "meshes": [
-            {"primitives": [{"attributes": {"POSITION": 0, "TEXCOORD_0": 1}, "material": 0}]}
-        ],
-        "accessors": [
-            {**floats, "type": "VEC3", "min": [-1, -1, 0], "max": [1, 1, 0]},
-            {**floats, "type": "VEC2", "byteOffset": 36},
-        ],
-        "bufferViews": [{"buffer": 0, "byteLength": 60}],
-        "buffers": [{"uri": path.with_suffix(".bin").name, "byteLength": 60}],
-        "materials": [
-            {
-                "pbrMetallicRoughness": {"baseColorTexture": {"index": 0}},
-                "extensions": {"KHR_materials_unlit": {}},
-            }
-        ],
-        "textures": [{"source": 0}],
-        "images": [{"uri": texture}],
-    }
-    path.write_text(json.dumps(model))
-    return path
+    return write_unlit_triangles(path, [(-1, -1, 0), (1, -1, 0), (0, 1, 0)], (0, 0), texture)
 
 
 def middle(picture):
