@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from wire import Daemon, JobError
+from wire import ROOT, Daemon, JobError
 
 settings.register_profile(
     "seeded",
@@ -29,6 +29,15 @@ def data():
     if not DATA:
         pytest.skip("DEFERD_TEST_DATA is not set")
     return Path(DATA).resolve()
+
+
+@pytest.fixture(scope="session")
+def conda_python():
+    """An interpreter that has the CONDA_PACKAGES of ./dev."""
+    python = ROOT / "build-conda/bin/python"
+    if not python.exists():
+        pytest.skip("./dev test makes build-conda, if micromamba is installed")
+    return python
 
 
 @pytest.fixture(scope="session")
