@@ -19,10 +19,17 @@ bool format_takes(enum format format, enum channel channel)
     return format_rows[format].takes & channel_rows[channel].values;
 }
 
+bool format_has_suffix(enum format format, const char *suffix)
+{
+    const struct format_row *row = &format_rows[format];
+    return strcasecmp(suffix, row->suffix) == 0 ||
+           (row->other_suffix && strcasecmp(suffix, row->other_suffix) == 0);
+}
+
 bool format_of_suffix(const char *suffix, enum format *format)
 {
     for (*format = 0; *format < FORMAT_COUNT; ++*format)
-        if (strcasecmp(suffix, format_rows[*format].suffix) == 0)
+        if (format_has_suffix(*format, suffix))
             return true;
     return false;
 }

@@ -21,16 +21,27 @@ struct format_row {
     const char *doc;
     enum format_content content;
     unsigned takes; /* enum channel_values */
+    const char *other_suffix;
+    bool lossy;    /* an output's `quality` applies */
+    int most_side; /* in pixels, if the format has a limit */
 };
 
 /* The first is the default. Where two share a suffix, a file's name means the earlier. */
-#define FORMATS(X)                                                                           \
-    X(PNG, png, ".png", "image/png", "PNG", "An 8-bit picture for people", CONTENT_PICTURE,  \
-      .takes = ANY_IMAGE)                                                                    \
-    X(PNG16, png16, ".png", "image/png", "16-bit PNG", "Whole numbers in a 16-bit grey PNG", \
-      CONTENT_WHOLE16, .takes = VALUES_METRES | VALUES_NAMES)                                \
-    X(NPY, npy, ".npy", "application/octet-stream", "NumPy array", "The values themselves",  \
-      CONTENT_VALUES, .takes = ANY_IMAGE)
+#define FORMATS(X)                                                                                 \
+    X(PNG, png, ".png", "image/png", "PNG", "An 8-bit picture for people", CONTENT_PICTURE,        \
+      .takes = ANY_IMAGE)                                                                          \
+    X(PNG16, png16, ".png", "image/png", "16-bit PNG", "Whole numbers in a 16-bit grey PNG",       \
+      CONTENT_WHOLE16, .takes = VALUES_METRES | VALUES_NAMES)                                      \
+    X(NPY, npy, ".npy", "application/octet-stream", "NumPy array", "The values themselves",        \
+      CONTENT_VALUES, .takes = ANY_IMAGE)                                                          \
+    X(JPEG, jpeg, ".jpg", "image/jpeg", "JPEG",                                                    \
+      "The same picture as `png`, smaller and without alpha", CONTENT_PICTURE, .takes = ANY_IMAGE, \
+      .other_suffix = ".jpeg", .lossy = true, .most_side = 65500)                                  \
+    X(WEBP, webp, ".webp", "image/webp", "WebP",                                                   \
+      "The same picture as `png`, smaller and with alpha", CONTENT_PICTURE, .takes = ANY_IMAGE,    \
+      .lossy = true, .most_side = 16383)                                                           \
+    X(EXR, exr, ".exr", "image/x-exr", "OpenEXR", "The values as 32-bit floats", CONTENT_VALUES,   \
+      .takes = ANY_IMAGE)
 
 enum format {
 #define X(id, ...) FORMAT_##id,
@@ -44,5 +55,7 @@ extern const char *const format_names[]; /* ends with NULL */
 
 bool format_takes(enum format format, enum channel channel);
 
-/* Finds the format that a suffix such as ".png" stands for, in any letter case. */
+/* For a suffix such as ".png", in any letter case: whether it suits a format, and which it means.
+ */
+bool format_has_suffix(enum format format, const char *suffix);
 bool format_of_suffix(const char *suffix, enum format *format);

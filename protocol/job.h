@@ -256,6 +256,7 @@ struct job_output {
     enum format format;           /* one that applies to the channel */
     enum space space;             /* if the channel has one */
     struct optional_vector range; /* black point, white point: distinct, in either order */
+    int quality;                  /* 1 to 100, if the format is lossy */
     bool stack;                   /* the format is then npy */
 };
 

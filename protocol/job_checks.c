@@ -376,6 +376,8 @@ bool check_output(struct field_reader *reader, const cJSON *json, void *target)
         warn_if_given(reader, json, "range", "unless the format is an 8-bit picture, such as png");
     else if (!channel_takes_range(channel))
         warn_if_given(reader, json, "range", "on this channel");
+    if (!format_rows[output->format].lossy)
+        warn_if_given(reader, json, "quality", "unless the format is jpeg or webp");
     return true;
 }
 
@@ -492,6 +494,20 @@ static bool check_frame_bytes(struct field_reader *reader, const cJSON *json, co
                         bytes, reader->limits->frame_bytes);
 }
 
+static bool check_format_sides(struct field_reader *reader, const cJSON *json,
+                               const struct job *job)
+{
+    for (size_t i = 0; i < job->output_count; i++) {
+        const struct format_row *format = &format_rows[job->outputs[i].format];
+        if (format->most_side &&
+            (job->width > format->most_side || job->height > format->most_side))
+            return REFUSE(reader, spelt(json, "outputs"),
+                          "%s holds at most %d pixels a side; use png", format->name,
+                          format->most_side);
+    }
+    return true;
+}
+
 bool check_job(struct field_reader *reader, const cJSON *json, void *target)
 {
     struct job *job = target;
@@ -502,6 +518,6 @@ bool check_job(struct field_reader *reader, const cJSON *json, void *target)
     }
     job_warn_about_unused(job);
     job->has_transparent_frame = job_find_transparent_frame(job);
-    return check_frame_bytes(reader, json, job) &&
+    return check_format_sides(reader, json, job) && check_frame_bytes(reader, json, job) &&
            job_check_stack_bytes(job, job->frames.count, reader->limits, reader->err);
 }

@@ -95,7 +95,8 @@ static void divide_into_strips(struct encoding *encoding)
     const struct encode_request *request = &encoding->request;
     size_t height = request->height;
     size_t goal = request->compression == COMPRESSION_FAST ? FAST_STRIP_BYTES : SMALL_STRIP_BYTES;
-    size_t count = (height * samples_row_bytes(request) + goal - 1) / goal;
+    size_t count =
+        encoding->encoder->undivided ? 1 : (height * samples_row_bytes(request) + goal - 1) / goal;
     encoding->strip_rows = (int)((height + count - 1) / count);
     encoding->draft.strip_count = (height + encoding->strip_rows - 1) / encoding->strip_rows;
 }
@@ -111,7 +112,8 @@ struct encoding *encoding_start(struct task_pool *pool, const struct encode_requ
     encoding->encoder = encoders[request->output.format];
     encoding->draft.request = &encoding->request;
     divide_into_strips(encoding);
-    encoding->encoder->begin(&encoding->draft);
+    if (encoding->encoder->begin)
+        encoding->encoder->begin(&encoding->draft);
 
     size_t count = encoding->draft.strip_count;
     if (samples_need_span(request)) {
@@ -119,8 +121,7 @@ struct encoding *encoding_start(struct task_pool *pool, const struct encode_requ
         tasks_start(pool, &encoding->measuring, measure_strip, encoding, count);
     }
     /* To copy one strip takes less time than to wake the pool. */
-    encoding->left_to_waiter =
-        count == 1 && format_rows[request->output.format].content == CONTENT_VALUES;
+    encoding->left_to_waiter = count == 1 && request->output.format == FORMAT_NPY;
     if (!encoding->left_to_waiter)
         tasks_start(pool, &encoding->writing, write_strip, encoding, count);
     return encoding;

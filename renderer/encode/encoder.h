@@ -19,11 +19,12 @@ struct strip {
 };
 
 struct encoder {
-    void (*begin)(struct draft *draft);
+    void (*begin)(struct draft *draft); /* may be NULL */
     /* On many threads at once, in any order. Returns false if samples_convert_row did. */
     bool (*write_strip)(struct draft *draft, const struct strip *strip);
     /* Once, after the last strip. May be NULL. */
     void (*finish)(struct draft *draft);
+    bool undivided; /* its library takes the rows in order, so the image is one strip */
 };
 
 #define X(id, name, ...) extern const struct encoder name##_encoder;

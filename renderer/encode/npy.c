@@ -49,4 +49,4 @@ static bool write_strip(struct draft *draft, const struct strip *strip)
     return true;
 }
 
-const struct encoder npy_encoder = {begin, write_strip, NULL};
+const struct encoder npy_encoder = {.begin = begin, .write_strip = write_strip};

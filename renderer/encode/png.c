@@ -299,5 +299,5 @@ static void finish(struct draft *draft)
     append_chunk(file, "IEND", NULL, 0);
 }
 
-const struct encoder png_encoder = {begin, write_strip, finish};
-const struct encoder png16_encoder = {begin, write_strip, finish};
+const struct encoder png_encoder = {begin, write_strip, finish, .undivided = false};
+const struct encoder png16_encoder = {begin, write_strip, finish, .undivided = false};

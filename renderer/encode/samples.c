@@ -45,6 +45,11 @@ bool samples_are_bytes(const struct encode_request *request)
     return channel_raster_type(request->output.channel) == RASTER_BYTES;
 }
 
+bool samples_have_alpha(const struct encode_request *request)
+{
+    return channel_rows[request->output.channel].source == SOURCE_PICTURE && request->keep_alpha;
+}
+
 /* Ranging */
 
 bool samples_need_span(const struct encode_request *request)

@@ -34,6 +34,9 @@ const void *samples_source_row(const struct encode_request *request, int row);
 /* Whether a row is just its source's bytes, with or without every fourth. */
 bool samples_are_bytes(const struct encode_request *request);
 
+/* Whether a fourth component is there and means opacity. */
+bool samples_have_alpha(const struct encode_request *request);
+
 /* Writes a row as the format's content. Returns false if a value was too
  * large for the format. */
 bool samples_convert_row(const struct encode_request *request, const struct levels *levels, int row,

@@ -91,7 +91,7 @@ def test_the_extension_chooses_the_format(ctl, tmp_path):
 @pytest.mark.parametrize(
     "arguments, cause",
     [
-        (["render", "box.json", "-o", "a.jpg"], ".png and .npy"),
+        (["render", "box.json", "-o", "a.tif"], ".png, .npy, .jpg"),
         (["render", "box.json", "-o", "a.png", "--channel", "depth:npy"], "must end in .npy"),
         (["render", "box.json", "-o", "a.png", "--turntable", "2"], "folder"),
         (["render", "box.json", "-o", "-", "--channel", "color,id"], "folder"),

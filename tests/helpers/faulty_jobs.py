@@ -66,7 +66,7 @@ FAULTS_OF_FORM = [
     ({"post": [{"effect": "fxaa", "radius": 1}]}, "post[0].radius", 'it is for "blur"'),
     ({"outputs": []}, "outputs", "empty"),
     ({"outputs": ["color", "normals"]}, "outputs[1]", 'did you mean "normal"?'),
-    ({"outputs": ["color:jpeg"]}, "outputs[0]", 'unknown format "jpeg"'),
+    ({"outputs": ["color:tiff"]}, "outputs[0]", 'unknown format "tiff"'),
     (output("depth", space="world"), "outputs[0].space", '"normal" or "position"'),
     (output("id", name="a/b"), "outputs[0].name", "file name"),
     (output("id", name=".id"), "outputs[0].name", "file name"),

@@ -60,5 +60,5 @@ def test_the_listed_space_is_the_default_and_other_channels_have_none(daemon, st
 
 
 def test_a_refused_format_names_the_right_ones(daemon):
-    message = b"png16 is for depth, distance, id and label; for normal, use png or npy"
+    message = b"png16 is for depth, distance, id and label; for normal, use png, npy, jpeg"
     assert message in post(daemon, "normal:png16").body

@@ -21,9 +21,9 @@ struct destination {
     struct output_folder folder;
 };
 
-static bool has_extension(const char *path, const char *extension)
+static bool suits_only_output(const char *path, const struct job *job)
 {
-    return strcasecmp(name_extension(path), extension) == 0;
+    return format_has_suffix(job->outputs[0].format, name_extension(path));
 }
 
 static bool is_folder(const char *path)
@@ -37,12 +37,14 @@ static bool is_one_image(const struct job *job)
     return job->output_count == 1 && (job->frames.count == 1 || job->outputs[0].stack);
 }
 
-/* Gives the job's only output this format, unless it names one itself. */
+/* Gives the job's only output this format, unless it names one itself. Without outputs, exr gets
+ * the light that it is made for, and not the tone-mapped picture. */
 static void prefer_format(cJSON *job, const char *format)
 {
     const cJSON *outputs = cJSON_GetObjectItem(job, "outputs");
     cJSON *output = cJSON_GetArrayItem(outputs, 0);
-    const char *channel = output ? cJSON_GetStringValue(output) : "color";
+    const char *usual = strcmp(format, format_names[FORMAT_EXR]) == 0 ? "radiance" : "color";
+    const char *channel = output ? cJSON_GetStringValue(output) : usual;
     if (!channel && !cJSON_HasObjectItem(output, "format")) {
         cJSON_AddStringToObject(output, "format", format);
     } else if (channel && !strchr(channel, ':')) {
@@ -62,14 +64,13 @@ static bool follow_suffix(const char *path, struct local_job *local, struct conn
                           struct error *err)
 {
     enum format named;
-    if (!format_of_suffix(name_extension(path), &named) ||
-        has_extension(path, only_format(local)->suffix))
+    if (!format_of_suffix(name_extension(path), &named) || suits_only_output(path, &local->job))
         return true;
     prefer_format(local->json, format_names[named]);
     if (!local_job_check(local, server, err))
         return false;
     const struct format_row *format = only_format(local);
-    return has_extension(path, format->suffix) ||
+    return suits_only_output(path, &local->job) ||
            FAIL(err, ERROR_LOCAL, "%s: the output's format is %s, so its name must end in %s", path,
                 format->name, format->suffix);
 }

@@ -85,6 +85,9 @@ static bool check_output(const struct options *options, struct error *err)
     if (disk_same_file(path, options->operands[0]) || disk_same_file(path, options->operands[1]))
         return FAIL(err, ERROR_LOCAL, "%s: this is one of the two pictures; choose another with -o",
                     path);
+    if (name_is_image(path) && !format_has_suffix(FORMAT_PNG, name_extension(path)))
+        return FAIL(err, ERROR_LOCAL, "%s: the difference is a PNG, so its name must end in .png",
+                    path);
     return name_check_format(path, err);
 }
 

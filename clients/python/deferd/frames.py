@@ -17,16 +17,23 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 # Names that would mislead on a file of another kind.
-IMAGE_SUFFIXES = ".jpg .jpeg .webp .gif .bmp .tif .tiff .tga .exr .hdr .npz".split()
+IMAGE_SUFFIXES = ".gif .bmp .tif .tiff .tga .hdr .npz".split()
+
+# The format that a file's suffix stands for.
+FORMAT_OF_SUFFIX = {
+    ".png": "png", ".npy": "npy", ".jpg": "jpeg", ".jpeg": "jpeg", ".webp": "webp", ".exr": "exr"
+}
 
 
 def _decode(data: bytes, suffix: str) -> NDArray[Any]:
     import numpy
 
-    from .png import decode
+    from . import exr, png
 
     if suffix == ".png":
-        return decode(data)
+        return png.decode(data)
+    if suffix == ".exr":
+        return exr.decode(data)
     if suffix == ".npy":
         return numpy.asarray(numpy.load(io.BytesIO(data)))
     try:
@@ -66,14 +73,15 @@ class Output:
     def save(self, path: FilePath) -> None:
         """Writes `data`, whole or not at all."""
         asked = Path(path).suffix.lower()
-        if asked in (".png", ".npy") and asked != self.suffix:
+        wanted = FORMAT_OF_SUFFIX.get(asked)
+        if wanted and wanted != FORMAT_OF_SUFFIX.get(self.suffix):
             raise Error(
                 "invalid_job",
                 f"{path}: this output is a {self.suffix} file; "
-                f'for a {asked} file, ask for "{self.header["channel"]}:{asked[1:]}"',
+                f'for a {asked} file, ask for "{self.header["channel"]}:{wanted}"',
                 "outputs",
             )
-        if asked in IMAGE_SUFFIXES and asked not in (self.suffix, f".{self.header['format']}"):
+        if asked in IMAGE_SUFFIXES and asked != self.suffix:
             raise Error("io_error", f"{path}: this output is a {self.suffix} file")
         write_whole(path, self.data)
 
@@ -82,6 +90,9 @@ class Output:
 
     def _repr_png_(self) -> bytes | None:
         return self.data if self.suffix == ".png" else None
+
+    def _repr_jpeg_(self) -> bytes | None:
+        return self.data if self.suffix == ".jpg" else None
 
 
 class Frame(Mapping[str, Output]):

@@ -10,6 +10,7 @@
     X(webp_codec)       \
     X(dds_codec)        \
     X(tiff_codec)       \
+    X(exr_codec)        \
     X(pnm_codec)        \
     X(stb_codec)
 
