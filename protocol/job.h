@@ -102,6 +102,20 @@ struct job_part {
     const struct job_material *material;
 };
 
+/* What an object or a camera is placed relative to. Parents never form a cycle. */
+struct job_parent {
+    const char *path;
+    const char *object;
+    const char *node; /* NULL: the object itself */
+    size_t place;     /* of the object in scene.objects */
+};
+
+struct job_joint {
+    const char *name;
+    double value;
+    struct job_array list; /* in its place, for a joint that moves in several ways */
+};
+
 struct job_object {
     const char *path; /* "scene.objects[3]", or the frame's entry that changed it */
     const char *name; /* NULL if it has none */
@@ -114,6 +128,7 @@ struct job_object {
     struct optional_vector position, scale;
     struct optional_vector rotation; /* a unit quaternion, xyzw, also if angles were given */
     struct optional_matrix matrix;   /* never together with the three above */
+    const struct job_parent *parent; /* NULL: the world */
 
     struct optional_int id, label, segments;
     struct optional_bool visible, shadow_catcher;
@@ -124,6 +139,8 @@ struct job_object {
     struct selector animation, variant;
     const struct job_part *parts;
     size_t part_count;
+    const struct job_joint *joints;
+    size_t joint_count;
 };
 
 /* Light */
@@ -153,11 +170,12 @@ struct job_environment {
     enum environment_kind kind;
     const char *file;
     double intensity;
-    double rotation; /* degrees about +Y */
+    double rotation; /* degrees about the world's up */
     bool visible;
 };
 
 struct job_scene {
+    enum up_axis up;                      /* the same in every frame; see renderer/scene/up.h */
     const struct job_material *materials; /* the named ones, which objects point to */
     const struct job_object *objects;
     size_t object_count;
@@ -195,6 +213,7 @@ struct job_camera {
     struct job_orbit orbit;
     struct selector from_model;
     enum camera_axes axes;
+    const struct job_parent *parent; /* NULL: the world; never with from_model */
 
     /* At most one of these three lenses. */
     struct optional_number fov;

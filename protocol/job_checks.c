@@ -137,6 +137,24 @@ static bool add_object_name(struct field_reader *reader, const cJSON *json,
     return true;
 }
 
+static bool find_object(struct field_reader *reader, const char *name, size_t *place)
+{
+    size_t index = 0;
+    if (!find_name(reader, &names_of(reader)->objects, "object", name, &index))
+        return false;
+    *place = names_of(reader)->object_places[index];
+    return true;
+}
+
+/* `parent` may be NULL. */
+static bool find_parent(struct field_reader *reader, const struct job_parent *parent)
+{
+    if (!parent || find_object(reader, parent->object, &((struct job_parent *)parent)->place))
+        return true;
+    error_set_path(reader->err, "%s", parent->path);
+    return false;
+}
+
 bool check_objects(struct field_reader *reader, const cJSON *json, void *target)
 {
     const struct job_scene *scene = target;
@@ -156,16 +174,10 @@ bool check_objects(struct field_reader *reader, const cJSON *json, void *target)
             return false;
         field_leave(reader);
     }
-    return true;
-}
-
-static bool find_object(struct field_reader *reader, const char *name, size_t *place)
-{
-    size_t index = 0;
-    if (!find_name(reader, &names_of(reader)->objects, "object", name, &index))
-        return false;
-    *place = names_of(reader)->object_places[index];
-    return true;
+    for (size_t place = 0; place < scene->object_count; place++)
+        if (!find_parent(reader, objects[place].parent))
+            return false;
+    return job_check_parents(&names_of(reader)->parents, names_of(reader)->job, reader->err);
 }
 
 bool read_object_name(struct field_reader *reader, const cJSON *json, void *target)
@@ -263,7 +275,10 @@ static bool check_placement(struct field_reader *reader, const cJSON *json,
 {
     const double *eye = camera->position.value, *aim = camera->look_at.value,
                  *up = camera->up.value;
-    if (camera->position.given && camera->look_at.given &&
+    if (camera->parent && camera->from_model.given)
+        return REFUSE(reader, spelt(json, "parent"),
+                      "give either \"from_model\" or \"parent\", not both");
+    if ((camera->position.given || camera->parent) && camera->look_at.given &&
         length_of(eye[0] - aim[0], eye[1] - aim[1], eye[2] - aim[2]) < SMALLEST_POSITIVE)
         return REFUSE(reader, spelt(json, "look_at"),
                       "\"look_at\" equals \"position\", so the camera has no direction");
@@ -296,10 +311,12 @@ static void warn_about_camera(struct field_reader *reader, const cJSON *json,
                               const struct job_camera *camera)
 {
     bool posed = camera->pose.given || camera->from_model.given;
+    bool mounted = camera->parent && !camera->orbit.given;
     bool turns = names_of(reader)->job->frames.sequence == SEQUENCE_TURNTABLE;
-    bool has_distance = posed || camera->position.given || camera->orbit.distance.given;
-    bool has_target = (posed && !turns) || camera->look_at.given || camera->orbit.target.given;
-    if (!camera->pose.given)
+    bool has_distance = posed || mounted || camera->position.given || camera->orbit.distance.given;
+    bool has_target =
+        (posed && !turns) || camera->parent || camera->look_at.given || camera->orbit.target.given;
+    if (!camera->pose.given && (!mounted || camera->look_at.given))
         warn_if_given(reader, json, "axes", "without \"pose\"");
     if (posed)
         warn_if_given(reader, json, "up", "with \"pose\" or \"from_model\"");
@@ -314,7 +331,8 @@ static void warn_about_camera(struct field_reader *reader, const cJSON *json,
 bool check_camera(struct field_reader *reader, const cJSON *json, void *target)
 {
     warn_about_camera(reader, json, target);
-    return check_placement(reader, json, target) && check_clip_planes(reader, json, target);
+    return find_parent(reader, ((struct job_camera *)target)->parent) &&
+           check_placement(reader, json, target) && check_clip_planes(reader, json, target);
 }
 
 /* Outputs */
@@ -416,7 +434,7 @@ bool check_object_change(struct field_reader *reader, const cJSON *json, void *t
     bool replaces = fields->model || fields->shape.given || fields->mesh;
     warn_about_source(reader, json,
                       replaces ? fields : &names_of(reader)->job->scene.objects[change->place]);
-    return true;
+    return find_parent(reader, fields->parent);
 }
 
 bool check_frame(struct field_reader *reader, const cJSON *json, void *target)
@@ -430,7 +448,8 @@ bool check_frame(struct field_reader *reader, const cJSON *json, void *target)
     for (size_t i = 0; i < frame->change_count; i++)
         if (!check_ids(reader, &frame->changes[i].fields, frame->changes[i].place))
             return false;
-    return check_scene(reader, json, &frame->scene);
+    return job_check_frame_parents(&names->parents, names->job, frame, reader->err) &&
+           check_scene(reader, json, &frame->scene);
 }
 
 bool check_frame_list(struct field_reader *reader, const cJSON *json, void *target)

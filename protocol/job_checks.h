@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/field.h"
-#include "protocol/job.h"
+#include "protocol/job_parents.h"
 
 /* The hooks' context. Names are in the order of the job's own lists. */
 struct job_names {
@@ -11,6 +11,7 @@ struct job_names {
     size_t *object_places;   /* for each of `objects`, its place in scene.objects */
     size_t *frame_giving_id; /* for each object, the last frame that did, counted from 1 */
     size_t frames_read;
+    struct parent_search parents;
 };
 
 field_hook read_material_name, read_object_name;

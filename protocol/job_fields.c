@@ -51,6 +51,20 @@ static const struct record part_record = {"part", "Part", FIELDS(part_fields), .
     .otherwise = FORM(.kind = FIELD_INT, AT(member.index), GIVEN(member.given), AT_LEAST(0))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+#define HOLDER struct job_parent
+static const struct field parent_fields[] = {
+    {"object", "Which object", FIELD_TEXT, AT(object), .noun = "an object's name",
+     .required = true},
+    {"node", "One of its model's nodes, or a robot's link", FIELD_TEXT, AT(node), .noun = "a name",
+     .absent = "the object itself"},
+};
+static const struct record parent_record = {"parent", "Parent", FIELDS(parent_fields),
+                                            .path = SLOT(path), .shorthand = 1};
+#undef HOLDER
+
+#define PARENT \
+    .kind = FIELD_RECORD, AT(parent), .record = &parent_record, .boxed = true, .absent = "the world"
+
 #define HOLDER struct job_object
 static const struct field object_fields[] = {
     {"name", "Unique; cameras, frames and replies refer to it", FIELD_TEXT, AT(name)},
@@ -65,8 +79,9 @@ static const struct field object_fields[] = {
      OPTIONAL(rotation), .initial = {0, 0, 0, 1}, .group = PLACEMENT},
     {"scale", "Applied before the rotation; may be zero or negative", FIELD_VECTOR, OPTIONAL(scale),
      .length = 3, .repeats = true, .initial = {1, 1, 1}, .group = PLACEMENT},
-    {"matrix", "Object to world", FIELD_MATRIX, AT(matrix.rows), GIVEN(matrix.given),
-     .group = PLACEMENT, .side = 1},
+    {"matrix", "Object to world, or to its parent", FIELD_MATRIX, AT(matrix.rows),
+     GIVEN(matrix.given), .group = PLACEMENT, .side = 1},
+    {"parent", "What its placement is relative to; text stands for an object", PARENT},
     {"id", "Its value in the id channel", FIELD_INT, OPTIONAL(id), RANGE(1, 65535),
      .absent = "its place in the list, from 1"},
     {"label", "Its value in the label channel", FIELD_INT, OPTIONAL(label), RANGE(0, 65535)},
@@ -76,9 +91,9 @@ static const struct field object_fields[] = {
      OPTIONAL(shadow_catcher)},
     {"segments", "Round shapes: faces around the axis", FIELD_INT, OPTIONAL(segments),
      RANGE(3, 1024), .initial = {32}, .absent = "32, or as many as make it look round"},
-    {"up_axis", "Models: the axis that is up in the file, in place of what the file says",
+    {"up_axis", "Models: the axis that is up in the file, which is turned to the world's up",
      FIELD_ENUM, OPTIONAL(up_axis), NAMES("y", "z"),
-     .absent = "as FBX and Collada declare; otherwise \"y\""},
+     .absent = "the format's own, or else the world's"},
     {"normalize", "Models: centre it and fit it in a unit cube, before placing it", FIELD_BOOL,
      OPTIONAL(normalize)},
     {"parts", "Models: changes to nodes, by the node's name", FIELD_MAP,
@@ -137,11 +152,11 @@ static const struct record ambient_record = {"ambient", "Ambient", FIELDS(ambien
 
 #define HOLDER struct job_environment
 static const struct field environment_fields[] = {
-    {"map", "An image is equirectangular, with +X in the middle and +Y at the top", FIELD_TEXT,
-     AT(file), .noun = "\"studio\", \"none\" or a file name", .absent = "\"studio\""},
+    {"map", "An image is equirectangular, with +X in the middle and the world's up at the top",
+     FIELD_TEXT, AT(file), .noun = "\"studio\", \"none\" or a file name", .absent = "\"studio\""},
     {"intensity", "Multiplies its radiance", FIELD_NUMBER, AT(intensity), AT_LEAST(0),
      .initial = {1}},
-    {"rotation", "Degrees about +Y", FIELD_NUMBER, AT(rotation)},
+    {"rotation", "Degrees about the world's up", FIELD_NUMBER, AT(rotation)},
     {"visible", "Show it behind the objects", FIELD_BOOL, AT(visible)},
 };
 static const struct record environment_record = {
@@ -153,7 +168,8 @@ static const struct record environment_record = {
 
 #define HOLDER struct job_orbit
 static const struct field orbit_fields[] = {
-    {"azimuth", "Degrees from +Z towards +X", FIELD_NUMBER, OPTIONAL(azimuth)},
+    {"azimuth", "Degrees towards +X from +Z, or from -Y if Z is up", FIELD_NUMBER,
+     OPTIONAL(azimuth)},
     {"elevation", "Degrees above the horizon", FIELD_NUMBER, OPTIONAL(elevation), RANGE(-90, 90)},
     {"distance", "From the target", FIELD_NUMBER, OPTIONAL(distance), POSITIVE, .absent = "fitted"},
     {"target", "The point in the middle of the view", FIELD_VECTOR, OPTIONAL(target), .length = 3,
@@ -181,7 +197,7 @@ static const struct field camera_fields[] = {
     {"look_at", "The point in the middle of the view", FIELD_VECTOR, OPTIONAL(look_at), .length = 3,
      .absent = "fitted", .group = PLACEMENT},
     {"up", "The direction that is up in the image; also for an orbit", FIELD_VECTOR, OPTIONAL(up),
-     .length = 3, .initial = {0, 1, 0}},
+     .length = 3, .initial = {0, 1, 0}, .absent = "the world's"},
     {"pose", "Camera to world; scale and shear are ignored", FIELD_MATRIX, AT(pose.rows),
      GIVEN(pose.given), .group = PLACEMENT, .side = 1},
     {"axes", "Of the pose: OpenGL looks down -Z with +Y up, OpenCV down +Z with +Y down",
@@ -191,6 +207,7 @@ static const struct field camera_fields[] = {
     {"from_model",
      "One of the models' own cameras. All that it sees is in the image, whatever their shapes",
      SELECTOR(from_model), .group = PLACEMENT, .side = 3},
+    {"parent", "What it is mounted on; text stands for an object", PARENT},
     {"fov", "Vertical field of view in degrees", FIELD_NUMBER, OPTIONAL(fov), RANGE(0.001, 179.9),
      .initial = {45}, .group = LENS},
     {"intrinsics", "A pinhole lens as OpenCV gives it", FIELD_RECORD, AT(intrinsics),
@@ -215,10 +232,11 @@ static const struct record camera_record = {"camera", "Camera", FIELDS(camera_fi
 /* The scene and a frame share the fields in the middle of this table. */
 
 _Static_assert(offsetof(struct job_frame, scene) == 0, "a frame's offsets serve for a scene");
-enum { SCENE_ONLY = 2, FRAME_ONLY = 2 };
+enum { SCENE_ONLY = 3, FRAME_ONLY = 2 };
 
 #define HOLDER struct job_frame
 static const struct field scene_and_frame_fields[] = {
+    {"up", "The world's up axis", FIELD_ENUM, AT(scene.up), NAMES("y", "z")},
     {"materials", "Materials that objects refer to by name", FIELD_MAP,
      ITEMS(scene.materials, RECORD_ITEM(material_record)), .check = check_materials},
     {"objects", "What is drawn", FIELD_LIST, ITEMS(scene.objects, RECORD_ITEM(object_record)),
@@ -273,8 +291,8 @@ static const struct record animate_record = {"animate", "Animate", FIELDS(animat
 
 #define HOLDER struct job_frames
 static const struct field sequence_fields[] = {
-    {"turntable", "Frames in which the camera turns once about +Y through its target", FIELD_INT,
-     AT(turntable), AT_LEAST(1), LIMIT(frames), .group = SEQUENCE},
+    {"turntable", "Frames in which the camera circles its target once, about the world's up",
+     FIELD_INT, AT(turntable), AT_LEAST(1), LIMIT(frames), .group = SEQUENCE},
     {"animate", "Steps the time", FIELD_RECORD, AT(animate), .record = &animate_record,
      .group = SEQUENCE, .side = 1},
 };

@@ -1,6 +1,7 @@
 #include "renderer/passes/lights.h"
 
 #include "base/memory.h"
+#include "renderer/scene/up.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,13 +17,20 @@ struct lights_block {
     struct shader_key_light keys[MOST_KEY_LIGHTS];
 };
 
+/* From view space to the environment's, which has Y up in any world. */
+static void orient(const struct run *run, struct lights_block *block)
+{
+    const struct job_scene *setting = run->plan->given.setting;
+    struct mat4 unturn = mat4_rotation_y(-radians(setting->environment.rotation));
+    struct mat4 to_y = up_turn(setting->up, UP_AXIS_Y), from_world = mat4_multiply(&unturn, &to_y);
+    struct mat4 to_environment = mat4_multiply(&from_world, &run->view.pose);
+    mat4_store(&to_environment, block->to_environment);
+}
+
 static void describe_sky(const struct run *run, struct lights_block *block)
 {
     const struct sky *sky = run->plan->given.sky;
     const struct job_environment *environment = &run->plan->given.setting->environment;
-    struct mat4 unturn = mat4_rotation_y(-radians(environment->rotation));
-    struct mat4 to_environment = mat4_multiply(&unturn, &run->view.pose);
-    mat4_store(&to_environment, block->to_environment);
     for (int i = 0; i < ENVIRONMENT_LEVELS - 1; i++)
         for (int next = 0; next < 2; next++) {
             block->environment_levels[i][2 * next] = (float)sky->level_top[i + next];
@@ -63,6 +71,7 @@ void pass_light_table(struct run *run)
                                  .unbounded_count = (int32_t)lights->unbounded_count};
     vec3_store(VEC3_OF(run->plan->given.setting->ambient.sky), block.sky);
     vec3_store(VEC3_OF(run->plan->given.setting->ambient.ground), block.ground);
+    orient(run, &block);
     if (run->plan->given.sky)
         describe_sky(run, &block);
     memcpy(block.keys, lights->keys, sizeof block.keys);

@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "renderer/scene/model_object.h"
+#include "renderer/scene/parents.h"
 #include "renderer/scene/sides.h"
+#include "renderer/scene/up.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +20,8 @@ static struct mat4 object_placement(const struct job_object *object)
 }
 
 static bool add_shape_or_mesh(struct scene *scene, const struct job_object *object,
-                              struct scene_options options, struct library *library,
-                              struct error *err)
+                              struct mat4 placement, struct scene_options options,
+                              struct library *library, struct error *err)
 {
     struct geometry *geometry =
         object->mesh ? library_mesh(library, object->mesh, err)
@@ -35,8 +37,8 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
         return false;
     if (surface.lacks_mapping)
         return scene_refuse_mapping(object->material, err);
-    struct mat4 placement = object_placement(object),
-                origin = mat4_translation(geometry->mesh->origin);
+    struct mat4 origin =
+        object->mesh ? mat4_translation(geometry->mesh->origin) : up_turn(UP_AXIS_Y, options.up);
     struct draw draw = {.geometry = geometry,
                         .surface = scene_share_surface(scene, &surface),
                         .matrix = mat4_multiply(&placement, &origin),
@@ -101,30 +103,22 @@ static bool add_object(struct scene *scene, const struct job_object *objects, si
     size_t extras = scene->light_count + scene->camera_count;
     scene->building = place;
     scene->objects[place] = (struct scene_object){.first_draw = scene->draw_count};
-    bool added = object->model ? scene_add_model(scene, object, object_placement(object), options,
-                                                 library, err)
-                               : add_shape_or_mesh(scene, object, options, library, err);
+    struct mat4 placement = object_placement(object), parent;
+    if (object->parent && !options.ignore_parents) {
+        if (!scene_parent_matrix(scene, object->parent, &parent, err))
+            return false;
+        placement = mat4_multiply(&parent, &placement);
+    }
+    scene->frames[place].placement = placement;
+    scene->frames[place].file = object->model;
+    bool added = object->model ? scene_add_model(scene, object, placement, options, library, err)
+                               : add_shape_or_mesh(scene, object, placement, options, library, err);
     scene->objects[place].has_lights_or_cameras = scene->light_count + scene->camera_count > extras;
     if (added || err->code == ERROR_MISSING_FILES)
         warn_if_without_area(scene, object, library->warnings);
     else if (!err->path[0])
         error_set_path(err, "%s", object->path);
     return added;
-}
-
-bool scene_build(struct scene *scene, const struct job_object *objects, size_t count,
-                 struct scene_options options, struct library *library, struct error *err)
-{
-    if (!scene_check_poses(objects, count, options, library, err))
-        return false;
-    scene->objects = ARENA_NEW(&scene->arena, struct scene_object, count);
-    scene->object_count = count;
-    for (size_t i = 0; i < count; i++)
-        if (!add_object(scene, objects, i, options, library, err) &&
-            err->code != ERROR_MISSING_FILES)
-            return false;
-    scene->built_bytes = scene->arena.bytes;
-    return files_check_complete(library->files, NULL, err);
 }
 
 /* Leaves only the draws that objects have, in the objects' order. */
@@ -143,8 +137,32 @@ static void gather_draws(struct scene *scene)
     scene->draws = gathered;
 }
 
-bool scene_update(struct scene *scene, const struct job_object *objects, const size_t *places,
-                  size_t count, struct scene_options options, struct library *library)
+bool scene_build(struct scene *scene, const struct job_object *objects, size_t count,
+                 struct scene_options options, struct library *library, struct error *err)
+{
+    if (!scene_check_poses(objects, count, options, library, err))
+        return false;
+    scene->up = options.up;
+    scene->objects = ARENA_NEW(&scene->arena, struct scene_object, count);
+    scene->frames = ARENA_NEW(&scene->arena, struct object_frame, count);
+    scene->object_count = count;
+    for (size_t i = 0; i < count && !options.ignore_parents; i++)
+        scene->any_parented |= objects[i].parent != NULL;
+    size_t *order = scene->any_parented ? parents_first(objects, count) : NULL;
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++)
+        ok = add_object(scene, objects, order ? order[i] : i, options, library, err) ||
+             err->code == ERROR_MISSING_FILES;
+    if (ok && order)
+        gather_draws(scene);
+    free(order);
+    scene->built_bytes = scene->arena.bytes;
+    return ok && files_check_complete(library->files, NULL, err);
+}
+
+static bool rebuild_objects(struct scene *scene, const struct job_object *objects,
+                            const size_t *places, size_t count, struct scene_options options,
+                            struct library *library)
 {
     size_t pose_count = scene->pose_keys.count, deformed_count = scene->deformed_count;
     bool scattered = false;
@@ -171,4 +189,17 @@ bool scene_update(struct scene *scene, const struct job_object *objects, const s
         gather_draws(scene);
     /* Surfaces that nothing shows any more pile up until the next build. */
     return scene->arena.bytes <= 2 * scene->built_bytes + MIB;
+}
+
+bool scene_update(struct scene *scene, const struct job_object *objects, const size_t *places,
+                  size_t count, struct scene_options options, struct library *library)
+{
+    for (size_t i = 0; i < count; i++)
+        scene->any_parented |= objects[places[i]].parent != NULL;
+    size_t *family = scene->any_parented && count
+                         ? with_descendants(objects, scene->object_count, places, &count)
+                         : NULL;
+    bool ok = rebuild_objects(scene, objects, family ? family : places, count, options, library);
+    free(family);
+    return ok;
 }

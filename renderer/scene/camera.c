@@ -1,6 +1,8 @@
 #include "renderer/scene/camera.h"
 
 #include "renderer/scene/extent.h"
+#include "renderer/scene/parents.h"
+#include "renderer/scene/up.h"
 
 #include <float.h>
 #include <string.h>
@@ -105,28 +107,45 @@ static struct vec3 choose_target(const struct camera_request *request)
     return known->center;
 }
 
-static void place_by_position(struct view *view, const struct job_camera *camera,
-                              struct vec3 target)
+/* `up` is the job's, or else the world's. Looking along it, +X stays to the right. */
+static struct mat4 aim(struct vec3 position, struct vec3 forward, const struct job_camera *camera,
+                       enum up_axis world)
 {
-    struct vec3 position = VEC3_OF(camera->position.value);
-    struct vec3 forward = vec3_sub(target, position);
-    struct vec3 up = camera->up.given ? VEC3_OF(camera->up.value) : vec3(0, 1, 0);
-    view->pose = mat4_facing(position, vec3_length(forward) > 0 ? forward : vec3(0, 0, -1), up);
+    if (camera->up.given || world == UP_AXIS_Y)
+        return mat4_facing(position, forward, VEC3_OF(camera->up.value));
+    struct mat4 to_y = up_turn(world, UP_AXIS_Y), from_y = up_turn(UP_AXIS_Y, world);
+    struct mat4 pose = mat4_facing(mat4_direction(&to_y, position), mat4_direction(&to_y, forward),
+                                   up_vector(UP_AXIS_Y));
+    return mat4_multiply(&from_y, &pose);
 }
 
+static void place_by_position(struct view *view, const struct camera_request *request,
+                              struct vec3 target)
+{
+    struct vec3 position = VEC3_OF(request->camera->position.value);
+    struct vec3 forward = vec3_sub(target, position);
+    view->pose = aim(position, vec3_length(forward) > 0 ? forward : vec3(0, 0, -1), request->camera,
+                     request->scene->up);
+}
+
+/* `axes` are those that the orbit's angles and the camera's `up` are given in. */
 static void place_on_orbit(struct view *view, const struct camera_request *request,
-                           struct vec3 target)
+                           struct vec3 target, const struct mat4 *axes)
 {
     const struct job_camera *camera = request->camera;
     double azimuth = radians(camera->orbit.given ? camera->orbit.azimuth.value : default_azimuth);
     double elevation =
         radians(camera->orbit.given ? camera->orbit.elevation.value : default_elevation);
-    struct vec3 level = vec3(sin(azimuth), 0, cos(azimuth));
-    struct vec3 back = vec3_add(vec3_scale(level, cos(elevation)), vec3(0, sin(elevation), 0));
+    struct mat4 from_y = up_turn(UP_AXIS_Y, request->scene->up);
+    from_y = mat4_multiply(axes, &from_y);
+    struct vec3 level = mat4_direction(&from_y, vec3(sin(azimuth), 0, cos(azimuth)));
+    struct vec3 zenith = mat4_column(&from_y, 1);
+    struct vec3 back =
+        vec3_add(vec3_scale(level, cos(elevation)), vec3_scale(zenith, sin(elevation)));
     /* The orbit's own tangent, so that the picture does not jump at a pole. */
-    struct vec3 up = camera->up.given
-                         ? VEC3_OF(camera->up.value)
-                         : vec3_add(vec3_scale(level, -sin(elevation)), vec3(0, cos(elevation), 0));
+    struct vec3 up = camera->up.given ? mat4_direction(axes, VEC3_OF(camera->up.value))
+                                      : vec3_add(vec3_scale(level, -sin(elevation)),
+                                                 vec3_scale(zenith, cos(elevation)));
     view->pose = mat4_facing(target, vec3_scale(back, -1), up);
     double distance =
         camera->orbit.distance.given ? camera->orbit.distance.value : request->known->distance;
@@ -137,13 +156,40 @@ static void place_on_orbit(struct view *view, const struct camera_request *reque
         mat4_facing(vec3_add(target, vec3_scale(back, distance)), vec3_scale(back, -1), up);
 }
 
-static void turn_about(struct view *view, struct vec3 target, double angle)
+/* A mounted camera moves with its parent alone, so what the job leaves out is not fitted: it is at
+ * the parent's origin, with the parent's axes. Sets *target to what a turntable circles. */
+static bool place_on_parent(struct view *view, const struct camera_request *request,
+                            struct vec3 *target, struct string_set *warnings, struct error *err)
 {
-    struct mat4 turn = mat4_rotation_y(angle);
-    struct vec3 shift = vec3_sub(target, mat4_direction(&turn, target));
-    turn.m[0][3] = shift.x;
-    turn.m[2][3] = shift.z;
-    view->pose = mat4_multiply(&turn, &view->pose);
+    const struct job_camera *camera = request->camera;
+    struct mat4 parent;
+    if (!scene_parent_matrix(request->scene, camera->parent, &parent, err))
+        return false;
+    if (!isnormal(mat4_determinant(&parent))) {
+        error_set(err, ERROR_INVALID_JOB, "it has a scale of zero, so the camera has no direction");
+        return refuse(camera, "parent", err);
+    }
+    struct vec3 aimed_at =
+        VEC3_OF(camera->look_at.given ? camera->look_at.value : camera->orbit.target.value);
+    *target = mat4_point(&parent, aimed_at);
+    if (camera->orbit.given) {
+        struct mat4 axes = without_scale(&parent);
+        place_on_orbit(view, request, *target, &axes);
+        return true;
+    }
+    if (camera->pose.given) {
+        if (!place_by_pose(view, camera, warnings, err))
+            return false;
+    } else if (camera->look_at.given) {
+        place_by_position(view, request, aimed_at);
+    } else {
+        double back = camera->axes == AXES_OPENCV ? -1 : 1;
+        view->pose = mat4_facing(VEC3_OF(camera->position.value), vec3(0, 0, -back),
+                                 camera->up.given ? VEC3_OF(camera->up.value) : vec3(0, back, 0));
+    }
+    struct mat4 pose = mat4_multiply(&parent, &view->pose);
+    view->pose = without_scale(&pose);
+    return true;
 }
 
 static void choose_clip_planes(struct view *view, const struct camera_request *request,
@@ -169,7 +215,7 @@ bool camera_resolve(struct view *view, const struct camera_request *request,
                     struct string_set *warnings, struct error *err)
 {
     const struct job_camera *camera = request->camera;
-    if (request->known->camera != camera)
+    if (request->known->camera != camera || camera->parent)
         *request->known = (struct framed_subject){.camera = camera};
     const struct model_camera *from_model = NULL;
     if (camera->from_model.given) {
@@ -184,8 +230,12 @@ bool camera_resolve(struct view *view, const struct camera_request *request,
     choose_lens(view, camera, from_model);
 
     bool aimed = !from_model && !camera->pose.given;
-    struct vec3 target = aimed || request->turn ? choose_target(request) : vec3(0, 0, 0);
-    if (from_model) {
+    struct vec3 target =
+        !camera->parent && (aimed || request->turn) ? choose_target(request) : vec3(0, 0, 0);
+    if (camera->parent) {
+        if (!place_on_parent(view, request, &target, warnings, err))
+            return false;
+    } else if (from_model) {
         if (mat4_determinant(&from_model->pose) == 0) {
             error_set(err, ERROR_INVALID_JOB, "this camera's node has a scale of zero");
             return refuse(camera, "from_model", err);
@@ -195,12 +245,15 @@ bool camera_resolve(struct view *view, const struct camera_request *request,
         if (!place_by_pose(view, camera, warnings, err))
             return false;
     } else if (camera->position.given) {
-        place_by_position(view, camera, target);
+        place_by_position(view, request, target);
     } else {
-        place_on_orbit(view, request, target);
+        struct mat4 world = mat4_identity();
+        place_on_orbit(view, request, target, &world);
     }
-    if (request->turn)
-        turn_about(view, target, request->turn);
+    if (request->turn) {
+        struct mat4 turn = up_rotation(request->scene->up, request->turn, target);
+        view->pose = mat4_multiply(&turn, &view->pose);
+    }
     view->from_world = mat4_inverse(&view->pose);
     choose_clip_planes(view, request, from_model);
     /* An orthographic depth is linear, so it has a float's 24 bits for its whole range. */

@@ -15,7 +15,7 @@ struct framed_subject {
 struct camera_request {
     const struct job_camera *camera;
     int width, height;
-    double turn; /* radians about +Y through the target, for a turntable */
+    double turn; /* radians about the upright through the target, for a turntable */
     const struct framing *framing;
     const struct scene *scene;
     struct framed_subject *known;

@@ -1,6 +1,7 @@
 #include "renderer/scene/framing.h"
 
 #include "renderer/scene/extent.h"
+#include "renderer/scene/up.h"
 
 /* Beyond this, boxes stand in for vertices: the fit is looser, and takes no time. */
 enum { MOST_VERTICES = 500000 };
@@ -10,7 +11,7 @@ enum { PLANE_COUNT = 5 };
 
 struct fit {
     enum camera_motion motion;
-    struct vec3 target;
+    struct vec3 target, up;
     /* Each is scaled so that normal . (point - target) is the distance that the point asks for. */
     struct vec3 normals[PLANE_COUNT];
     double distance;
@@ -54,17 +55,23 @@ struct box framing_bounds(const struct framing *framing, const struct job_camera
                                 : bounds;
 }
 
+/* How far it reaches from the upright axis. */
+static double level_length(const struct fit *fit, struct vec3 v)
+{
+    return vec3_length(vec3_sub(v, vec3_scale(fit->up, vec3_dot(v, fit->up))));
+}
+
 static void fit_point(struct fit *fit, struct vec3 point)
 {
     struct vec3 offset = vec3_sub(point, fit->target);
-    double around = sqrt(offset.x * offset.x + offset.z * offset.z);
+    double around = level_length(fit, offset), height = vec3_dot(offset, fit->up);
     for (int i = 0; i < PLANE_COUNT; i++) {
         struct vec3 normal = fit->normals[i];
         double needed;
         if (fit->motion == CAMERA_STILL)
             needed = vec3_dot(normal, offset);
         else if (fit->motion == CAMERA_TURNING)
-            needed = around * sqrt(normal.x * normal.x + normal.z * normal.z) + offset.y * normal.y;
+            needed = around * level_length(fit, normal) + height * vec3_dot(normal, fit->up);
         else
             needed = vec3_length(offset) * vec3_length(normal);
         if (needed > fit->distance)
@@ -114,7 +121,7 @@ static void set_planes(struct fit *fit, const struct view *view, double margin)
 double framing_distance(const struct framing *framing, const struct job_camera *camera,
                         const struct scene *scene, const struct view *view, struct vec3 target)
 {
-    struct fit fit = {.motion = framing->motion, .target = target};
+    struct fit fit = {.motion = framing->motion, .target = target, .up = up_vector(scene->up)};
     set_planes(&fit, view, camera->margin);
     const struct mat4 identity = mat4_identity();
     for (size_t step = 0, object; next_fitted(camera, scene, &step, &object);) {

@@ -3,7 +3,9 @@
 #include "base/memory.h"
 #include "protocol/material_fields.h"
 #include "renderer/assets/models/pose.h"
+#include "renderer/scene/model_names.h"
 #include "renderer/scene/sides.h"
+#include "renderer/scene/up.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -93,29 +95,6 @@ static void apply_part(struct node_style *style, const struct job_part *part, st
     }
 }
 
-static bool refuse_part(const struct job_object *object, const struct job_part *part,
-                        const struct model *model, struct error *err)
-{
-    enum { MOST_LISTED = 12 };
-    struct string_set names = {0};
-    for (size_t i = 0; i < model->node_count && names.count <= MOST_LISTED; i++)
-        if (model->nodes[i].name[0])
-            string_set_add(&names, model->nodes[i].name);
-    struct buffer list = {0};
-    for (size_t i = 0; i < names.count && i < MOST_LISTED; i++)
-        buffer_printf(&list, "%s\"%s\"", i ? ", " : "", names.items[i]);
-    buffer_printf(&list, "%s",
-                  !names.count                ? "none"
-                  : names.count > MOST_LISTED ? " and more"
-                                              : "");
-    error_set(err, ERROR_INVALID_JOB, "%s has no node named \"%s\"; it has %.*s", object->model,
-              part->node, (int)list.size, (const char *)list.data);
-    error_set_path(err, "%s", part->path);
-    buffer_release(&list);
-    string_set_release(&names);
-    return false;
-}
-
 static bool style_nodes(struct placing *placing, struct arena *scratch, struct error *err)
 {
     const struct job_object *object = placing->object;
@@ -139,7 +118,8 @@ static bool style_nodes(struct placing *placing, struct arena *scratch, struct e
 
     for (size_t i = 0; i < object->part_count; i++)
         if (!matched[i])
-            return refuse_part(object, &object->parts[i], model, err);
+            return model_refuse_node(model, object->model, object->parts[i].node,
+                                     object->parts[i].path, err);
     return true;
 }
 
@@ -150,22 +130,24 @@ static const struct mesh *instance_mesh(const struct model *model,
 }
 
 /* `up_axis` replaces what the file says, so the reader's own turn is undone first. */
-static struct mat4 turn_upright(const struct job_object *object, const struct model *model)
+static struct mat4 turn_upright(const struct job_object *object, const struct model *model,
+                                enum up_axis world)
 {
-    bool z_up = object->up_axis.value == UP_AXIS_Z;
-    if (!object->up_axis.given || model->axes.m[1][z_up ? 2 : 1] == 1)
+    struct vec3 asked = mat4_direction(&model->axes, up_vector(object->up_axis.value));
+    if (model->up.given &&
+        (!object->up_axis.given || vec3_dot(asked, up_vector(model->up.value)) == 1))
+        return up_turn(model->up.value, world);
+    if (!object->up_axis.given)
         return mat4_identity();
-    struct mat4 undo = mat4_inverse(&model->axes);
-    struct mat4 stand =
-        mat4_from_columns(vec3(1, 0, 0), vec3(0, 0, -1), vec3(0, 1, 0), vec3(0, 0, 0));
-    return z_up ? mat4_multiply(&stand, &undo) : undo;
+    struct mat4 undo = mat4_inverse(&model->axes), stand = up_turn(object->up_axis.value, world);
+    return mat4_multiply(&stand, &undo);
 }
 
 /* Turns the model upright and fits it in a unit cube, as far as the object asks for that. */
 static struct mat4 adjustment(const struct job_object *object, const struct model *model,
-                              struct arena *scratch)
+                              enum up_axis world, struct arena *scratch)
 {
-    struct mat4 upright = turn_upright(object, model);
+    struct mat4 upright = turn_upright(object, model, world);
     if (!object->normalize.value)
         return upright;
     /* By the rest pose, so that the size stays the same through an animation. */
@@ -338,11 +320,15 @@ static bool add_posed(struct placing *placing, struct arena *scratch, struct err
                      "%s.animation: it has no effect without scene.time or frames.animate",
                      object->path);
 
-    struct mat4 adjusted = adjustment(object, model, scratch);
+    struct mat4 adjusted = adjustment(object, model, placing->options.up, scratch);
     placing->matrix = mat4_multiply(&placing->matrix, &adjusted);
     struct shared_pose shared = share_pose(placing, time.given ? animation : POSE_NONE, variant);
     if (!check_posed_bytes(scene->arena.bytes, limits, err))
         return false;
+    struct object_frame *frame = &scene->frames[scene->building];
+    frame->model = model;
+    frame->model_to_world = placing->matrix;
+    frame->node_matrices = shared.pose.node_matrices;
     if (object->lights.value && object->visible.value)
         add_lights(placing, &shared.pose);
     if (scene->light_count > limits->lights)

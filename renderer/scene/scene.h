@@ -69,6 +69,15 @@ struct scene_object {
     bool has_lights_or_cameras;
 };
 
+/* Where an object is, whether or not it is visible. */
+struct object_frame {
+    struct mat4 placement; /* to the world, from the space that its children are placed in */
+    const char *file;      /* NULL unless it is a model, which the rest is for */
+    const struct model *model;
+    struct mat4 model_to_world; /* with `normalize` and the turn to the world's up */
+    const struct mat4 *node_matrices;
+};
+
 struct shared_pose {
     struct model_pose pose;
     struct geometry **geometries; /* for each instance */
@@ -85,13 +94,15 @@ struct scene {
     struct draw *draws;
     size_t draw_count, draw_capacity;
     struct scene_object *objects;
+    struct object_frame *frames; /* for each object */
     size_t object_count;
     struct job_light *lights; /* the models' own */
     size_t light_count, light_capacity;
     struct model_camera *cameras;
     size_t camera_count, camera_capacity;
 
-    bool any_animated;
+    enum up_axis up;
+    bool any_animated, any_parented;
     size_t vertex_count;
     struct draw_census census;
     double animation_end; /* of the longest that is playing */
@@ -111,6 +122,8 @@ struct scene {
 struct scene_options {
     struct optional_number time;
     bool coverage_only; /* see surface_source */
+    enum up_axis up;
+    bool ignore_parents; /* for a list that is not the whole scene */
 };
 
 void scene_release(struct scene *scene);

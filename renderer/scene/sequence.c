@@ -34,7 +34,8 @@ static bool build_shot(struct sequence_state *sequence, struct shot *shot, size_
     struct optional_number time_before = shot->setting.time;
     shot->setting = job_frame_scene(sequence->job, index, &shot->objects);
     const struct job_scene *setting = &shot->setting;
-    struct scene_options options = {setting->time, sequence->coverage_only};
+    struct scene_options options = {
+        .time = setting->time, .coverage_only = sequence->coverage_only, .up = setting->up};
     bool posed_alike = !shot->scene.any_animated || (setting->time.given == time_before.given &&
                                                      setting->time.value == time_before.value);
     bool stays_framed = framing_ignores_changes(sequence, shot);
@@ -83,7 +84,10 @@ static bool ask_for(struct sequence_state *sequence, const struct job_object *ob
                     struct error *err)
 {
     struct scene scene = {0};
-    struct scene_options options = {{.given = true}, sequence->coverage_only};
+    struct scene_options options = {.time.given = true,
+                                    .coverage_only = sequence->coverage_only,
+                                    .up = sequence->job->scene.up,
+                                    .ignore_parents = true};
     bool ok = scene_build(&scene, objects, count, options, sequence->library, err);
     scene_release(&scene);
     return ok || err->code == ERROR_MISSING_FILES;
@@ -184,6 +188,8 @@ static void warn_if_nothing_moves(const struct sequence_state *sequence)
 
 static bool needs_framing(const struct job_camera *camera)
 {
+    if (camera->parent)
+        return camera->orbit.given && !camera->orbit.distance.given;
     bool aimed = camera->position.given && camera->look_at.given;
     return !aimed && !(camera->orbit.distance.given && camera->orbit.target.given) &&
            !camera->pose.given && !camera->from_model.given;
@@ -283,6 +289,9 @@ bool *sequence_moved_objects(struct sequence_state *sequence, size_t index)
     bool posed = shot->scene.any_animated && frames->sequence != SEQUENCE_TURNTABLE;
     for (size_t i = 0; posed && i < shot->scene.object_count; i++)
         moved[i] = shot->setting.objects[i].model && has_moved(sequence, i);
+    for (size_t i = 0; shot->scene.any_parented && i < shot->scene.object_count; i++)
+        if (shot->setting.objects[i].parent)
+            moved[i] = has_moved(sequence, i);
     for (int i = 0; i < 2 && frames->sequence == SEQUENCE_LIST; i++) {
         const struct job_frame *frame = &frames->list[i ? index : 0];
         for (size_t k = 0; k < frame->change_count; k++)

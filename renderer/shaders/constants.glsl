@@ -14,8 +14,8 @@ uniform int u_tile_shift, u_tile_columns;
                                      view.unprojection[3].xy))                                     \
     X(vec4, depth_terms, c1, vec4(view.unprojection[2].zw, view.unprojection[3].zw))               \
     X(vec4, image_size, c2, vec4(view.size, 1.0 / view.size))                                      \
-    X(vec4, up_and_ortho, c3, vec4(view.to_world[0].y, view.to_world[1].y, view.to_world[2].y,     \
-                                   view.orthographic))                                             \
+    X(vec4, up_and_ortho, c3, vec4(lights.to_environment[0].y, lights.to_environment[1].y,         \
+                                   lights.to_environment[2].y, view.orthographic))                 \
     X(vec4, sky_and_exposure, c4, vec4(lights.sky.rgb, lights.exposure))                           \
     X(vec4, ground_and_shadow_texel, c5, vec4(lights.ground.rgb, lights.shadow_texel))             \
     X(mat3, to_environment, c6, mat3(lights.to_environment))                                       \

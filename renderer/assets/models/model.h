@@ -29,7 +29,8 @@ struct model {
     size_t node_count;
     const char *const *animation_names, *const *variant_names; /* "" if unnamed */
     size_t animation_count, variant_count;
-    struct mat4 axes;           /* the turn from the file's axes to Y up, which the nodes include */
+    struct optional_int up; /* enum up_axis: of the model's space, if its format has one */
+    struct mat4 axes; /* the turn from the file's axes to the model's, which the nodes include */
     struct string_set warnings; /* what was left out or approximated; without the file's name */
     size_t bytes;               /* of memory */
 };
@@ -46,6 +47,7 @@ struct model_instance {
 struct model_pose {
     const struct model_instance *instances; /* the same ones in the same order at any time */
     size_t instance_count;
+    const struct mat4 *node_matrices; /* from each node's space to the model's */
     const struct model_camera *cameras;
     size_t camera_count;
     const struct job_light *lights; /* in the model's space */

@@ -178,7 +178,7 @@ static struct job_light place_light(struct job_light light, const struct mat4 *m
 static struct model_pose flatten(struct posing *posing)
 {
     const struct model_data *data = posing->data;
-    struct model_pose pose = {0};
+    struct model_pose pose = {.node_matrices = posing->matrices};
     for (size_t i = 0; i < data->model.node_count; i++) {
         const struct node *node = &data->nodes[i];
         pose.instance_count += node->mesh_count * (node->copies ? node->copy_count : 1);
@@ -233,7 +233,7 @@ struct model_pose model_pose(const struct model *model, int animation, double ti
         for (size_t i = 0; i < data->animations[animation].track_count; i++)
             apply_track(&posing, &data->animations[animation].tracks[i], time);
     find_movers(model, posing.changes);
-    posing.matrices = place_nodes(data, posing.changes, &posing.scratch);
+    posing.matrices = place_nodes(data, posing.changes, arena);
     struct model_pose pose = flatten(&posing);
     arena_release(&posing.scratch);
     return pose;

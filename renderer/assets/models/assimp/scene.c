@@ -235,6 +235,8 @@ static struct node *convert_nodes(struct import *import, struct entries entries)
         if (string_set_add(&import->node_names, source->mName.data) == known)
             import->named_nodes[known] = i;
     }
+    bool declares_up = import->format == IMPORT_FBX || import->format == IMPORT_COLLADA;
+    data->model.up = (struct optional_int){declares_up, UP_AXIS_Y};
     data->model.axes = axes_of(&matrices[0]);
     data->model.nodes = links;
     data->nodes = nodes;

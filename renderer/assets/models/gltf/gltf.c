@@ -190,6 +190,7 @@ static bool read_gltf(struct loader *loader, struct buffer *file)
 {
     struct bytes content = buffer_view(file);
     struct gltf gltf = {.loader = loader};
+    loader->data->model.up = (struct optional_int){true, UP_AXIS_Y};
     struct bytes text = content;
     if (is_glb(content) && !split_glb(&gltf, content, &text))
         return false;
