@@ -60,6 +60,7 @@ struct field {
     bool boxed;
     bool repeats;  /* one number may stand for a whole vector */
     bool nonempty; /* a list */
+    bool merges;   /* under a record with `start`, it is changed and not replaced */
     double min, max;
     const int *allowed;       /* the only whole numbers, ending with 0 */
     const char *const *names; /* of an enum, or of the colour that is all zeros; ends with NULL */
@@ -79,7 +80,10 @@ struct field {
     bool strict;
     bool (*only_if)(int value); /* the same, for an enum that is a table's rows */
 
-    field_hook *read;  /* replaces the kind's own; `target` is the value */
+    field_hook *read; /* replaces the kind's own; `target` is the value */
+    /* Of a record: fills in the struct that the JSON then changes. What a given field excludes goes
+     * back to its default. */
+    field_hook *start;
     field_hook *check; /* afterwards; `target` is the struct that holds the value */
 };
 

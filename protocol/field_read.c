@@ -66,6 +66,13 @@ static void field_copy(const struct field *field, char *to, const char *from)
         field_copy(field->otherwise, to, from);
 }
 
+static void reset_excluded(const struct record *record, const struct field *field, void *target)
+{
+    for (size_t other = 0; field->group && other < record->field_count; other++)
+        if (fields_exclude(field, &record->fields[other]))
+            field_reset(&record->fields[other], target);
+}
+
 void record_merge(const struct record *record, void *target, const void *changes)
 {
     for (size_t i = 0; i < record->field_count; i++) {
@@ -73,9 +80,19 @@ void record_merge(const struct record *record, void *target, const void *changes
         if (!field_is_given(field, changes))
             continue;
         field_copy(field, target, changes);
-        for (size_t other = 0; field->group && other < record->field_count; other++)
-            if (fields_exclude(field, &record->fields[other]))
-                field_reset(&record->fields[other], target);
+        reset_excluded(record, field, target);
+    }
+}
+
+static void reset_replaced(const struct record *record, const cJSON *json, void *target)
+{
+    for (size_t i = 0; i < record->field_count; i++) {
+        const struct field *field = &record->fields[i];
+        if (!cJSON_HasObjectItem(json, field->key))
+            continue;
+        for (const struct field *form = field; form && !field->merges; form = form->otherwise)
+            field_reset(form, target);
+        reset_excluded(record, field, target);
     }
 }
 
@@ -207,6 +224,11 @@ static bool read_record(struct field_reader *reader, const struct field *field, 
         memcpy(target, &box, sizeof box);
         target = box;
         record_init(field->record, target);
+    }
+    if (field->start) {
+        if (!field->start(reader, json, target))
+            return false;
+        reset_replaced(field->record, json, target);
     }
     return cJSON_IsString(json) ? read_shorthand(reader, field->record, json->valuestring, target)
                                 : read_members(reader, field->record, json, target);

@@ -206,6 +206,8 @@ struct job_intrinsics {
 
 struct job_camera {
     const char *path; /* "camera" or "frames[2].camera" */
+    const char *name; /* in `cameras`; a frame's change to that camera has the same pointer */
+    struct optional_int width, height; /* see job_view */
 
     /* At most one of these four ways to place it. */
     struct optional_vector position, look_at, up; /* `up` also goes with an orbit */
@@ -290,8 +292,14 @@ struct job_object_change {
 
 /* One entry of a frame list. */
 struct job_frame {
-    struct job_scene scene;          /* only what the frame gives, and no objects */
-    const struct job_camera *camera; /* NULL: the job's */
+    struct job_scene scene;           /* only what the frame gives, and no objects */
+    const struct job_camera *camera;  /* NULL: the job's */
+    const struct job_camera *cameras; /* those that it changes, with the changes merged in */
+    size_t camera_count;
+    const struct job_settings *settings; /* likewise merged; NULL: the job's */
+    bool post_given;
+    const struct job_effect *post;
+    size_t post_count;
     const struct job_object_change *changes;
     size_t change_count;
 };
@@ -330,6 +338,8 @@ struct job {
     int width, height;
     struct job_scene scene;
     struct job_camera camera;
+    const struct job_camera *cameras; /* in place of `camera`, if there are any: see job_views.h */
+    size_t camera_count;
     struct job_settings settings;
     const struct job_effect *post;
     size_t post_count;

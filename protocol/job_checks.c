@@ -3,7 +3,9 @@
 #include "base/memory.h"
 #include "protocol/field_messages.h"
 #include "protocol/job_stacks.h"
+#include "protocol/job_views.h"
 #include "protocol/job_warnings.h"
+#include "protocol/view_checks.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -11,12 +13,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { LARGEST_ID = 65535, LONGEST_OUTPUT_NAME = 200, HASH_DIGITS = 64 };
-
-static struct job_names *names_of(const struct field_reader *reader)
-{
-    return reader->context;
-}
+enum { LARGEST_ID = 65535, HASH_DIGITS = 64 };
 
 /* The key as the user spelt it, or as it is here if the object lacks it. */
 static const char *spelt(const cJSON *json, const char *key)
@@ -312,7 +309,7 @@ static void warn_about_camera(struct field_reader *reader, const cJSON *json,
 {
     bool posed = camera->pose.given || camera->from_model.given;
     bool mounted = camera->parent && !camera->orbit.given;
-    bool turns = names_of(reader)->job->frames.sequence == SEQUENCE_TURNTABLE;
+    bool turns = names_of(reader)->turntable;
     bool has_distance = posed || mounted || camera->position.given || camera->orbit.distance.given;
     bool has_target =
         (posed && !turns) || camera->parent || camera->look_at.given || camera->orbit.target.given;
@@ -336,14 +333,6 @@ bool check_camera(struct field_reader *reader, const cJSON *json, void *target)
 }
 
 /* Outputs */
-
-static bool is_file_name(const char *name)
-{
-    for (const char *at = name; *at; at++)
-        if (iscntrl((unsigned char)*at) || *at == '/' || *at == '\\')
-            return false;
-    return name[0] != '.' && strlen(name) <= LONGEST_OUTPUT_NAME;
-}
 
 static bool refuse_format(struct field_reader *reader, const char *key,
                           const struct job_output *output)
@@ -376,11 +365,11 @@ bool check_output(struct field_reader *reader, const cJSON *json, void *target)
         output->name = channel_names[channel];
     if (!cJSON_HasObjectItem(json, "space"))
         output->space = channel_rows[channel].space;
-    if (!is_file_name(output->name))
+    if (!is_image_name(output->name))
         return REFUSE(reader, spelt(json, "name"),
                       "an output's name becomes a file name: it cannot start with a dot, hold a "
                       "slash or a control character, or be longer than %d bytes",
-                      LONGEST_OUTPUT_NAME);
+                      LONGEST_IMAGE_NAME);
     if (output->stack && !cJSON_HasObjectItem(json, "format"))
         output->format = FORMAT_NPY;
     if (output->stack && output->format != FORMAT_NPY)
@@ -505,7 +494,7 @@ static bool check_frame_bytes(struct field_reader *reader, const cJSON *json, co
     double bytes = 0;
     for (size_t i = 0; i < job->output_count; i++)
         bytes += (double)raster_pixel_bytes(channel_raster_type(job->outputs[i].channel)) *
-                 job->width * job->height;
+                 (double)job_frame_pixels(job);
     return bytes <= (double)reader->limits->frame_bytes ||
            REFUSE_LIMIT(reader, spelt(json, "outputs"),
                         "a frame's outputs take %.0f bytes, past the limit of %" PRIu64
@@ -516,10 +505,11 @@ static bool check_frame_bytes(struct field_reader *reader, const cJSON *json, co
 static bool check_format_sides(struct field_reader *reader, const cJSON *json,
                                const struct job *job)
 {
-    for (size_t i = 0; i < job->output_count; i++) {
-        const struct format_row *format = &format_rows[job->outputs[i].format];
+    for (size_t i = 0; i < job_image_count(job); i++) {
+        const struct format_row *format = &format_rows[job->outputs[i % job->output_count].format];
+        struct job_view view = job_view(job, i / job->output_count);
         if (format->most_side &&
-            (job->width > format->most_side || job->height > format->most_side))
+            (view.width > format->most_side || view.height > format->most_side))
             return REFUSE(reader, spelt(json, "outputs"),
                           "%s holds at most %d pixels a side; use png", format->name,
                           format->most_side);
@@ -535,8 +525,13 @@ bool check_job(struct field_reader *reader, const cJSON *json, void *target)
         job->outputs = &color;
         job->output_count = 1;
     }
+    if (!job->camera_count) {
+        job->width = job_view(job, 0).width;
+        job->height = job_view(job, 0).height;
+    }
     job_warn_about_unused(job);
     job->has_transparent_frame = job_find_transparent_frame(job);
-    return check_format_sides(reader, json, job) && check_frame_bytes(reader, json, job) &&
+    return check_image_names(reader, json, job) && check_format_sides(reader, json, job) &&
+           check_frame_bytes(reader, json, job) &&
            job_check_stack_bytes(job, job->frames.count, reader->limits, reader->err);
 }

@@ -1,18 +1,7 @@
 /* The rules of a job that span several fields, and the warnings about fields with no effect. */
 #pragma once
 
-#include "protocol/field.h"
-#include "protocol/job_parents.h"
-
-/* The hooks' context. Names are in the order of the job's own lists. */
-struct job_names {
-    struct job *job;
-    struct string_set materials, objects;
-    size_t *object_places;   /* for each of `objects`, its place in scene.objects */
-    size_t *frame_giving_id; /* for each object, the last frame that did, counted from 1 */
-    size_t frames_read;
-    struct parent_search parents;
-};
+#include "protocol/job_names.h"
 
 field_hook read_material_name, read_object_name;
 

@@ -5,8 +5,9 @@
 #include "protocol/field_rows.h"
 #include "protocol/job_checks.h"
 #include "protocol/material_fields.h"
+#include "protocol/view_checks.h"
 
-enum { SOURCE = 1, PLACEMENT, LENS, SEQUENCE }; /* groups of exclusive fields */
+enum { SOURCE = 1, PLACEMENT, LENS, VIEWS, SEQUENCE }; /* groups of exclusive fields */
 
 /* Objects */
 
@@ -203,7 +204,7 @@ static const struct field camera_fields[] = {
     {"axes", "Of the pose: OpenGL looks down -Z with +Y up, OpenCV down +Z with +Y down",
      FIELD_ENUM, AT(axes), NAMES("opengl", "opencv")},
     {"orbit", "A place on a sphere around a target", FIELD_RECORD, AT(orbit), GIVEN(orbit.given),
-     .record = &orbit_record, .group = PLACEMENT, .side = 2},
+     .record = &orbit_record, .merges = true, .group = PLACEMENT, .side = 2},
     {"from_model",
      "One of the models' own cameras. All that it sees is in the image, whatever their shapes",
      SELECTOR(from_model), .group = PLACEMENT, .side = 3},
@@ -211,7 +212,8 @@ static const struct field camera_fields[] = {
     {"fov", "Vertical field of view in degrees", FIELD_NUMBER, OPTIONAL(fov), RANGE(0.001, 179.9),
      .initial = {45}, .group = LENS},
     {"intrinsics", "A pinhole lens as OpenCV gives it", FIELD_RECORD, AT(intrinsics),
-     GIVEN(intrinsics.given), .record = &intrinsics_record, .group = LENS, .side = 1},
+     GIVEN(intrinsics.given), .record = &intrinsics_record, .merges = true, .group = LENS,
+     .side = 1},
     {"ortho_height", "An orthographic lens that sees this many metres from top to bottom",
      FIELD_NUMBER, OPTIONAL(ortho_height), POSITIVE, .group = LENS, .side = 2},
     {"near", "Nothing nearer is drawn; above 0 unless the lens is orthographic", FIELD_NUMBER,
@@ -224,15 +226,77 @@ static const struct field camera_fields[] = {
      .absent = "all but shadow catchers"},
     {"margin", "Room around the framed objects, as a fraction of their size", FIELD_NUMBER,
      AT(margin), AT_LEAST(0), .initial = {0.1}},
+    {"width", "Pixels", FIELD_INT, OPTIONAL(width), AT_LEAST(1), LIMIT(image_side),
+     .absent = "the job's"},
+    {"height", "Pixels", FIELD_INT, OPTIONAL(height), AT_LEAST(1), LIMIT(image_side),
+     .absent = "the job's"},
 };
 static const struct record camera_record = {"camera", "Camera", FIELDS(camera_fields),
                                             .path = SLOT(path), .check = check_camera};
 #undef HOLDER
 
+/* Settings and effects */
+
+#define HOLDER struct job_ssao
+static const struct field ssao_fields[] = {
+    {"samples", "Samples for each pixel", FIELD_INT, AT(samples), RANGE(1, 256), .initial = {64}},
+    {"radius", "How far a surface shades another, in metres", FIELD_NUMBER, OPTIONAL(radius),
+     POSITIVE, .absent = "suits the scene"},
+    {"blur", "Smooth the noise away", FIELD_BOOL, AT(blur), .initial = {true}},
+};
+static const struct record ssao_record = {"ssao", "SSAO", FIELDS(ssao_fields)};
+#undef HOLDER
+
+#define HOLDER struct job_settings
+static const struct field settings_fields[] = {
+    {"gbuffer", "The G-buffer's layout", FIELD_ENUM, OPTIONAL(gbuffer), .names = layout_names,
+     .absent = "\"precise96\" for mirrors and sunny maps, else \"octahedral64\""},
+    {"reconstruct", "How position is rebuilt from depth", FIELD_ENUM, AT(reconstruct),
+     NAMES("inverse-projection", "frustum")},
+    {"lighting", "How lights find their pixels", FIELD_ENUM, AT(lighting),
+     NAMES("auto", "tiled", "volumes")},
+    {"samples", "Anti-aliasing quality of color and radiance", FIELD_INT, AT(samples),
+     .allowed = (const int[]){1, 4, 9, 16, 0}, .initial = {4}},
+    {"tone_map", "Khronos PBR Neutral, ACES or none; unlit surfaces and the background skip it",
+     FIELD_ENUM, AT(tone_map), NAMES("neutral", "aces", "none")},
+    {"exposure", "Multiplies the light before the tone map", FIELD_NUMBER, AT(exposure),
+     AT_LEAST(0), .initial = {1}},
+    {"ssao", "Screen-space ambient occlusion", FIELD_RECORD, AT(ssao), GIVEN(ssao.enabled),
+     .record = &ssao_record, .merges = true,
+     .otherwise = FORM(.kind = FIELD_BOOL, AT(ssao.enabled)), .absent = "false"},
+    {"alpha_threshold", "A blended surface counts in the data channels from this alpha up",
+     FIELD_NUMBER, AT(alpha_threshold), RANGE(0, 1), .initial = {0.5}},
+    {"compression", "Whether PNGs are quick to write or small", FIELD_ENUM, AT(compression),
+     NAMES("fast", "small")},
+};
+static const struct record settings_record = {"settings", "Settings", FIELDS(settings_fields)};
+#undef HOLDER
+
+#define HOLDER struct job_effect
+static const struct field effect_fields[] = {
+    {"effect", "Which effect", FIELD_ENUM, AT(effect),
+     NAMES("blur", "bloom", "dof", "motion_blur", "fxaa"), .required = true},
+    {"radius", "Of the box, in pixels", FIELD_NUMBER, AT(radius), RANGE(0, 4096), .initial = {4},
+     ONLY_FOR(EFFECT_BLUR)},
+    {"threshold", "The radiance above which a pixel glows", FIELD_NUMBER, AT(threshold),
+     AT_LEAST(0), .initial = {1}, ONLY_FOR(EFFECT_BLOOM)},
+    {"strength", "How much of the glow is added", FIELD_NUMBER, AT(strength), AT_LEAST(0),
+     .initial = {0.5}, ONLY_FOR(EFFECT_BLOOM)},
+    {"focus", "The depth that is sharp, in metres", FIELD_NUMBER, OPTIONAL(focus), POSITIVE,
+     .absent = "the depth in the image's middle", ONLY_FOR(EFFECT_DOF)},
+    {"aperture", "The lens's diameter in metres", FIELD_NUMBER, OPTIONAL(aperture), AT_LEAST(0),
+     .absent = "focus / 25", ONLY_FOR(EFFECT_DOF)},
+    {"shutter", "How long the shutter is open, in frames", FIELD_NUMBER, AT(shutter), RANGE(0, 4),
+     .initial = {0.5}, ONLY_FOR(EFFECT_MOTION_BLUR)},
+};
+static const struct record effect_record = {"effect", "Effect", FIELDS(effect_fields),
+                                            .shorthand = 1};
+#undef HOLDER
+
 /* The scene and a frame share the fields in the middle of this table. */
 
 _Static_assert(offsetof(struct job_frame, scene) == 0, "a frame's offsets serve for a scene");
-enum { SCENE_ONLY = 3, FRAME_ONLY = 2 };
+enum { SCENE_ONLY = 3, FRAME_ONLY = 5 };
 
 #define HOLDER struct job_frame
 static const struct field scene_and_frame_fields[] = {
@@ -258,7 +322,15 @@ static const struct field scene_and_frame_fields[] = {
      .absent = "the rest pose"},
 
     {"camera", "Replaces the job's whole camera", FIELD_RECORD, AT(camera),
-     .record = &camera_record, .boxed = true},
+     .record = &camera_record, .boxed = true, .group = VIEWS, .check = check_frame_camera},
+    {"cameras", "Changes to the job's cameras, by name", FIELD_MAP,
+     ITEMS(cameras, RECORD_ITEM(camera_record), .start = start_from_named_camera,
+           .check = check_camera_change),
+     .count = SLOT(camera_count), .group = VIEWS, .side = 1},
+    {"settings", "Changes to the job's settings", FIELD_RECORD, AT(settings),
+     .record = &settings_record, .boxed = true, .start = start_from_settings},
+    {"post", "Replaces the job's effects", FIELD_LIST, ITEMS(post, RECORD_ITEM(effect_record)),
+     .count = SLOT(post_count), GIVEN(post_given), LIMIT(post_effects)},
     {"objects", "Changes to objects, by the object's name: any of their fields but the name",
      FIELD_MAP,
      ITEMS(changes, RECORD_ITEM(object_change_record),
@@ -300,63 +372,7 @@ static const struct record sequence_record = {"sequence", "Sequence", FIELDS(seq
                                               .required_group = SEQUENCE, .check = check_sequence};
 #undef HOLDER
 
-/* Settings, effects and outputs */
-
-#define HOLDER struct job_ssao
-static const struct field ssao_fields[] = {
-    {"samples", "Samples for each pixel", FIELD_INT, AT(samples), RANGE(1, 256), .initial = {64}},
-    {"radius", "How far a surface shades another, in metres", FIELD_NUMBER, OPTIONAL(radius),
-     POSITIVE, .absent = "suits the scene"},
-    {"blur", "Smooth the noise away", FIELD_BOOL, AT(blur), .initial = {true}},
-};
-static const struct record ssao_record = {"ssao", "SSAO", FIELDS(ssao_fields)};
-#undef HOLDER
-
-#define HOLDER struct job_settings
-static const struct field settings_fields[] = {
-    {"gbuffer", "The G-buffer's layout", FIELD_ENUM, OPTIONAL(gbuffer), .names = layout_names,
-     .absent = "\"precise96\" for mirrors and sunny maps, else \"octahedral64\""},
-    {"reconstruct", "How position is rebuilt from depth", FIELD_ENUM, AT(reconstruct),
-     NAMES("inverse-projection", "frustum")},
-    {"lighting", "How lights find their pixels", FIELD_ENUM, AT(lighting),
-     NAMES("auto", "tiled", "volumes")},
-    {"samples", "Anti-aliasing quality of color and radiance", FIELD_INT, AT(samples),
-     .allowed = (const int[]){1, 4, 9, 16, 0}, .initial = {4}},
-    {"tone_map", "Khronos PBR Neutral, ACES or none; unlit surfaces and the background skip it",
-     FIELD_ENUM, AT(tone_map), NAMES("neutral", "aces", "none")},
-    {"exposure", "Multiplies the light before the tone map", FIELD_NUMBER, AT(exposure),
-     AT_LEAST(0), .initial = {1}},
-    {"ssao", "Screen-space ambient occlusion", FIELD_RECORD, AT(ssao), GIVEN(ssao.enabled),
-     .record = &ssao_record, .otherwise = FORM(.kind = FIELD_BOOL, AT(ssao.enabled)),
-     .absent = "false"},
-    {"alpha_threshold", "A blended surface counts in the data channels from this alpha up",
-     FIELD_NUMBER, AT(alpha_threshold), RANGE(0, 1), .initial = {0.5}},
-    {"compression", "Whether PNGs are quick to write or small", FIELD_ENUM, AT(compression),
-     NAMES("fast", "small")},
-};
-static const struct record settings_record = {"settings", "Settings", FIELDS(settings_fields)};
-#undef HOLDER
-
-#define HOLDER struct job_effect
-static const struct field effect_fields[] = {
-    {"effect", "Which effect", FIELD_ENUM, AT(effect),
-     NAMES("blur", "bloom", "dof", "motion_blur", "fxaa"), .required = true},
-    {"radius", "Of the box, in pixels", FIELD_NUMBER, AT(radius), RANGE(0, 4096), .initial = {4},
-     ONLY_FOR(EFFECT_BLUR)},
-    {"threshold", "The radiance above which a pixel glows", FIELD_NUMBER, AT(threshold),
-     AT_LEAST(0), .initial = {1}, ONLY_FOR(EFFECT_BLOOM)},
-    {"strength", "How much of the glow is added", FIELD_NUMBER, AT(strength), AT_LEAST(0),
-     .initial = {0.5}, ONLY_FOR(EFFECT_BLOOM)},
-    {"focus", "The depth that is sharp, in metres", FIELD_NUMBER, OPTIONAL(focus), POSITIVE,
-     .absent = "the depth in the image's middle", ONLY_FOR(EFFECT_DOF)},
-    {"aperture", "The lens's diameter in metres", FIELD_NUMBER, OPTIONAL(aperture), AT_LEAST(0),
-     .absent = "focus / 25", ONLY_FOR(EFFECT_DOF)},
-    {"shutter", "How long the shutter is open, in frames", FIELD_NUMBER, AT(shutter), RANGE(0, 4),
-     .initial = {0.5}, ONLY_FOR(EFFECT_MOTION_BLUR)},
-};
-static const struct record effect_record = {"effect", "Effect", FIELDS(effect_fields),
-                                            .shorthand = 1};
-#undef HOLDER
+/* Outputs */
 
 static bool has_space(int channel)
 {
@@ -415,18 +431,22 @@ static const struct field job_fields[] = {
     {"width", "Pixels", FIELD_INT, AT(width), AT_LEAST(1), LIMIT(image_side), .initial = {1280}},
     {"height", "Pixels", FIELD_INT, AT(height), AT_LEAST(1), LIMIT(image_side), .initial = {720}},
     {"scene", "Objects and light", FIELD_RECORD, AT(scene), .record = &scene_record},
-    {"frames", "A sequence, or one entry for each frame", FIELD_RECORD, AT(frames),
-     .record = &sequence_record, .absent = "one frame",
-     .otherwise = FORM(.kind = FIELD_LIST, ITEMS(frames.list, RECORD_ITEM(frame_record)),
-                       .count = SLOT(frames.count), .nonempty = true, LIMIT(frames),
-                       .check = check_frame_list)},
     {"camera", "Where it is seen from", FIELD_RECORD, AT(camera), .record = &camera_record,
-     .absent = "frames the scene"},
+     .absent = "frames the scene", .group = VIEWS},
+    {"cameras", "In place of camera: several by name, each of which draws every frame", FIELD_MAP,
+     ITEMS(cameras, RECORD_ITEM(camera_record), .check = check_named_camera),
+     .count = SLOT(camera_count), LIMIT(cameras), .check = check_cameras, .group = VIEWS,
+     .side = 1},
     {"settings", "How it is rendered", FIELD_RECORD, AT(settings), .record = &settings_record},
     {"post",
      "Applied in order to color, after the tone map; text stands for an effect with its defaults",
      FIELD_LIST, ITEMS(post, RECORD_ITEM(effect_record)), .count = SLOT(post_count),
      LIMIT(post_effects)},
+    {"frames", "A sequence, or one entry for each frame", FIELD_RECORD, AT(frames),
+     .record = &sequence_record, .absent = "one frame",
+     .otherwise = FORM(.kind = FIELD_LIST, ITEMS(frames.list, RECORD_ITEM(frame_record)),
+                       .count = SLOT(frames.count), .nonempty = true, LIMIT(frames),
+                       .check = check_frame_list)},
     {"outputs", "The images of each frame; text is \"CHANNEL\" or \"CHANNEL:FORMAT\"", FIELD_LIST,
      ITEMS(outputs, RECORD_ITEM(output_record)), .count = SLOT(output_count), .nonempty = true,
      LIMIT(outputs), .check = check_outputs, .absent = "[\"color\"]"},

@@ -96,9 +96,3 @@ struct job_scene job_frame_scene(const struct job *job, size_t index, struct fra
         scene.environment.kind = ENVIRONMENT_STUDIO;
     return scene;
 }
-
-const struct job_camera *job_frame_camera(const struct job *job, size_t index)
-{
-    bool replaced = job->frames.sequence == SEQUENCE_LIST && job->frames.list[index].camera;
-    return replaced ? job->frames.list[index].camera : &job->camera;
-}

@@ -21,5 +21,3 @@ struct job_scene job_frame_scene(const struct job *job, size_t index, struct fra
 /* `object` with a frame's changes merged in. A merged material lives in `arena`. */
 struct job_object job_object_changed(const struct job_object *object,
                                      const struct job_object *changes, struct arena *arena);
-
-const struct job_camera *job_frame_camera(const struct job *job, size_t index);

@@ -41,7 +41,9 @@ bool job_parse(struct job *job, const cJSON *json, const struct limits *limits, 
     if (!cJSON_IsObject(json))
         return FAIL(err, ERROR_INVALID_JOB, "a job is a JSON object, such as {\"scene\": {...}}");
     record_init(job_field.record, job);
-    struct job_names names = {.job = job};
+    struct job_names names = {
+        .job = job,
+        .turntable = cJSON_HasObjectItem(cJSON_GetObjectItem(json, "frames"), "turntable")};
     struct field_reader reader = {
         .arena = &job->arena,
         .limits = limits,
@@ -54,6 +56,7 @@ bool job_parse(struct job *job, const cJSON *json, const struct limits *limits, 
               field_read(&reader, &job_field, json, job);
     string_set_release(&names.materials);
     string_set_release(&names.objects);
+    string_set_release(&names.cameras);
     free(names.object_places);
     free(names.frame_giving_id);
     return ok;

@@ -1,5 +1,7 @@
 #include "protocol/job_stacks.h"
 
+#include "protocol/job_views.h"
+
 #include <inttypes.h>
 
 enum { CAMERA_BYTES = 1024 }; /* a stack's header may list a camera for each frame */
@@ -14,11 +16,11 @@ size_t job_first_unstacked_output(const struct job *job)
 
 uint64_t job_stack_bytes(const struct job *job, size_t frame_count)
 {
-    uint64_t frame_bytes = 0, pixels = (uint64_t)job->width * job->height;
+    uint64_t frame_bytes = 0, pixels = job_frame_pixels(job);
     for (size_t i = 0; i < job->output_count; i++) {
         enum channel channel = job->outputs[i].channel;
         if (job->outputs[i].stack)
-            frame_bytes += CAMERA_BYTES +
+            frame_bytes += CAMERA_BYTES * job_view_count(job) +
                            pixels * channel_components(channel) * channel_component_bytes(channel);
     }
     return frame_bytes * frame_count;

@@ -5,7 +5,10 @@ static void warn_about_post(struct job *job)
     bool has_color = false;
     for (size_t i = 0; i < job->output_count; i++)
         has_color |= job->outputs[i].channel == CHANNEL_COLOR;
-    if (job->post_count && !has_color)
+    bool has_post = job->post_count;
+    for (size_t i = 0; job->frames.list && i < job->frames.count; i++)
+        has_post |= job->frames.list[i].post_count > 0;
+    if (has_post && !has_color)
         warnings_add(&job->warnings, "post has no effect without a color output");
 }
 

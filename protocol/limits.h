@@ -27,7 +27,8 @@
     X(store_files, 16384, "uploaded files")                                      \
     X(worker_bytes, 12288 * MIB, "a worker's resident memory")                   \
     X(shadowed_lights, 32, "lights that cast shadows in a frame")                \
-    X(post_effects, 64, "post effects in a job")                                 \
+    X(post_effects, 64, "post effects in a frame")                               \
+    X(cameras, 256, "cameras in a job")                                          \
     X(outputs, 64, "outputs of a frame")                                         \
     X(frame_bytes, 2048 * MIB, "all outputs of a frame before they are encoded") \
     X(stack_bytes, 512 * MIB, "stacked outputs of a job, and of all jobs")       \

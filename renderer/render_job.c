@@ -11,33 +11,48 @@
 
 #include <stdlib.h>
 
+/* What is kept for each of the job's views. */
+struct kept_view {
+    double subject_size; /* of what the first frame shows, for SSAO */
+    struct view printed;
+    enum camera_axes printed_axes;
+    char *camera_json;
+};
+
 struct render_job {
     struct renderer *renderer;
     const struct job *job;
-    struct needs needs;
     struct string_set warnings;
     struct library library;
     struct sequence_state sequence;
-    double subject_size;      /* of what the first frame shows, for SSAO */
+    struct kept_view *views;
     double load_milliseconds; /* until a frame has reported it */
-    struct {
-        struct view view;
-        enum camera_axes axes;
-        char *json;
-    } last_camera;
 };
 
-static bool measure_subject(struct render_job *open, struct error *err)
+static bool needs_subject_size(const struct job *job)
 {
-    if (!open->needs.ssao || open->job->settings.ssao.radius.given)
-        return true;
-    const struct shot *first = sequence_shot(&open->sequence, 0, 0, err);
-    if (!first)
-        return false;
-    struct box subject = scene_extent_in_view(&first->scene, &first->view).subject;
-    if (box_is_empty(subject))
-        subject = scene_extent(&first->scene, NULL).subject;
-    open->subject_size = box_is_empty(subject) ? 1 : vec3_length(box_size(subject));
+    size_t count = job->frames.sequence == SEQUENCE_LIST ? job->frames.count : 1;
+    for (size_t i = 0; i < count; i++) {
+        struct job frame = job_for_view(job, i, 0);
+        if (frame.settings.ssao.enabled && !frame.settings.ssao.radius.given &&
+            needs_of(&frame).ssao)
+            return true;
+    }
+    return false;
+}
+
+static bool measure_subjects(struct render_job *open, struct error *err)
+{
+    size_t count = needs_subject_size(open->job) ? job_view_count(open->job) : 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct shot *first = sequence_shot(&open->sequence, 0, 0, i, err);
+        if (!first)
+            return false;
+        struct box subject = scene_extent_in_view(&first->scene, &first->view).subject;
+        if (box_is_empty(subject))
+            subject = scene_extent(&first->scene, NULL).subject;
+        open->views[i].subject_size = box_is_empty(subject) ? 1 : vec3_length(box_size(subject));
+    }
     return true;
 }
 
@@ -48,7 +63,7 @@ struct render_job *render_job_open(struct renderer *renderer, const struct job *
     struct render_job *open = memory_zeroed(1, sizeof *open);
     open->renderer = renderer;
     open->job = job;
-    open->needs = needs_of(job);
+    open->views = memory_zeroed(job_view_count(job), sizeof *open->views);
     open->library =
         (struct library){.uploader = &renderer->uploader,
                          .pool = renderer->pool,
@@ -57,11 +72,11 @@ struct render_job *render_job_open(struct renderer *renderer, const struct job *
                          .warnings = &open->warnings,
                          .hold = {.cache = &renderer->cache}};
     open->sequence = (struct sequence_state){
-        .job = job, .library = &open->library, .coverage_only = !open->needs.materials};
+        .job = job, .library = &open->library, .coverage_only = !needs_of(job).materials};
     for (size_t i = 0; i < job->warnings.count; i++)
         warnings_add(&open->warnings, "%s", job->warnings.items[i]);
 
-    if (!sequence_open(&open->sequence, err) || !measure_subject(open, err) ||
+    if (!sequence_open(&open->sequence, err) || !measure_subjects(open, err) ||
         !gl_check(&renderer->gl, err)) {
         if (err->code == ERROR_MISSING_FILES)
             files_check_complete(open->library.files, missing_files, err);
@@ -79,7 +94,9 @@ void render_job_close(struct render_job *render_job)
     sequence_release(&render_job->sequence);
     library_release(&render_job->library);
     string_set_release(&render_job->warnings);
-    free(render_job->last_camera.json);
+    for (size_t i = 0; i < job_view_count(render_job->job); i++)
+        free(render_job->views[i].camera_json);
+    free(render_job->views);
     free(render_job);
 }
 
@@ -114,8 +131,8 @@ cJSON *render_job_describe_frame_objects(struct render_job *render_job, size_t i
     return object_list_finish(&list);
 }
 
-static bool add_frame_before(struct render_job *open, size_t index, struct plan_request *request,
-                             struct error *err)
+static bool add_frame_before(struct render_job *open, size_t index, size_t view,
+                             struct plan_request *request, struct error *err)
 {
     size_t count = open->sequence.frame_count;
     if (count == 1)
@@ -123,7 +140,8 @@ static bool add_frame_before(struct render_job *open, size_t index, struct plan_
     /* A turntable is a loop, so its first frame follows its last. */
     if (index == 0 && open->job->frames.sequence != SEQUENCE_TURNTABLE)
         return true;
-    const struct shot *before = sequence_shot(&open->sequence, 1, (index + count - 1) % count, err);
+    const struct shot *before =
+        sequence_shot(&open->sequence, 1, (index + count - 1) % count, view, err);
     if (!before)
         return false;
     request->previous_scene = &before->scene;
@@ -131,93 +149,132 @@ static bool add_frame_before(struct render_job *open, size_t index, struct plan_
     return true;
 }
 
-/* `plan` must be zeroed. */
-static bool plan_index(struct render_job *open, size_t index, struct plan *plan, struct error *err)
+/* `part` comes from job_for_view, and must outlive the request. */
+static bool request_view(struct render_job *open, const struct job *part, size_t index, size_t view,
+                         struct plan_request *request, struct error *err)
 {
-    const struct shot *shot = sequence_shot(&open->sequence, 0, index, err);
+    const struct shot *shot = sequence_shot(&open->sequence, 0, index, view, err);
     if (!shot)
         return false;
-    struct plan_request request = {.job = open->job,
-                                   .needs = open->needs,
-                                   .setting = &shot->setting,
-                                   .scene = &shot->scene,
-                                   .view = &shot->view,
-                                   .subject_size = open->subject_size,
-                                   .can = &open->renderer->gl.device.can,
-                                   .limits = &open->renderer->limits,
-                                   .held_shadows = &open->renderer->shadow_maps.held,
-                                   .pool = open->renderer->pool};
-    if (open->needs.motion && !add_frame_before(open, index, &request, err))
+    *request = (struct plan_request){.job = part,
+                                     .needs = needs_of(part),
+                                     .setting = &shot->setting,
+                                     .scene = &shot->scene,
+                                     .view = &shot->view,
+                                     .subject_size = open->views[view].subject_size,
+                                     .can = &open->renderer->gl.device.can,
+                                     .limits = &open->renderer->limits,
+                                     .held_shadows = &open->renderer->shadow_maps.held,
+                                     .pool = open->renderer->pool};
+    const struct needs *needs = &request->needs;
+    if (needs->motion && !add_frame_before(open, index, view, request, err))
         return false;
     /* A sunny map also makes the normals finer, whichever channel shows them. */
     bool from_file = shot->setting.environment.kind == ENVIRONMENT_FILE;
-    if ((open->needs.shading || (open->needs.materials && from_file)) &&
-        !library_sky(&open->library, &shot->setting.environment, &request.sky, err))
+    if ((needs->shading || (needs->materials && from_file)) &&
+        !library_sky(&open->library, &shot->setting.environment, &request->sky, err))
         return false;
-    request.light_volume = library_shape(&open->library, SHAPE_SPHERE, LIGHT_VOLUME_SEGMENTS, err);
-    if (!request.light_volume || !plan_frame(plan, &request, &open->warnings, err))
-        return false;
-    if (shot->scene.draw_count && !plan->survey.draw_count)
-        warnings_add(&open->warnings, "no object is in the camera's view%s",
-                     open->sequence.frame_count > 1 ? " in some frames" : "");
-    return true;
+    request->light_volume = library_shape(&open->library, SHAPE_SPHERE, LIGHT_VOLUME_SEGMENTS, err);
+    return request->light_volume;
+}
+
+static void warn_of_empty_view(struct render_job *open, size_t view)
+{
+    const char *name = job_view(open->job, view).name;
+    const char *when = open->sequence.frame_count > 1 ? " in some frames" : "";
+    if (name)
+        warnings_add(&open->warnings, "no object is in the view of cameras.%s%s", name, when);
+    else
+        warnings_add(&open->warnings, "no object is in the camera's view%s", when);
 }
 
 cJSON *render_job_describe_plan(struct render_job *render_job, size_t index, struct error *err)
 {
+    struct job part = job_for_view(render_job->job, index, 0);
+    struct plan_request request;
     struct plan plan = {0};
-    cJSON *described = plan_index(render_job, index, &plan, err) ? plan_describe(&plan) : NULL;
+    bool ok = request_view(render_job, &part, index, 0, &request, err) &&
+              plan_frame(&plan, &request, &render_job->warnings, err);
+    cJSON *described = ok ? plan_describe(&plan) : NULL;
     plan_release(&plan);
     return described;
 }
 
 /* To print a camera takes as long as to plan a small frame, and most sequences keep theirs. */
-static const char *print_camera(struct render_job *open, const struct view *view, size_t index)
+static const char *print_camera(struct kept_view *kept, const struct view *view,
+                                enum camera_axes axes)
 {
-    enum camera_axes axes = job_frame_camera(open->job, index)->axes;
-    if (open->last_camera.json && open->last_camera.axes == axes &&
-        view_equals(&open->last_camera.view, view))
-        return open->last_camera.json;
+    if (kept->camera_json && kept->printed_axes == axes && view_equals(&kept->printed, view))
+        return kept->camera_json;
     cJSON *camera = view_describe(view, axes);
-    free(open->last_camera.json);
-    open->last_camera.json = cJSON_PrintUnformatted(camera);
-    open->last_camera.view = *view;
-    open->last_camera.axes = axes;
+    free(kept->camera_json);
+    kept->camera_json = cJSON_PrintUnformatted(camera);
+    kept->printed = *view;
+    kept->printed_axes = axes;
     cJSON_Delete(camera);
-    return open->last_camera.json;
+    return kept->camera_json;
+}
+
+/* A frame while its views are drawn. */
+struct drawing {
+    size_t index;
+    struct rendered_frame *frame;
+    struct stopwatch stopwatch;
+    cJSON *stats;
+};
+
+static bool draw_view(struct render_job *open, struct drawing *drawing, size_t view,
+                      struct error *err)
+{
+    struct renderer *renderer = open->renderer;
+    struct job part = job_for_view(open->job, drawing->index, view);
+    struct execution execution = {&renderer->gl, &renderer->shadow_maps, &drawing->stopwatch,
+                                  &open->warnings,
+                                  memory_zeroed(part.output_count, sizeof(struct raster))};
+    struct plan_request request;
+    struct plan plan = {0};
+    stopwatch_switch(&drawing->stopwatch, &renderer->gl, "scene");
+    bool ok = request_view(open, &part, drawing->index, view, &request, err) &&
+              plan_frame(&plan, &request, &open->warnings, err) &&
+              plan_execute(&plan, &execution, err);
+    if (ok) {
+        if (request.scene->draw_count && !plan.survey.draw_count)
+            warn_of_empty_view(open, view);
+        if (drawing->index + 1 == open->sequence.frame_count)
+            plan_add_stats(&plan, drawing->stats);
+        enum camera_axes axes = job_frame_camera(open->job, drawing->index, view)->axes;
+        rendered_frame_add_view(drawing->frame, &request, execution.outputs,
+                                print_camera(&open->views[view], request.view, axes));
+    }
+    for (size_t i = 0; !ok && i < part.output_count; i++)
+        raster_release(execution.outputs[i]);
+    free(execution.outputs);
+    plan_release(&plan);
+    return ok;
 }
 
 struct rendered_frame *render_job_render(struct render_job *render_job, size_t index,
                                          struct error *err)
 {
     struct renderer *renderer = render_job->renderer;
-    const struct job *job = render_job->job;
-    struct stopwatch stopwatch = {0};
-    struct execution execution = {&renderer->gl, &renderer->shadow_maps, &stopwatch,
-                                  &render_job->warnings,
-                                  memory_zeroed(job->output_count, sizeof(struct raster))};
-    struct plan plan = {0};
-    stopwatch_switch(&stopwatch, &renderer->gl, "scene");
-    bool ok = plan_index(render_job, index, &plan, err) && plan_execute(&plan, &execution, err);
-
-    cJSON *stats = cJSON_CreateObject(), *stage_ms = cJSON_AddObjectToObject(stats, "stage_ms");
+    struct drawing drawing = {index,
+                              rendered_frame_create(renderer->pool, render_job->job, index,
+                                                    render_job->sequence.frame_count),
+                              .stats = cJSON_CreateObject()};
+    cJSON *stage_ms = cJSON_AddObjectToObject(drawing.stats, "stage_ms");
     cJSON_AddNumberToObject(stage_ms, "load", render_job->load_milliseconds);
     render_job->load_milliseconds = 0;
-    stopwatch_switch(&stopwatch, &renderer->gl, NULL);
-    struct rendered_frame *rendered = NULL;
+    bool ok = true;
+    for (size_t view = 0; ok && view < job_view_count(render_job->job); view++)
+        ok = draw_view(render_job, &drawing, view, err);
+    stopwatch_switch(&drawing.stopwatch, &renderer->gl, NULL);
     if (ok) {
-        if (index + 1 == render_job->sequence.frame_count)
-            plan_add_stats(&plan, stats);
-        struct frame_facts facts = {index, render_job->sequence.frame_count,
-                                    print_camera(render_job, plan.given.view, index), stats};
-        rendered = rendered_frame_create(renderer->pool, &plan, &execution, facts);
-    } else {
-        stopwatch_report(&stopwatch, stage_ms);
-        cJSON_Delete(stats);
-        for (size_t i = 0; i < job->output_count; i++)
-            raster_release(execution.outputs[i]);
+        rendered_frame_submit(drawing.frame, !renderer->gl.device.can.tuned_for_cpu,
+                              &drawing.stopwatch, drawing.stats, &render_job->warnings);
+        return drawing.frame;
     }
-    free(execution.outputs);
-    plan_release(&plan);
-    return rendered;
+    stopwatch_report(&drawing.stopwatch, stage_ms);
+    cJSON_Delete(drawing.stats);
+    rendered_frame_destroy(drawing.frame);
+    return NULL;
 }

@@ -17,7 +17,7 @@ size_t render_job_frame_count(const struct render_job *render_job);
 struct rendered_frame *render_job_render(struct render_job *render_job, size_t index,
                                          struct error *err);
 
-/* How render_job_render would draw that frame, or NULL. The caller owns the result. */
+/* How render_job_render would draw that frame's first view, or NULL. The caller owns the result. */
 cJSON *render_job_describe_plan(struct render_job *render_job, size_t index, struct error *err);
 
 /* The `objects` of the `done` reply. The caller owns the result. */

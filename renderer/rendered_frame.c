@@ -10,11 +10,12 @@ struct rendered_frame {
     struct task_pool *pool;
     GLsync fence; /* NULL if the pixels are there already */
     struct stopwatch stopwatch;
-    char *camera;
+    size_t index, frame_count, view_count;
+    char **cameras; /* for each view */
     cJSON *stats;
     struct string_set warnings;
     bool finished;
-    size_t output_count;
+    size_t output_count; /* of all views */
     struct {
         struct raster raster;
         struct encode_request request;
@@ -22,37 +23,48 @@ struct rendered_frame {
     } outputs[];
 };
 
-struct rendered_frame *rendered_frame_create(struct task_pool *pool, const struct plan *plan,
-                                             const struct execution *execution,
-                                             struct frame_facts facts)
+struct rendered_frame *rendered_frame_create(struct task_pool *pool, const struct job *job,
+                                             size_t index, size_t frame_count)
 {
-    const struct job *job = plan->given.job;
-    bool transparent =
-        plan->given.setting->background.value[3] < 1 && !request_shows_sky(&plan->given);
     struct rendered_frame *frame =
-        memory_zeroed(1, sizeof *frame + job->output_count * sizeof frame->outputs[0]);
+        memory_zeroed(1, sizeof *frame + job_image_count(job) * sizeof frame->outputs[0]);
     frame->pool = pool;
-    frame->fence = execution->gl->device.can.tuned_for_cpu ? NULL : readback_fence();
-    frame->stopwatch = *execution->stopwatch;
-    frame->camera = memory_printf("%s", facts.camera);
-    frame->stats = facts.stats;
-    frame->output_count = job->output_count;
+    frame->index = index;
+    frame->frame_count = frame_count;
+    frame->cameras = memory_zeroed(job_view_count(job), sizeof *frame->cameras);
+    return frame;
+}
+
+void rendered_frame_add_view(struct rendered_frame *frame, const struct plan_request *drawn,
+                             const struct raster *outputs, const char *camera)
+{
+    const struct job *job = drawn->job;
+    bool transparent = drawn->setting->background.value[3] < 1 && !request_shows_sky(drawn);
+    frame->cameras[frame->view_count++] = memory_printf("%s", camera);
     for (size_t i = 0; i < job->output_count; i++) {
-        frame->outputs[i].raster = execution->outputs[i];
-        frame->outputs[i].request = (struct encode_request){
+        frame->outputs[frame->output_count].raster = outputs[i];
+        frame->outputs[frame->output_count++].request = (struct encode_request){
             .output = job->outputs[i],
             .width = job->width,
             .height = job->height,
-            .pixels = execution->outputs[i].pixels,
+            .pixels = outputs[i].pixels,
             /* All frames of a stack have one shape. */
             .keep_alpha = job->outputs[i].stack ? job->has_transparent_frame : transparent,
             .compression = job->settings.compression,
-            .frame = facts.index,
-            .frame_count = facts.frame_count};
+            .frame = frame->index,
+            .frame_count = frame->frame_count};
     }
-    for (size_t i = 0; i < execution->warnings->count; i++)
-        string_set_add(&frame->warnings, execution->warnings->items[i]);
-    return frame;
+}
+
+void rendered_frame_submit(struct rendered_frame *frame, bool fenced,
+                           const struct stopwatch *stopwatch, cJSON *stats,
+                           const struct string_set *warnings)
+{
+    frame->fence = fenced ? readback_fence() : NULL;
+    frame->stopwatch = *stopwatch;
+    frame->stats = stats;
+    for (size_t i = 0; i < warnings->count; i++)
+        string_set_add(&frame->warnings, warnings->items[i]);
 }
 
 bool rendered_frame_is_drawn(const struct rendered_frame *frame)
@@ -69,14 +81,14 @@ bool rendered_frame_collect(struct rendered_frame *frame, struct error *err)
     return ok || FAIL(err, ERROR_WORKER_FAILED, "the device did not finish the frame");
 }
 
-struct bytes rendered_frame_output(struct rendered_frame *frame, size_t output)
+struct bytes rendered_frame_output(struct rendered_frame *frame, size_t image)
 {
-    return encoding_wait(frame->outputs[output].encoding).file;
+    return encoding_wait(frame->outputs[image].encoding).file;
 }
 
-const char *rendered_frame_camera(const struct rendered_frame *frame)
+const char *rendered_frame_camera(const struct rendered_frame *frame, size_t view)
 {
-    return frame->camera;
+    return frame->cameras[view];
 }
 
 static void finish(struct rendered_frame *frame)
@@ -115,7 +127,9 @@ void rendered_frame_destroy(struct rendered_frame *frame)
         encoding_destroy(frame->outputs[i].encoding);
         raster_release(frame->outputs[i].raster);
     }
-    free(frame->camera);
+    for (size_t i = 0; i < frame->view_count; i++)
+        free(frame->cameras[i]);
+    free(frame->cameras);
     cJSON_Delete(frame->stats);
     string_set_release(&frame->warnings);
     free(frame);

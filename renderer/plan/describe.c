@@ -105,6 +105,18 @@ double plan_target_bytes(const struct plan_target *target)
                   : 0;
 }
 
+static void set_member(cJSON *stats, const char *name, cJSON *value)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(stats, name);
+    cJSON_AddItemToObject(stats, name, value);
+}
+
+static void add_to_sum(cJSON *stats, const char *name, double value)
+{
+    const cJSON *sum = cJSON_GetObjectItemCaseSensitive(stats, name);
+    set_member(stats, name, cJSON_CreateNumber(value + (sum ? sum->valuedouble : 0)));
+}
+
 void plan_add_stats(const struct plan *plan, cJSON *stats)
 {
     double most_bytes = 0, bytes = 0;
@@ -119,11 +131,11 @@ void plan_add_stats(const struct plan *plan, cJSON *stats)
             bytes += plan_target_bytes(step->writes[role]);
         most_bytes = fmax(most_bytes, bytes);
     }
-    cJSON_AddStringToObject(stats, "gbuffer", layout_names[plan->layout]);
-    cJSON_AddNumberToObject(stats, "bits_per_pixel", layout_bits_per_pixel(plan->layout));
-    cJSON_AddNumberToObject(stats, "gbuffer_bytes", most_bytes);
-    cJSON_AddStringToObject(stats, "lighting", volumes ? "volumes" : "tiled");
-    cJSON_AddNumberToObject(stats, "draws", (double)plan->survey.draw_count);
-    cJSON_AddNumberToObject(stats, "vertices", (double)plan->survey.vertex_count);
-    cJSON_AddNumberToObject(stats, "shadow_maps_drawn", shadow_maps);
+    set_member(stats, "gbuffer", cJSON_CreateString(layout_names[plan->layout]));
+    set_member(stats, "bits_per_pixel", cJSON_CreateNumber(layout_bits_per_pixel(plan->layout)));
+    set_member(stats, "gbuffer_bytes", cJSON_CreateNumber(most_bytes));
+    set_member(stats, "lighting", cJSON_CreateString(volumes ? "volumes" : "tiled"));
+    add_to_sum(stats, "draws", (double)plan->survey.draw_count);
+    add_to_sum(stats, "vertices", (double)plan->survey.vertex_count);
+    add_to_sum(stats, "shadow_maps_drawn", shadow_maps);
 }

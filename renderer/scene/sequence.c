@@ -19,18 +19,30 @@ static void release_shot(struct shot *shot)
     shot->built = false;
 }
 
-/* Swept boxes hold for every frame. But framing leaves out what is a catcher in this one, and an
- * orthographic camera stands behind all that is there. */
+/* Swept boxes hold for every frame. But framing leaves out what is a catcher in this one. */
 static bool framing_ignores_changes(const struct sequence_state *sequence, const struct shot *shot)
 {
-    return sequence->framing.swept && !shot->scene.census.catchers && shot->framed.camera &&
-           !shot->framed.camera->ortho_height.given;
+    return sequence->swept && !shot->scene.census.catchers;
+}
+
+/* An orthographic camera stands behind all that is there, so it follows every change. */
+static void forget_framing(const struct sequence_state *sequence, struct shot *shot,
+                           bool only_orthographic)
+{
+    for (size_t i = 0; i < job_view_count(sequence->job); i++) {
+        const struct job_camera *camera = shot->framed[i].camera;
+        if (!only_orthographic || (camera && camera->ortho_height.given))
+            shot->framed[i] = (struct framed_subject){0};
+    }
 }
 
 /* Its textures are asked for, and not yet loaded. */
 static bool build_shot(struct sequence_state *sequence, struct shot *shot, size_t index,
                        struct error *err)
 {
+    if (shot->built && shot->index == index)
+        return true;
+    shot->index = index;
     struct optional_number time_before = shot->setting.time;
     shot->setting = job_frame_scene(sequence->job, index, &shot->objects);
     const struct job_scene *setting = &shot->setting;
@@ -42,12 +54,11 @@ static bool build_shot(struct sequence_state *sequence, struct shot *shot, size_
     if (shot->built && posed_alike &&
         scene_update(&shot->scene, setting->objects, shot->objects.changed,
                      shot->objects.changed_count, options, sequence->library)) {
-        if (shot->objects.changed_count &&
-            !(stays_framed && framing_ignores_changes(sequence, shot)))
-            shot->framed = (struct framed_subject){0};
+        if (shot->objects.changed_count)
+            forget_framing(sequence, shot, stays_framed && framing_ignores_changes(sequence, shot));
         return true;
     }
-    shot->framed = (struct framed_subject){0};
+    forget_framing(sequence, shot, false);
     scene_release(&shot->scene);
     shot->built = scene_build(&shot->scene, setting->objects, setting->object_count, options,
                               sequence->library, err);
@@ -203,7 +214,9 @@ static bool sweep_objects(struct sequence_state *sequence, struct error *err)
     size_t steps = SWEEP_BUDGET / (1 + first->vertex_count + DRAW_COST * object_count);
     steps = steps < LEAST_SWEPT_FRAMES ? LEAST_SWEPT_FRAMES : steps;
     steps = steps > last ? last : steps;
-    sequence->framing.swept = sequence->swept = memory_zeroed(object_count, sizeof(struct box));
+    sequence->swept = memory_zeroed(object_count, sizeof(struct box));
+    for (size_t i = 0; i < job_view_count(sequence->job); i++)
+        sequence->framings[i].swept = sequence->swept;
     for (size_t i = 0; i < object_count; i++)
         sequence->swept[i] = sequence->object_bounds[i];
     for (size_t step = 1; step <= steps; step++) {
@@ -215,6 +228,22 @@ static bool sweep_objects(struct sequence_state *sequence, struct error *err)
     }
     release_shot(shot);
     return true;
+}
+
+/* Sets how the view's camera moves, and tells whether it needs framing in any frame. */
+static bool follow_camera(const struct job *job, size_t view, enum camera_motion *motion)
+{
+    const struct job_camera *own = job_view(job, view).camera;
+    bool framed = needs_framing(own);
+    if (job->frames.sequence == SEQUENCE_TURNTABLE)
+        *motion = CAMERA_TURNING;
+    for (size_t i = 0; job->frames.sequence == SEQUENCE_LIST && i < job->frames.count; i++) {
+        const struct job_camera *camera = job_frame_camera(job, i, view);
+        framed |= needs_framing(camera);
+        if (camera != own && job->frames.count > 1)
+            *motion = CAMERA_FREE;
+    }
+    return framed;
 }
 
 static bool prepare_framing(struct sequence_state *sequence, struct error *err)
@@ -230,15 +259,12 @@ static bool prepare_framing(struct sequence_state *sequence, struct error *err)
     }
 
     bool objects_move = job->frames.sequence == SEQUENCE_ANIMATE;
-    bool framed = needs_framing(&job->camera);
-    if (job->frames.sequence == SEQUENCE_TURNTABLE)
-        sequence->framing.motion = CAMERA_TURNING;
+    bool framed = false;
+    for (size_t i = 0; i < job_view_count(job); i++)
+        framed |= follow_camera(job, i, &sequence->framings[i].motion);
     for (size_t i = 0; job->frames.sequence == SEQUENCE_LIST && i < job->frames.count; i++) {
         const struct job_frame *frame = &job->frames.list[i];
         objects_move |= frame->change_count || frame->scene.time.given;
-        framed |= frame->camera && needs_framing(frame->camera);
-        if (frame->camera && job->frames.count > 1)
-            sequence->framing.motion = CAMERA_FREE;
     }
     return !framed || !objects_move || sequence->frame_count == 1 || sweep_objects(sequence, err);
 }
@@ -246,6 +272,10 @@ static bool prepare_framing(struct sequence_state *sequence, struct error *err)
 bool sequence_open(struct sequence_state *sequence, struct error *err)
 {
     const struct job *job = sequence->job;
+    sequence->framings = memory_zeroed(job_view_count(job), sizeof *sequence->framings);
+    for (size_t i = 0; i < COUNT_OF(sequence->shots); i++)
+        sequence->shots[i].framed =
+            memory_zeroed(job_view_count(job), sizeof(struct framed_subject));
     if (!build_shot(sequence, &sequence->shots[0], 0, err) && err->code != ERROR_MISSING_FILES)
         return false;
     if (!ask_for_sky(sequence, &job->scene.environment, err) ||
@@ -259,8 +289,11 @@ bool sequence_open(struct sequence_state *sequence, struct error *err)
 void sequence_release(struct sequence_state *sequence)
 {
     library_drop_requests(sequence->library);
-    release_shot(&sequence->shots[0]);
-    release_shot(&sequence->shots[1]);
+    for (size_t i = 0; i < COUNT_OF(sequence->shots); i++) {
+        release_shot(&sequence->shots[i]);
+        free(sequence->shots[i].framed);
+    }
+    free(sequence->framings);
     free(sequence->swept);
     free(sequence->object_bounds);
     free(sequence->object_ids);
@@ -301,18 +334,18 @@ bool *sequence_moved_objects(struct sequence_state *sequence, size_t index)
 }
 
 const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size_t index,
-                                 struct error *err)
+                                 size_t view, struct error *err)
 {
     const struct job *job = sequence->job;
     struct shot *shot = &sequence->shots[slot];
     if (!build_shot(sequence, shot, index, err) || !load_textures(sequence, shot, index, err))
         return NULL;
-    struct camera_request request = {.camera = job_frame_camera(job, index),
-                                     .width = job->width,
-                                     .height = job->height,
-                                     .framing = &sequence->framing,
+    struct camera_request request = {.camera = job_frame_camera(job, index, view),
+                                     .width = job_view(job, view).width,
+                                     .height = job_view(job, view).height,
+                                     .framing = &sequence->framings[view],
                                      .scene = &shot->scene,
-                                     .known = &shot->framed};
+                                     .known = &shot->framed[view]};
     if (job->frames.sequence == SEQUENCE_TURNTABLE)
         request.turn = 2 * M_PI * (double)index / (double)sequence->frame_count;
     bool ok = camera_resolve(&shot->view, &request, sequence->library->warnings, err) &&

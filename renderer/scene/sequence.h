@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/job_frames.h"
+#include "protocol/job_views.h"
 #include "renderer/scene/camera.h"
 #include "renderer/scene/object_bounds.h"
 
@@ -9,10 +10,11 @@
 struct shot {
     struct job_scene setting;
     struct scene scene;
-    struct view view;
+    struct view view; /* the one that was asked for last */
     bool built;
+    size_t index;
     struct frame_objects objects;
-    struct framed_subject framed;
+    struct framed_subject *framed; /* for each view */
 };
 
 struct sequence_state {
@@ -20,7 +22,7 @@ struct sequence_state {
     struct library *library;
     bool coverage_only;
     size_t frame_count;
-    struct framing framing;
+    struct framing *framings;  /* for each view */
     struct box *swept;         /* for each object, if any moves */
     struct box *object_bounds; /* in the first frame */
     uint16_t *object_ids;      /* the same */
@@ -37,6 +39,6 @@ void sequence_release(struct sequence_state *sequence);
  * `latest_bounds` then has. That frame must be in shots[0]. The caller frees the list. */
 bool *sequence_moved_objects(struct sequence_state *sequence, size_t index);
 
-/* Sets up frame `index` in shots[slot]. */
+/* Sets up frame `index` in shots[slot], for one of the job's views. They share its scene. */
 const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size_t index,
-                                 struct error *err);
+                                 size_t view, struct error *err);

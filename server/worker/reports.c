@@ -71,21 +71,25 @@ static const struct format_row *format_sent(const struct step *step,
     return converted ? converted : &format_rows[output->format];
 }
 
-static char *print_output_header(const struct step *step, size_t place, size_t size)
+static char *print_output_header(const struct step *step, size_t image, size_t size)
 {
     const struct job *job = &step->job->job;
-    const struct job_output *output = &job->outputs[place];
+    const struct job_output *output = &job->outputs[image % job->output_count];
+    struct job_view view = job_view(job, image / job->output_count);
     cJSON *header = cJSON_CreateObject();
     cJSON_AddNumberToObject(header, "frame", (double)step->index);
     cJSON_AddNumberToObject(header, "frames", (double)step->frame_count);
+    if (view.name)
+        cJSON_AddStringToObject(header, "view", view.name);
     cJSON_AddStringToObject(header, "name", output->name);
     cJSON_AddStringToObject(header, "channel", channel_names[output->channel]);
     cJSON_AddStringToObject(header, "format", format_sent(step, output)->name);
     cJSON_AddStringToObject(header, "suffix", format_sent(step, output)->suffix);
-    cJSON_AddNumberToObject(header, "width", job->width);
-    cJSON_AddNumberToObject(header, "height", job->height);
-    cJSON_AddRawToObject(header, "camera", rendered_frame_camera(step->frame));
-    if (step->frame_objects && place == job_first_unstacked_output(job))
+    cJSON_AddNumberToObject(header, "width", view.width);
+    cJSON_AddNumberToObject(header, "height", view.height);
+    cJSON_AddRawToObject(header, "camera",
+                         rendered_frame_camera(step->frame, image / job->output_count));
+    if (step->frame_objects && image == job_first_unstacked_output(job))
         cJSON_AddItemReferenceToObject(header, "objects", step->frame_objects);
     if (output->stack) /* the front adds the size of the whole */
         cJSON_AddTrueToObject(header, "stack");
@@ -94,30 +98,37 @@ static char *print_output_header(const struct step *step, size_t place, size_t s
     return json_print_and_delete(header);
 }
 
-static char *print_file_name(const struct step *step, const struct job_output *output)
+static char *print_file_name(const struct step *step, size_t image)
 {
+    const struct job *job = &step->job->job;
+    const struct job_output *output = &job->outputs[image % job->output_count];
     const char *suffix = format_sent(step, output)->suffix;
-    if (step->job->job.frames.sequence == SEQUENCE_SINGLE || output->stack)
-        return memory_printf("%s%s", output->name, suffix);
-    return memory_printf("%s.%06zu%s", output->name, (size_t)step->index, suffix);
+    char *start = job_image_name(job, image);
+    char *name = job->frames.sequence == SEQUENCE_SINGLE || output->stack
+                     ? memory_printf("%s%s", start, suffix)
+                     : memory_printf("%s.%06zu%s", start, (size_t)step->index, suffix);
+    free(start);
+    return name;
 }
 
-static void report_output(const struct step *step, size_t place, struct buffer *gathered)
+static void report_output(const struct step *step, size_t image, struct buffer *gathered)
 {
     struct worker_job *job = step->job;
-    struct job_output output = job->job.outputs[place];
-    struct bytes file = rendered_frame_output(step->frame, place);
+    size_t view = image / job->job.output_count;
+    struct job_output output = job->job.outputs[image % job->job.output_count];
+    struct bytes file = rendered_frame_output(step->frame, image);
     enum job_kind kind = job->source->header.job_kind;
     if (kind == JOB_DRAKE_DEPTH || kind == JOB_DRAKE_LABEL)
         file = drake_convert_output(&job->drake, &job->job, output, file);
     bool is_whole = !output.stack || step->index + 1 == step->frame_count;
-    char *header_text = is_whole ? print_output_header(step, place, file.size) : NULL;
-    char *file_name = is_whole ? print_file_name(step, &output) : NULL;
+    char *header_text = is_whole ? print_output_header(step, image, file.size) : NULL;
+    char *file_name = is_whole ? print_file_name(step, image) : NULL;
     struct packet_header header = report_header(job, output.stack ? PACKET_LAYER : PACKET_OUTPUT);
-    header.only_output = (step->frame_count == 1 || output.stack) && job->job.output_count == 1;
+    header.only_output =
+        (step->frame_count == 1 || output.stack) && job_image_count(&job->job) == 1;
     header.frame_count = step->frame_count;
     header.stack_bytes = job_stack_bytes(&job->job, step->frame_count);
-    const char *camera = output.stack ? rendered_frame_camera(step->frame) : NULL;
+    const char *camera = output.stack ? rendered_frame_camera(step->frame, view) : NULL;
     send_after(gathered, header,
                (struct bytes[PACKET_PARTS]){[OUTPUT_FILE] = file,
                                             [OUTPUT_HEADER] = text_bytes(header_text),
@@ -131,7 +142,7 @@ static void report_frame(const struct step *step)
 {
     uint64_t waited_until_ns = step->began_ns + (uv_hrtime() - step->drawn_ns);
     struct buffer gathered = {0};
-    for (size_t i = 0; i < step->job->job.output_count; i++)
+    for (size_t i = 0; i < job_image_count(&step->job->job); i++)
         report_output(step, i, &gathered);
     char *warnings = json_print_and_delete(json_from_strings(rendered_frame_warnings(step->frame)));
     char *stats = cJSON_PrintUnformatted(rendered_frame_stats(step->frame));

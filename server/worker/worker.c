@@ -176,7 +176,7 @@ static bool open_sequence(struct worker_process *self, struct step *step)
     header.frame_count = render_job_frame_count(job->render_job);
     if (!job_check_stack_bytes(&job->job, header.frame_count, &self->page->limits, &step->error))
         return false; /* only now is an animation's length known */
-    header.frame_bytes = (uint64_t)job->job.width * job->job.height * job->job.output_count * 4;
+    header.frame_bytes = job_frame_pixels(&job->job) * job->job.output_count * 4;
     if (header.frame_count > 1)
         report_packet(header, NULL);
     return true;

@@ -208,3 +208,14 @@ def test_a_batch_of_the_first_release_resumes_with_what_has_changed(cluster, tmp
     assert (sorted(batch.rendered), batch.skipped) == (["textured", "turn"], ["box"])
     assert middle(np.asarray(Image.open(stored / "batch/textured/color.png"))) == GREEN
     assert files_in(stored / "batch/turn") == ["color.png", "result.json"]
+
+
+def test_a_batch_keeps_each_cameras_files(cluster, tmp_path):
+    cameras = {"left": {"width": 12}, "right": {"width": 20}}
+    job = {"height": 8, "scene": {"objects": [{"shape": "box"}]}, "cameras": cameras}
+    jobs = {"rig": {**job, "frames": {"turntable": 2}}}
+    assert render_batch(jobs, tmp_path, client=cluster, progress=False).rendered == ["rig"]
+    names = [f"rig/{view}.color.00000{frame}.png" for view in cameras for frame in (0, 1)]
+    assert files_in(tmp_path) == [*names, "rig/result.json"]
+    assert [Image.open(tmp_path / name).width for name in names] == [12, 12, 20, 20]
+    assert render_batch(jobs, tmp_path, client=cluster, progress=False).skipped == ["rig"]

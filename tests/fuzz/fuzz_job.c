@@ -1,6 +1,7 @@
 /* An input is a job, and after a NUL the content of the files that it uploads. */
 #include "protocol/job_frames.h"
 #include "protocol/job_parse.h"
+#include "protocol/job_views.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { FRAMES_CHECKED = 8 };
@@ -30,9 +31,11 @@ static void check_job(const struct job *job, struct bytes upload, const struct l
             const struct job_object *object = &scene.objects[i];
             assert(!!object->model + !!object->mesh + object->shape.given == 1);
         }
-        const struct job_camera *camera = job_frame_camera(job, frame);
-        for (size_t i = 0; i < camera->fit_count; i++)
-            assert(camera->fit[i] < scene.object_count);
+        for (size_t view = 0; view < job_view_count(job); view++) {
+            const struct job_camera *camera = job_frame_camera(job, frame, view);
+            for (size_t i = 0; i < camera->fit_count; i++)
+                assert(camera->fit[i] < scene.object_count);
+        }
     }
     frame_objects_release(&kept);
     struct arena arena = {0};

@@ -123,6 +123,7 @@ EXACT = {
     "shadowed_lights": lambda n: lights(n, shadows=True),
     "post_effects": lambda n: (job_of(post=["fxaa"] * n), {}),
     "outputs": outputs,
+    "cameras": lambda n: (job_of(cameras={str(index): {} for index in range(n)}), {}),
     "frames, turntable": lambda n: (job_of(frames={"turntable": n}), {}),
     "frames, list": lambda n: (job_of(frames=[{}] * n), {}),
     "frames, time": lambda n: (job_of(frames={"animate": {"fps": n, "end": 1}}), {}),

@@ -38,7 +38,7 @@ static void open_job(const char *frames)
 
 static const struct shot *shot_of(size_t frame)
 {
-    const struct shot *shot = sequence_shot(&now.open.sequence, 0, frame, &(struct error){0});
+    const struct shot *shot = sequence_shot(&now.open.sequence, 0, frame, 0, &(struct error){0});
     assert_non_null(shot);
     return shot;
 }

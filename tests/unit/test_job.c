@@ -5,6 +5,7 @@
 #include "protocol/job.h"
 #include "protocol/job_frames.h"
 #include "protocol/job_parse.h"
+#include "protocol/job_views.h"
 #include "protocol/material_fields.h"
 
 #include <setjmp.h>
@@ -130,7 +131,7 @@ static void a_frame_merges_into_the_job_and_not_into_the_frame_before(void **sta
     assert_true(a->material->roughness.value == 0.9 && a->material->metallic.value == 1);
     assert_true(a->material->depth_map && !a->material->height_map);
     assert_int_equal(first.environment.kind, ENVIRONMENT_NONE);
-    assert_int_equal(job_frame_camera(&job, 0)->fit[0], 1);
+    assert_int_equal(job_frame_camera(&job, 0, 0)->fit[0], 1);
     assert_int_equal(job.named_files.count, 3);
 
     struct job_scene second = job_frame_scene(&job, 1, &scratch);
@@ -138,7 +139,7 @@ static void a_frame_merges_into_the_job_and_not_into_the_frame_before(void **sta
     assert_true(!a->visible.value && !a->matrix.given && !a->model && a->position.value[1] == 2);
     assert_true(a->material->height_map && !a->material->metallic.given);
     assert_true(second.environment.kind == ENVIRONMENT_STUDIO && second.time.value == 2);
-    assert_ptr_equal(job_frame_camera(&job, 1), &job.camera);
+    assert_ptr_equal(job_frame_camera(&job, 1, 0), &job.camera);
 }
 
 static void animate_steps_the_time(void **state)

@@ -57,7 +57,7 @@ static const struct plan *plan_for(struct abilities device, const char *objects,
                                objects, lights, rest);
     open_job_from(&now.open, json);
     struct error err = {0};
-    const struct shot *shot = sequence_shot(&now.open.sequence, 0, 0, &err);
+    const struct shot *shot = sequence_shot(&now.open.sequence, 0, 0, 0, &err);
     struct plan_request request = {.job = &now.open.job,
                                    .needs = needs_of(&now.open.job),
                                    .setting = &shot->setting,

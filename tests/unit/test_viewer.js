@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { test } from "node:test";
 
 import { cameraOf, dolly, orbitFrom, pan, project, turn, viewOf } from "../../clients/viewer/core/camera.js";
-import { lowerCaseKeys, shrunk } from "../../clients/viewer/core/job.js";
+import { lowerCaseKeys, oneFrame, shrunk } from "../../clients/viewer/core/job.js";
 import { findPath, formatJson, JsonFault, scanJson } from "../../clients/viewer/core/json_text.js";
 import { readNpy } from "../../clients/viewer/core/npy.js";
 import { exactText, histogram, measure, paint } from "../../clients/viewer/core/raster.js";
@@ -147,4 +147,16 @@ test("NaN and infinity are marked and counted, and the background is left out", 
   assert.deepEqual([...histogram(raster, selection, [0, 10], 5)[0]], [0, 2, 0, 0, 0]);
   assert.deepEqual([...paint(raster, { ...selection, levels: [7, 2] })],
     [255, 255, 255, 255, 204, 204, 204, 255, 255, 0, 255, 255, 0, 255, 255, 255, 0, 0, 0, 255]);
+});
+
+test("a frame of a job with cameras becomes a job with the first, and that frame's changes", () => {
+  const job = lowerCaseKeys({
+    height: 40, settings: { exposure: 2, ssao: { samples: 8 } }, post: ["fxaa"],
+    Cameras: { Wrist: { Width: 30, position: [0, 0, 1], fov: 20 }, top: {} },
+    frames: [{ cameras: { Wrist: { orbit: { azimuth: 5 } } }, settings: { ssao: { blur: false } }, post: [] }],
+  });
+  assert.deepEqual(JSON.parse(JSON.stringify(oneFrame(job, 0))), {
+    width: 30, height: 40, scene: {}, camera: { fov: 20, orbit: { azimuth: 5 } }, post: [],
+    settings: { exposure: 2, ssao: { samples: 8, blur: false } },
+  });
 });

@@ -24,8 +24,11 @@ static bool looks_like_output(const struct job *job, const char *name)
     const char *number = name_extension(stem);
     bool alike =
         strlen(number) == 1 + FRAME_DIGITS && strspn(number + 1, "0123456789") == FRAME_DIGITS;
-    for (size_t i = 0; i < job->output_count; i++)
-        alike |= strcmp(stem, job->outputs[i].name) == 0;
+    for (size_t i = 0; !alike && i < job_image_count(job); i++) {
+        char *own = job_image_name(job, i);
+        alike = strcmp(stem, own) == 0;
+        free(own);
+    }
     for (size_t i = 0; i < CHANNEL_COUNT; i++)
         alike |= strcmp(stem, channel_names[i]) == 0;
     free(stem);
@@ -123,8 +126,11 @@ static char *path_of(const struct output_folder *folder, const struct image_repl
     char number[32] = "";
     if (job->frames.sequence != SEQUENCE_SINGLE && !output->stack)
         snprintf(number, sizeof number, ".%0*zu", FRAME_DIGITS, image->frame);
-    return memory_printf("%s/%s%s%s", folder->path, output->name, number,
-                         format_rows[output->format].suffix);
+    char *name = job_image_name(job, image->view * job->output_count + image->output);
+    char *path =
+        memory_printf("%s/%s%s%s", folder->path, name, number, format_rows[output->format].suffix);
+    free(name);
+    return path;
 }
 
 bool output_folder_add(struct output_folder *folder, const struct image_reply *image,

@@ -34,7 +34,7 @@ static bool is_folder(const char *path)
 
 static bool is_one_image(const struct job *job)
 {
-    return job->output_count == 1 && (job->frames.count == 1 || job->outputs[0].stack);
+    return job_image_count(job) == 1 && (job->frames.count == 1 || job->outputs[0].stack);
 }
 
 /* Gives the job's only output this format, unless it names one itself. Without outputs, exr gets
@@ -101,9 +101,9 @@ static bool check_folder(const char *path, const struct job *job, struct error *
 
 static bool open_stream(struct destination *to, const struct job *job, struct error *err)
 {
-    if (job->output_count > 1)
-        return FAIL(err, ERROR_LOCAL, "%s: the job has several outputs; give -o a folder",
-                    to->path);
+    if (job_image_count(job) > 1)
+        return FAIL(err, ERROR_LOCAL, "%s: the job has several %s; give -o a folder", to->path,
+                    job->output_count > 1 ? "outputs" : "cameras");
     to->stream = disk_open_stream(to->path, err);
     return to->stream >= 0 &&
            (!isatty(to->stream) ||

@@ -80,12 +80,14 @@ static bool is_unchanged(const struct reading *reading, const cJSON *entry, cons
 /* Whether `file` is what deferctl calls the image that `entry` describes. */
 static bool is_name_for(const char *file, const cJSON *entry)
 {
-    const char *output = member_text(entry, "name"), *extension = name_extension(file);
+    const char *view = member_text(entry, "view"), *extension = name_extension(file);
+    char *output = memory_printf("%s%s%s", view, view[0] ? "." : "", member_text(entry, "name"));
     char *plain = memory_printf("%s%s", output, extension);
     char *numbered = memory_printf("%s.%06.0f%s", output, member_number(entry, "frame"), extension);
     bool is_named = strcmp(file, plain) == 0 || strcmp(file, numbered) == 0;
     free(numbered);
     free(plain);
+    free(output);
     return is_named && !strchr(file, '/') && name_is_image(file);
 }
 

@@ -31,7 +31,7 @@ static bool send_job(const struct exchange *exchange, struct local_job *local,
 static void skip_stacks(struct exchange *exchange, const struct job *job, size_t frame_count)
 {
     while (job->outputs[exchange->received % job->output_count].stack &&
-           exchange->received / job->output_count + 1 < frame_count)
+           exchange->received / job_image_count(job) + 1 < frame_count)
         exchange->received++;
 }
 
@@ -42,13 +42,16 @@ static bool accept_image(struct exchange *exchange, const struct job *job, struc
     exchange->frame_count = frames >= 1 && frames <= UINT32_MAX ? (size_t)frames : 0;
     skip_stacks(exchange, job, job->frames.count ? job->frames.count : exchange->frame_count);
     struct image_reply image = {
-        .frame = exchange->received / job->output_count,
+        .frame = exchange->received / job_image_count(job),
+        .view = exchange->received % job_image_count(job) / job->output_count,
         .output = exchange->received % job->output_count,
         .header = header,
         .file = buffer_view(&exchange->last.payload),
     };
     const char *name = member_text(header, "name");
+    const char *view = job_view(job, image.view).name;
     if (member_number(header, "frame") != (double)image.frame ||
+        strcmp(member_text(header, "view"), view ? view : "") != 0 ||
         strcmp(name, job->outputs[image.output].name) != 0 ||
         (job->frames.count && image.frame >= job->frames.count))
         return FAIL(err, ERROR_LOCAL, "the server sent an image that was not asked for: \"%s\"",
@@ -57,7 +60,7 @@ static bool accept_image(struct exchange *exchange, const struct job *job, struc
         return true;
     exchange->delivered = exchange->received;
     if (job->frames.sequence != SEQUENCE_SINGLE)
-        progress_show("frames", exchange->delivered / job->output_count, job->frames.count);
+        progress_show("frames", exchange->delivered / job_image_count(job), job->frames.count);
     return exchange->on_image(exchange->context, &image, err);
 }
 
@@ -72,8 +75,8 @@ static bool receive_images(struct exchange *exchange, const struct job *job,
             return false;
     } while (strcmp(reply->type, "done") != 0);
     size_t images = exchange->received;
-    return (images && images == exchange->delivered && images % job->output_count == 0 &&
-            images >= job->frames.count * job->output_count) ||
+    return (images && images == exchange->delivered && images % job_image_count(job) == 0 &&
+            images >= job->frames.count * job_image_count(job)) ||
            FAIL(err, ERROR_LOCAL, "the server finished without sending every image");
 }
 
@@ -108,7 +111,7 @@ static void pause_before_retry(int retries)
 static void say_where_it_stopped(const struct exchange *exchange, const struct job *job,
                                  struct error *err)
 {
-    size_t frame = exchange->delivered / job->output_count;
+    size_t frame = exchange->delivered / job_image_count(job);
     size_t count = job->frames.count ? job->frames.count : exchange->frame_count;
     if (exchange->question || job->frames.sequence == SEQUENCE_SINGLE)
         return;

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "clients/deferctl/session/local_job.h"
+#include "protocol/job_views.h"
 
 /* Which image this is comes from the job and the order of arrival, never from the server's text. */
 struct image_reply {
-    size_t frame, output; /* the second is a place in the job's outputs */
+    size_t frame, view, output; /* the last is a place in the job's outputs */
     const cJSON *header;
     struct bytes file;
 };
@@ -16,13 +17,13 @@ struct exchange {
     const cJSON *question; /* a request to send the job with, for an answer in place of images */
     const char *watch;     /* the key by which a viewer follows this job, or NULL */
     struct reply last; /* `done`, or the server's error if there was one; the caller releases it */
-    /* Places among all outputs of all frames, so a stack counts as an image of each frame. */
+    /* Places among all images of all frames, so a stack counts as an image of each frame. */
     size_t received;    /* in reply to the latest request */
     size_t delivered;   /* given to `on_image` */
     size_t frame_count; /* as the server says */
 };
 
-/* Calls `on_image` once for each output of each frame, or for a stack with the last, in order.
+/* Calls `on_image` once for each image of each frame, or for a stack with the last, in order.
  * Tries again for a while if the server is busy or goes away, and then passes over the images that
  * it already has. */
 bool exchange_run(struct exchange *exchange, struct local_job *local, struct connection *server,

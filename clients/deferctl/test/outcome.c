@@ -65,6 +65,34 @@ void outcome_release(struct outcome *outcome)
     *outcome = (struct outcome){0};
 }
 
+void outcome_add_view(struct outcome *outcome, struct outcome *view, const char *name)
+{
+    if (view->summary) {
+        char *earlier = outcome->summary;
+        outcome->summary = memory_printf("%s%scamera %s: %s", earlier ? earlier : "",
+                                         earlier ? "; " : "", name, view->summary);
+        outcome->status = view->status;
+        free(earlier);
+    }
+    for (size_t i = 0; i < view->details.count; i++) {
+        char *detail = memory_printf("camera %s: %s", name, view->details.items[i]);
+        string_set_add(&outcome->details, detail);
+        free(detail);
+    }
+    for (size_t i = 0; i < view->warnings.count; i++)
+        string_set_add(&outcome->warnings, view->warnings.items[i]);
+    outcome->exhibits =
+        memory_reserve(outcome->exhibits, &outcome->exhibit_capacity,
+                       outcome->exhibit_count + view->exhibit_count, sizeof *outcome->exhibits);
+    for (size_t i = 0; i < view->exhibit_count; i++) {
+        struct exhibit exhibit = view->exhibits[i];
+        view->exhibits[i] = (struct exhibit){.title = exhibit.title};
+        exhibit.title = memory_printf("camera %s: %s", name, exhibit.title);
+        outcome->exhibits[outcome->exhibit_count++] = exhibit;
+    }
+    outcome_release(view);
+}
+
 /* Puts `text` between two pieces of markup, as content or an attribute's value, in HTML or XML. */
 static void put_text(FILE *out, const char *before, const char *text, const char *after)
 {

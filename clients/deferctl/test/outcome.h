@@ -25,6 +25,8 @@ bool report_junit(const char *path, const struct outcome *outcomes, size_t count
 bool report_html(const char *path, const struct outcome *outcomes, size_t count, struct error *err);
 
 size_t outcomes_with(const struct outcome *outcomes, size_t count, enum exit_status status);
+/* Adds what one of the job's cameras came to, under its name, and releases that. */
+void outcome_add_view(struct outcome *outcome, struct outcome *view, const char *name);
 void outcome_release(struct outcome *outcome);
 
 /* A stream that collects text. text_finish closes it and returns the text, for the caller to free.

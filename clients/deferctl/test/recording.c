@@ -109,8 +109,8 @@ static bool record_image(void *context, const struct image_reply *image, struct 
         cJSON_AddItemToArray(recorder->frames, frame);
     }
     struct picture stored = {0};
-    if (!layer_from_npy(image->output, image->file, recorder->job->width, recorder->job->height,
-                        &stored, err))
+    struct job_view view = job_view(recorder->job, 0);
+    if (!layer_from_npy(image->output, image->file, view.width, view.height, &stored, err))
         return false;
     struct buffer file = {0};
     picture_encode(&stored, recorder->small, &file);
@@ -134,8 +134,8 @@ bool recording_render(struct recording *recording, struct local_job *local, bool
         return FAIL_ERRNO(err, SPOOL_NAME);
     cJSON *manifest = recording->manifest = cJSON_CreateObject();
     cJSON_AddNumberToObject(manifest, "version", FORMAT_VERSION);
-    cJSON_AddNumberToObject(manifest, "width", local->job.width);
-    cJSON_AddNumberToObject(manifest, "height", local->job.height);
+    cJSON_AddNumberToObject(manifest, "width", job_view(&local->job, 0).width);
+    cJSON_AddNumberToObject(manifest, "height", job_view(&local->job, 0).height);
     struct recorder recorder = {recording, &local->job, cJSON_AddArrayToObject(manifest, "frames"),
                                 small};
     struct exchange exchange = {.on_image = record_image, .context = &recorder};

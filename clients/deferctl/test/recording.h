@@ -21,7 +21,7 @@ struct recording {
     size_t *ends, ends_capacity;
 };
 
-/* Replaces the job's outputs with the layers, and renders it. Warnings go to `warnings`. */
+/* Replaces the job's outputs with the layers, and renders it. The job has one view. */
 bool recording_render(struct recording *recording, struct local_job *local, bool small,
                       struct connection *server, struct string_set *warnings, struct error *err);
 

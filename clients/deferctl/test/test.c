@@ -4,7 +4,7 @@
 #include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/terminal.h"
 #include "clients/deferctl/test/explain.h"
-#include "protocol/job_frames.h"
+#include "protocol/job_views.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -52,7 +52,7 @@ static void pin_cameras(struct trial *trial)
     cJSON *frames = cJSON_CreateArray();
     for (size_t i = 0; i < trial->baseline.frame_count; i++, entry = entry ? entry->next : NULL) {
         cJSON *camera = cJSON_Duplicate(trial->baseline.cameras[i], true);
-        const struct job_camera *given = job_frame_camera(job, i);
+        const struct job_camera *given = job_frame_camera(job, i, 0);
         cJSON_DeleteItemFromObject(camera, "near");
         cJSON_DeleteItemFromObject(camera, "far");
         if (given->near.given)
@@ -60,6 +60,7 @@ static void pin_cameras(struct trial *trial)
         if (given->far.given)
             cJSON_AddNumberToObject(camera, "far", given->far.value);
         cJSON *frame = entry ? cJSON_Duplicate(entry, true) : cJSON_CreateObject();
+        cJSON_DeleteItemFromObject(frame, "cameras");
         member_set(frame, "camera", camera);
         if (job->frames.sequence == SEQUENCE_ANIMATE)
             cJSON_AddNumberToObject(
@@ -67,6 +68,9 @@ static void pin_cameras(struct trial *trial)
         cJSON_AddItemToArray(frames, frame);
     }
     member_set(trial->local.json, "frames", frames);
+    member_set(trial->local.json, "width", cJSON_CreateNumber(trial->baseline.width));
+    member_set(trial->local.json, "height", cJSON_CreateNumber(trial->baseline.height));
+    cJSON_DeleteItemFromObject(trial->local.json, "cameras");
 }
 
 /* From another place everything differs, and a camera that frames the scene moves with any object.
@@ -130,11 +134,9 @@ static bool has_baseline(const struct trial *trial)
     return found;
 }
 
-static bool run_trial(struct trial *trial, const char *path, struct error *err)
+static bool try_view(struct trial *trial, struct error *err)
 {
     bool update = trial->options->update;
-    if (!local_job_load(&trial->local, path, trial->options, trial->server, err))
-        return false;
     if (!recording_render(&trial->fresh, &trial->local, update, trial->server,
                           &trial->outcome->warnings, err))
         return false;
@@ -146,6 +148,57 @@ static bool run_trial(struct trial *trial, const char *path, struct error *err)
     fail_trial(trial, memory_printf("the baseline is missing; --update writes it to %s",
                                     trial->baseline_folder));
     return true;
+}
+
+/* `holder` is a job or a frame. */
+static void drop_other_cameras(const cJSON *holder, const char *name)
+{
+    cJSON *cameras = cJSON_GetObjectItem(holder, "cameras");
+    for (cJSON *camera = cameras ? cameras->child : NULL, *next; camera; camera = next) {
+        next = camera->next;
+        if (strcmp(camera->string, name) != 0)
+            cJSON_Delete(cJSON_DetachItemViaPointer(cameras, camera));
+    }
+}
+
+/* As a job of its own, with its baseline in a folder of its name. */
+static bool try_camera(struct trial *trial, const cJSON *whole_job, const char *name,
+                       struct error *err)
+{
+    cJSON_Delete(trial->local.json);
+    trial->local.json = cJSON_Duplicate(whole_job, true);
+    drop_other_cameras(trial->local.json, name);
+    const cJSON *frame;
+    cJSON_ArrayForEach (frame, cJSON_GetObjectItem(trial->local.json, "frames"))
+        drop_other_cameras(frame, name);
+
+    struct outcome *outcome = trial->outcome, own = {0};
+    char *job_folder = trial->baseline_folder;
+    trial->baseline_folder = memory_printf("%s/%s", job_folder, name);
+    trial->outcome = &own;
+    bool ok = try_view(trial, err);
+    outcome_add_view(outcome, &own, name);
+    recording_release(&trial->baseline);
+    recording_release(&trial->fresh);
+    free(trial->baseline_folder);
+    trial->baseline_folder = job_folder;
+    trial->outcome = outcome;
+    return ok;
+}
+
+static bool run_trial(struct trial *trial, const char *path, struct error *err)
+{
+    if (!local_job_load(&trial->local, path, trial->options, trial->server, err))
+        return false;
+    if (!trial->local.job.camera_count)
+        return try_view(trial, err);
+    cJSON *whole_job = cJSON_Duplicate(trial->local.json, true);
+    const cJSON *camera;
+    bool ok = true;
+    cJSON_ArrayForEach (camera, cJSON_GetObjectItem(whole_job, "cameras"))
+        ok = ok && try_camera(trial, whole_job, camera->string, err);
+    cJSON_Delete(whole_job);
+    return ok;
 }
 
 static void test_job(const struct options *options, struct connection *server, const char *file,

@@ -130,7 +130,8 @@ class Server:
             first_objects: list[Reply] = []
             reply, data = connection.receive()
             while reply["type"] == "frame":
-                outputs[reply["name"]] = Output(reply, data)
+                view = f"{reply['view']}." if "view" in reply else ""
+                outputs[view + reply["name"]] = Output(reply, data)
                 is_last = reply.get("frames") == reply["frame"] + 1
                 expected = job.output_count - (0 if is_last else job.stack_count)
                 is_only = reply.get("frames") == 1 or job.stack_count == job.output_count

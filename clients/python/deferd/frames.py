@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import importlib
 import io
 from collections.abc import Iterator, Mapping
@@ -96,7 +97,7 @@ class Output:
 
 
 class Frame(Mapping[str, Output]):
-    """A frame's outputs by name.
+    """A frame's outputs by name. Those of a job with `cameras` are "VIEW.NAME": see `views`.
 
     `done` is the job's last reply, with its warnings and stats. It is shared by the frames of a
     stream, and empty until the stream has ended.
@@ -119,6 +120,20 @@ class Frame(Mapping[str, Output]):
             first_objects += self._listed_objects
 
     @cached_property
+    def views(self) -> dict[str, Frame]:
+        """For each of the job's `cameras`, a frame with its outputs and its `camera`."""
+        views: dict[str, Frame] = {}
+        for output in self._outputs.values():
+            header = output.header
+            if "view" not in header:
+                break
+            if header["view"] not in views:
+                view = views[header["view"]] = copy.copy(self)
+                view._outputs, view.camera = {}, header["camera"]
+            views[header["view"]]._outputs[header["name"]] = output
+        return views
+
+    @cached_property
     def objects(self) -> list[dict[str, Any]]:
         """The `id`, `name` and `bounds` that each of the job's objects has in this frame."""
         objects = self._first_objects.copy()
@@ -131,6 +146,10 @@ class Frame(Mapping[str, Output]):
         return list(self.done.get("warnings", []))
 
     def __getitem__(self, name: str) -> Output:
+        if name not in self._outputs:
+            for view, frame in self.views.items():
+                if name in frame._outputs:
+                    raise KeyError(f"the job has cameras: use frame.views[{view!r}][{name!r}]")
         return self._outputs[name]
 
     def __iter__(self) -> Iterator[str]:

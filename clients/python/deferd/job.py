@@ -156,8 +156,10 @@ class PreparedJob:
         outputs = fields.get(key := _key_of(fields, "outputs"), ["color"])
         if key and _is_list(outputs):
             fields[key] = [_with_default_format(output) for output in outputs]
-        self.output_count = len(outputs) if _is_list(outputs) else 1
-        self.stack_count = sum(map(_is_stacked, outputs)) if _is_list(outputs) else 0
+        cameras = fields.get(_key_of(fields, "cameras"))
+        views = len(cameras) if isinstance(cameras, Mapping) else 1
+        self.output_count = views * (len(outputs) if _is_list(outputs) else 1)
+        self.stack_count = views * (sum(map(_is_stacked, outputs)) if _is_list(outputs) else 0)
         self._members = self._to_json(fields)[1:-1]
 
     def add(self, name: str, upload: Upload | Offer | None) -> None:

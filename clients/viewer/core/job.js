@@ -3,7 +3,7 @@
 /** @typedef {Record<string, any>} Json */
 
 /** The fields whose keys are names that the user chose, and so keep their letter case. */
-const KEYED_BY_NAME = ["files", "materials", "parts", "objects"];
+const KEYED_BY_NAME = ["files", "materials", "parts", "objects", "cameras"];
 
 /**
  * Any JSON value, with the job's own keys in lower case. Keys that clash are left for the server
@@ -34,15 +34,53 @@ export const withScene = (job, fields) => ({ ...job, scene: { ...job.scene, ...f
 /** @type {(effect: Json | string) => string} */
 export const effectName = (effect) => (typeof effect === "string" ? effect : effect.effect).toLowerCase();
 
+/** A camera has the fields of at most one list in each group. */
+const EXCLUSIVE = [
+  [["position", "look_at"], ["pose"], ["orbit"], ["from_model"]],
+  [["fov"], ["intrinsics"], ["ortho_height"]],
+];
+
 /**
- * One frame of a list, or the scene that a sequence starts from.
+ * A camera or settings, as a frame changes them.
+ * @type {(base?: Json, changes?: Json) => Json | undefined}
+ */
+function merged(base, changes) {
+  if (!base || !changes) return base ?? changes;
+  const result = { ...base, ...changes };
+  for (const group of EXCLUSIVE) {
+    const given = group.find((keys) => keys.some((key) => key in changes));
+    for (const key of group.flat()) if (given && !given.includes(key)) delete result[key];
+  }
+  for (const key of ["orbit", "intrinsics", "ssao"]) {
+    if (changes[key] && typeof base[key] === "object") result[key] = { ...base[key], ...changes[key] };
+  }
+  return result;
+}
+
+/**
+ * The job's first camera as its only one, with that camera's size.
+ * @type {(job: Json, changes?: Json) => Json}
+ */
+function oneCamera({ cameras, ...job }, changes) {
+  const [name] = Object.keys(cameras ?? {});
+  const own = cameras ? merged(cameras[name], changes?.[name]) : job.camera;
+  if (!own) return job;
+  const { width = job.width, height = job.height, ...camera } = own;
+  return { ...job, ...(width && { width }), ...(height && { height }), camera };
+}
+
+/**
+ * One frame of a list, or the scene that a sequence starts from, seen by one camera.
  * @type {(job: Json, index: number) => Json}
  */
-export function oneFrame({ frames, ...job }, index) {
+export function oneFrame({ frames, ...whole }, index) {
+  const job = oneCamera(whole, frames?.[index]?.cameras);
   if (frames?.animate) return withScene(job, { time: frames.animate.start ?? 0 });
   if (!Array.isArray(frames)) return job;
-  const { camera = job.camera, objects, ...scene } = frames[index];
-  return { ...withScene(job, scene), camera, frames: objects && [{ objects }] };
+  const { camera = job.camera, settings, post = job.post, objects, ...scene } = frames[index];
+  delete scene.cameras;
+  const look = { camera, post, settings: merged(job.settings, settings) };
+  return oneCamera({ ...withScene(job, scene), ...look, frames: objects && [{ objects }] });
 }
 
 /**
