@@ -3,6 +3,8 @@
  * renderer/shaders/channel.frag.glsl; then `make update-job-docs`. */
 #pragma once
 
+#include "protocol/lobes.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -70,6 +72,7 @@ struct channel_row {
 
     enum channel_source source;
     unsigned needs; /* enum channel_need */
+    unsigned lobes; /* enum lobe: where a surface lacks it, the channel has its default */
     int word;       /* which of the two in a RASTER_WHOLE */
 
     enum space space; /* the default, if it `has_space` */
@@ -81,6 +84,10 @@ struct channel_row {
     bool from_zero; /* fitted levels start at 0 */
     int rank;       /* its place in the list, from 1; those without one follow */
 };
+
+#define OF_LOBE(lobe, rounding)                                               \
+    .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS, .lobes = LOBE_##lobe, \
+    .compared = {rounding, .seams = true}
 
 #define CHANNELS(X)                                                                                \
     X(COLOR, "color", "The sRGB picture, with straight alpha if the background is transparent",    \
@@ -125,6 +132,49 @@ struct channel_row {
       .source = SOURCE_IDS, .word = 1, .inspected = true)                                          \
     X(UV, "uv", "Texture coordinates, after `uv_scale` and parallax", VALUES_REAL, LOOK_REPEATING, \
       "UV", .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_UVS, .inspected = true)     \
+    X(IOR, "ior", "Index of refraction; 1.5 by default", VALUES_REAL, LOOK_HIGH_BRIGHT,            \
+      .from_zero = true, OF_LOBE(SPECULAR, 2.5F / 255))                                            \
+    X(SPECULAR, "specular", "Strength of a dielectric's reflection", VALUES_REAL, LOOK_FRACTION,   \
+      OF_LOBE(SPECULAR, 2.5F / 255))                                                               \
+    X(SPECULAR_COLOR, "specular_color", "Tint of that reflection, linear", VALUES_REAL,            \
+      LOOK_LIGHT, "RGB", OF_LOBE(SPECULAR, 2.5F / 255))                                            \
+    X(TRANSMISSION, "transmission", "The share of light that passes, as through glass",            \
+      VALUES_REAL, LOOK_FRACTION, OF_LOBE(TRANSMISSION, 2.5F / 255))                               \
+    X(THICKNESS, "thickness", "Metres through a body that transmits", VALUES_REAL,                 \
+      LOOK_HIGH_BRIGHT, .from_zero = true, OF_LOBE(VOLUME, 2.5F / 255))                            \
+    X(ATTENUATION_COLOR, "attenuation_color", "What white becomes within that body, linear",       \
+      VALUES_REAL, LOOK_LIGHT, "RGB", OF_LOBE(VOLUME, 2.5F / 255))                                 \
+    X(ATTENUATION_DISTANCE, "attenuation_distance", "Metres over which it does; 0 is never",       \
+      VALUES_REAL, LOOK_HIGH_BRIGHT, .from_zero = true, OF_LOBE(VOLUME, 2.5F / 255))               \
+    X(DISPERSION, "dispersion", "How far that body parts the colours", VALUES_REAL,                \
+      LOOK_HIGH_BRIGHT, .from_zero = true, OF_LOBE(VOLUME, 2.5F / 255))                            \
+    X(DIFFUSE_TRANSMISSION, "diffuse_transmission",                                                \
+      "The share of light that is scattered out of the far side", VALUES_REAL, LOOK_FRACTION,      \
+      OF_LOBE(DIFFUSE_TRANSMISSION, 2.5F / 255))                                                   \
+    X(DIFFUSE_TRANSMISSION_COLOR, "diffuse_transmission_color",                                    \
+      "Tint of that light with the attenuation, linear", VALUES_REAL, LOOK_LIGHT, "RGB",           \
+      OF_LOBE(DIFFUSE_TRANSMISSION, 2.5F / 255))                                                   \
+    X(CLEARCOAT, "clearcoat", "Strength of the varnish", VALUES_REAL, LOOK_FRACTION,               \
+      OF_LOBE(CLEARCOAT, 2.5F / 255))                                                              \
+    X(CLEARCOAT_ROUGHNESS, "clearcoat_roughness", "Roughness of the varnish", VALUES_REAL,         \
+      LOOK_FRACTION, OF_LOBE(CLEARCOAT, 2.5F / 255))                                               \
+    X(CLEARCOAT_NORMAL, "clearcoat_normal", "Normal of the varnish, or 0 without any",             \
+      VALUES_REAL, LOOK_DIRECTION, "XYZ", .has_space = true, .space = SPACE_VIEW,                  \
+      OF_LOBE(CLEARCOAT, 0.035F))                                                                  \
+    X(SHEEN_COLOR, "sheen_color", "Colour of a cloth's fibres, linear", VALUES_REAL, LOOK_LIGHT,   \
+      "RGB", OF_LOBE(SHEEN, 2.5F / 255))                                                           \
+    X(SHEEN_ROUGHNESS, "sheen_roughness", "Roughness of the sheen", VALUES_REAL, LOOK_FRACTION,    \
+      OF_LOBE(SHEEN, 2.5F / 255))                                                                  \
+    X(IRIDESCENCE, "iridescence", "Strength of the thin film", VALUES_REAL, LOOK_FRACTION,         \
+      OF_LOBE(IRIDESCENCE, 2.5F / 255))                                                            \
+    X(IRIDESCENCE_IOR, "iridescence_ior", "The film's index of refraction", VALUES_REAL,           \
+      LOOK_HIGH_BRIGHT, .from_zero = true, OF_LOBE(IRIDESCENCE, 2.5F / 255))                       \
+    X(IRIDESCENCE_THICKNESS, "iridescence_thickness", "The film's nanometres", VALUES_REAL,        \
+      LOOK_HIGH_BRIGHT, .from_zero = true, OF_LOBE(IRIDESCENCE, 2.5F / 255))                       \
+    X(ANISOTROPY, "anisotropy", "How far highlights stretch", VALUES_REAL, LOOK_FRACTION,          \
+      OF_LOBE(ANISOTROPY, 2.5F / 255))                                                             \
+    X(ANISOTROPY_DIRECTION, "anisotropy_direction", "Along which they stretch, or 0", VALUES_REAL, \
+      LOOK_DIRECTION, "XYZ", .has_space = true, .space = SPACE_VIEW, OF_LOBE(ANISOTROPY, 0.035F))  \
     X(LIGHT_COUNT, "light_count", "Lights evaluated for the pixel", VALUES_COUNTS, LOOK_RAMP,      \
       .diagnostic = true, .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_LIGHT_LISTS,  \
       .rank = 8, .inspected = true, .from_zero = true)                                             \

@@ -15,6 +15,8 @@ static bool check_material(struct field_reader *reader, const cJSON *json, void 
     const cJSON *cutoff = cJSON_GetObjectItem(json, "alpha_cutoff");
     if (cutoff && material->alpha_mode.given && material->alpha_mode.value != ALPHA_MASK)
         field_warn_unused(reader, cutoff->string, "unless \"alpha_mode\" is \"mask\"");
+    if (material->ior.value > 0 && material->ior.value < 1)
+        return REFUSE(reader, "ior", "must be at least 1, or 0 for an infinite one");
     return true;
 }
 
@@ -23,14 +25,19 @@ static bool check_material(struct field_reader *reader, const cJSON *json, void 
     FIELD_COLOR, .initial = {grey, grey, grey, 1}, .absent = (grey) ? "white" : "black"
 #define RGBA_FIELD RGB_FIELD
 #define AS_FACTOR_FIELD(kind, name, initial, least, most, doc, ...) \
-    {#name, doc, kind##_FIELD(initial), OPTIONAL(name),             \
-     RANGE(least, (most) < LARGEST_NUMBER ? (most) : LARGEST_NUMBER)},
+    {#name,                                                         \
+     doc,                                                           \
+     kind##_FIELD(initial),                                         \
+     OPTIONAL(name),                                                \
+     .bounded = (least) > -LARGEST_NUMBER,                          \
+     .min = (least),                                                \
+     .max = (most) < LARGEST_NUMBER ? (most) : LARGEST_NUMBER},
 #define AS_MAP_FIELD(slot, name, define, doc, ...) {#name, doc, FIELD_FILE, AT(name)},
 
 #define HOLDER struct job_material
 /* clang-format off */
 static const struct field material_fields[] = {
-    JOB_FACTORS(AS_FACTOR_FIELD)
+    CORE_FACTORS(AS_FACTOR_FIELD)
     {"unlit", "Show the base colour as it is, with no light or tone map", FIELD_BOOL,
      OPTIONAL(unlit)},
     {"double_sided", "Draw back faces too, except where a twin face looks that way", FIELD_BOOL,
@@ -41,7 +48,7 @@ static const struct field material_fields[] = {
      OPTIONAL(alpha_cutoff), RANGE(0, 1), .initial = {0.5}},
     {"uv_scale", "How often the maps repeat along u and v", FIELD_VECTOR, OPTIONAL(uv_scale),
      .length = 2, .repeats = true, .initial = {1, 1}},
-    JOB_MAPS(AS_MAP_FIELD)
+    CORE_MAPS(AS_MAP_FIELD)
     {"height_map", "Relief in which white is high", FIELD_FILE, AT(height_map), .group = RELIEF},
     {"depth_map", "Relief in which white is deep", FIELD_FILE, AT(depth_map), .group = RELIEF,
      .side = 1},
@@ -50,6 +57,8 @@ static const struct field material_fields[] = {
     {"mapping", "How the normal map and the relief are drawn", FIELD_ENUM, OPTIONAL(mapping),
      NAMES("flat", "normal", "parallax", "pom", "pom_shadow"),
      .absent = "the richest up to \"pom\" that the maps allow"},
+    LOBE_FACTORS(AS_FACTOR_FIELD)
+    LOBE_MAPS(AS_MAP_FIELD)
 };
 /* clang-format on */
 static_assert(COUNT_OF(material_fields) <= MOST_FIELDS, "raise MOST_FIELDS");

@@ -20,14 +20,11 @@ from PIL import Image
 Pixels = NDArray[np.float64]
 
 VIEWER = "gltf-sample-viewer"
-APART = {
-    "ClearCoatTest": "clear coat",
-    "InterpolationTest": "the model has changed since",
-    "LightsPunctualLamp": "transmission",
-    "SpecularTest": "specular",
-    "ToyCar": "clear coat, sheen, transmission",
-    "TransmissionTest": "transmission",
-}
+RASTERISERS = ("filament", "babylon", "model-viewer")
+SUITE_LIMIT_DB = -22.0
+APART = {"InterpolationTest": "the model has changed since"}
+# The views of scenarios.json that are judged with those of materials.json too.
+WITH_EXTENSIONS = ("ClearCoatTest", "SpecularTest", "ToyCar", "TransmissionTest")
 RGB_TO_YIQ = np.array(
     [
         [0.29889531, 0.58662247, 0.11448223],
@@ -45,6 +42,8 @@ class Score:
     name: str
     apart: str  # why the scenario is not judged, or ""
     to_viewer: float
+    to_reference: float  # which is the Sample Viewer unless the scenario names another
+    limit: float | None  # for that, in a view of materials
     nearest: str
     to_nearest: float
     overlap: float
@@ -93,6 +92,19 @@ def job_for(scenario: dict[str, Any], scale: int) -> dict[str, Any]:
     }
 
 
+def read_scenarios(data: Path) -> list[dict[str, Any]]:
+    """Both lists, in the form of materials.json. Only the views of materials have a `limit`."""
+    scenarios: list[dict[str, Any]] = json.loads((data / "fidelity/scenarios.json").read_bytes())
+    for scenario in scenarios:
+        others = scenario["dbVersusSampleViewer"]
+        scenario.update(reference=VIEWER, dbVersusReference=others)
+        if scenario["name"] in WITH_EXTENSIONS:
+            middle = statistics.median(others[name] for name in RASTERISERS)
+            scenario["limit"] = max(middle, SUITE_LIMIT_DB)
+    materials: list[dict[str, Any]] = json.loads((data / "fidelity/materials.json").read_bytes())
+    return scenarios + materials
+
+
 def score(scenario: dict[str, Any], picture: Path, data: Path) -> Score:
     ours = read_pixels(picture)
     goldens = {name: read_pixels(data / path) for name, path in scenario["goldens"].items()}
@@ -102,6 +114,8 @@ def score(scenario: dict[str, Any], picture: Path, data: Path) -> Score:
         name=scenario["name"],
         apart=APART.get(scenario["name"], ""),
         to_viewer=distances[VIEWER],
+        to_reference=distances[scenario["reference"]],
+        limit=scenario.get("limit"),
         nearest=nearest,
         to_nearest=distances[nearest],
         overlap=max(overlap(ours, golden) for golden in goldens.values()),
@@ -121,26 +135,41 @@ def table(scores: list[Score]) -> str:
     return "\n".join(lines)
 
 
-def medians(scenarios: list[dict[str, Any]], scores: list[Score]) -> str:
+def materials_table(scenarios: dict[str, Any], scores: list[Score]) -> str:
+    lines = ["| Material | Reference | dB from it | Limit | Within |", "|---|---|---|---|---|"]
+    for s in scores:
+        reference, limit = scenarios[s.name]["reference"], scenarios[s.name]["limit"]
+        within = "yes" if s.to_reference <= limit else "NO"
+        lines.append(f"| {s.name} | {reference} | {s.to_reference:.1f} | {limit:.1f} | {within} |")
+    return "\n".join(lines)
+
+
+def medians(scenarios: dict[str, Any], scores: list[Score], title: str) -> str:
     """Ours beside the other renderers', over the same scenarios."""
-    names = {s.name for s in scores}
-    distances = {"deferd": [s.to_viewer for s in scores]}
-    for scenario in scenarios:
-        if scenario["name"] in names:
-            for renderer, distance in scenario["dbVersusSampleViewer"].items():
-                distances.setdefault(renderer, []).append(distance)
+    distances = {"deferd": [s.to_reference for s in scores]}
+    for s in scores:
+        for renderer, distance in scenarios[s.name]["dbVersusReference"].items():
+            distances.setdefault(renderer, []).append(distance)
     figures = [
         f"{renderer} {statistics.median(values):.1f}"
         for renderer, values in distances.items()
         if values and len(values) == len(scores)
     ]
-    return f"Median dB from the Sample Viewer over {len(scores)} scenarios: {', '.join(figures)}"
+    return f"Median dB from the reference, {len(scores)} {title}: {', '.join(figures)}"
 
 
-def report(scenarios: list[dict[str, Any]], scores: list[Score]) -> str:
-    judged, apart = [s for s in scores if not s.apart], [s for s in scores if s.apart]
-    parts = [table(judged), "Listed apart:", table(apart)]
-    return "\n\n".join([*parts, medians(scenarios, judged), medians(scenarios, scores)]) + "\n"
+def summary(scenarios: dict[str, Any], scores: list[Score]) -> list[str]:
+    suite = [s for s in scores if "dbVersusSampleViewer" in scenarios[s.name]]
+    materials = [s for s in scores if s.limit is not None]
+    return [
+        medians(scenarios, suite, "views of the suite"),
+        medians(scenarios, materials, "views of materials"),
+    ]
+
+
+def report(scenarios: dict[str, Any], scores: list[Score]) -> str:
+    materials = materials_table(scenarios, [s for s in scores if s.limit is not None])
+    return "\n\n".join([table(scores), materials, *summary(scenarios, scores)]) + "\n"
 
 
 def figure(path: Path, caption: str, output: Path) -> str:
@@ -148,19 +177,21 @@ def figure(path: Path, caption: str, output: Path) -> str:
     return f'<figure><img src="{source}" alt=""><figcaption>{html.escape(caption)}</figure>'
 
 
-def page(scenarios: list[dict[str, Any]], scores: list[Score], data: Path, output: Path) -> str:
+def page(scenarios: dict[str, Any], scores: list[Score], data: Path, output: Path) -> str:
     parts = [
         '<!doctype html><meta charset="utf-8"><title>deferd fidelity</title>',
         "<style>body{font-family:sans-serif}div{display:flex;overflow-x:auto}figure{margin:4px}"
         "img{width:256px;border:1px solid #ccc}</style>",
-        f"<h1>deferd beside the references</h1><p>{html.escape(medians(scenarios, scores))}",
+        "<h1>deferd beside the references</h1>",
+        *(f"<p>{html.escape(line)}" for line in summary(scenarios, scores)),
     ]
-    for scenario, s in zip(scenarios, scores):
+    for s in scores:
+        scenario = scenarios[s.name]
         title = f"{s.name} (listed apart: {s.apart})" if s.apart else s.name
-        caption = f"deferd: {s.to_viewer:.1f} dB, overlap {s.overlap:.1%}"
+        caption = f"deferd: {s.to_reference:.1f} dB, overlap {s.overlap:.1%}"
         figures = [figure(output / f"{s.name}.png", caption, output)]
         for renderer, path in scenario["goldens"].items():
-            distance = scenario["dbVersusSampleViewer"].get(renderer)
+            distance = scenario["dbVersusReference"].get(renderer)
             caption = renderer if distance is None else f"{renderer}: {distance:.1f} dB"
             figures.append(figure(data / path, caption, output))
         parts.append(f"<h2>{html.escape(title)}</h2><div>{''.join(figures)}</div>")
@@ -168,13 +199,12 @@ def page(scenarios: list[dict[str, Any]], scores: list[Score], data: Path, outpu
 
 
 def run(data: Path, output: Path, only: list[str], scale: int) -> None:
-    scenarios = json.loads((data / "fidelity/scenarios.json").read_text(encoding="utf-8"))
-    scenarios = [s for s in scenarios if not only or s["name"] in only]
+    scenarios = {s["name"]: s for s in read_scenarios(data) if not only or s["name"] in only}
     output.mkdir(parents=True, exist_ok=True)
     warnings.simplefilter("ignore", deferd.JobWarning)
     scores = []
     with deferd.connect() as server:
-        for scenario in scenarios:
+        for scenario in scenarios.values():
             picture = output / f"{Path(scenario['name']).name}.png"
             large = server.render(job_for(scenario, scale), base=data)["color"].data
             image = Image.open(io.BytesIO(large))

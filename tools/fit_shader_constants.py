@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints the polynomials of renderer/shaders/color.glsl and ambient.glsl, with their errors.
+"""Prints the polynomials of the shaders, with their errors.
 
 A CPU rasteriser evaluates a polynomial several times faster than pow() or a table in a texture.
 """
@@ -36,8 +36,40 @@ def ggx_albedo(roughness: float, n_dot_v: float) -> tuple[float, float]:
     return float(weight.mean()), float((weight * (1 - v_dot_h) ** 5).mean())
 
 
+def charlie_shadowing(cosine: Floats, alpha: float) -> Floats:
+    """Lambda of Conty and Kulla (2017), as KHR_materials_sheen has it."""
+    rough = np.array([21.5473, 3.82987, 0.19823, -1.97760, -4.32054])
+    smooth = np.array([25.3245, 3.32435, 0.16801, -1.27393, -4.85967])
+    a, b, c, d, e = rough + (smooth - rough) * (1 - alpha) ** 2
+    near, middle = (a / (1 + b * x**c) + d * x + e for x in (np.minimum(cosine, 1 - cosine), 0.5))
+    return np.asarray(np.exp(np.where(cosine < 0.5, near, 2 * middle - near)))
+
+
+def sheen_albedo(roughness: float, n_dot_v: float) -> float:
+    """What white sheen reflects of uniform light."""
+    alpha = roughness**2
+    n_dot_l, turn = np.meshgrid((np.arange(256) + 0.5) / 256, (np.arange(64) + 0.5) * np.pi / 64)
+    v_dot_l = np.sqrt((1 - n_dot_v**2) * (1 - n_dot_l**2)) * np.cos(turn) + n_dot_v * n_dot_l
+    sine2 = np.maximum(1 - (n_dot_v + n_dot_l) ** 2 / (2 + 2 * v_dot_l), 0)
+    shadowing = 1 + charlie_shadowing(np.array(n_dot_v), alpha) + charlie_shadowing(n_dot_l, alpha)
+    weight = (2 + 1 / alpha) * sine2 ** (0.5 / alpha) / (4 * n_dot_v * shadowing)
+    return min(float(weight.mean()), 1)
+
+
 def show(title: str, fit: Floats, error: float) -> None:
     print(f"{title}, worst error {error:.2g}:\n  " + ", ".join(f"{c:.8g}" for c in fit))
+
+
+def fit_sheen() -> None:
+    grid = np.meshgrid(np.linspace(0.1, 1, 19), np.linspace(0.03, 1, 33))
+    roughness, n_dot_v = (a.ravel() for a in grid)
+    values = np.array([sheen_albedo(r, c) for r, c in zip(roughness, n_dot_v)])
+    basis = np.polynomial.polynomial.polyvander2d(np.sqrt(n_dot_v), 1 / (roughness + 0.2), [3, 3])
+    weights = values + 0.002
+    fit = np.linalg.lstsq(basis * weights[:, None], np.log(values + 1e-4) * weights, rcond=None)[0]
+    error = np.abs(np.exp(basis @ fit) - values)
+    title = f"log sheen albedo, cubic in 1 / (r + 0.2) x sqrt(n.v), mean error {error.mean():.2g}"
+    show(title, fit, float(error.max()))
 
 
 def main() -> None:
@@ -62,6 +94,7 @@ def main() -> None:
         error = np.abs(basis @ fit - values)
         title += f" in r^{rough_powers} x (1 - n.v)^{grazing_powers}, mean error {error.mean():.2g}"
         show(title, fit, float(error.max()))
+    fit_sheen()
 
 
 if __name__ == "__main__":

@@ -40,8 +40,13 @@ bool abilities_probe(struct abilities *can, struct error *err)
     can->depth_reading = has_extension(extensions, "GL_NV_read_depth");
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &can->max_side);
     glGetIntegerv(GL_MAX_DRAW_BUFFERS, &can->max_targets);
-    if (getenv("DEFERD_FOUR_TARGETS")) /* for tests: the fewest that GLES allows */
+    glGetIntegerv(GL_MAX_TEXTURE_IMAGE_UNITS, &can->max_samplers);
+    if (can->max_targets > 8) /* as many as gl/target.c attaches */
+        can->max_targets = 8;
+    if (getenv("DEFERD_FOUR_TARGETS")) { /* for tests: the fewest that GLES allows */
         can->max_targets = 4;
+        can->max_samplers = 16;
+    }
     const char *band_rows = getenv("DEFERD_BAND_ROWS");
     can->band_rows = band_rows ? (int)strtol(band_rows, NULL, 10) : 0;
     GLint colors = 0, depths = 0;

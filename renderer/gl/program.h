@@ -12,7 +12,7 @@ extern const char *const shader_file_names[];
 
 /* Zeroed: none. */
 struct defines {
-    char text[1536];
+    char text[3072];
     size_t length;
 };
 

@@ -60,23 +60,29 @@ static void create_texture(struct target *target)
         return;
     }
     glBindTexture(GL_TEXTURE_2D, target->texture);
-    glTexStorage2D(GL_TEXTURE_2D, 1, target->format, target->width, target->height);
+    int levels = target->mipmapped ? 32 - __builtin_clz(target->width | target->height) : 1;
+    glTexStorage2D(GL_TEXTURE_2D, levels, target->format, target->width, target->height);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
 }
 
-struct target *target_take_samples(struct gl *gl, GLenum format, int width, int height, int samples)
+static struct target *take(struct gl *gl, GLenum format, int width, int height, int samples,
+                           bool mipmapped)
 {
     struct target *target = gl->targets;
     while (target && (target->taken || target->format != format || target->width != width ||
-                      target->height != height || target->samples != samples))
+                      target->height != height || target->samples != samples ||
+                      target->mipmapped != mipmapped))
         target = target->next;
     if (!target) {
         target = memory_zeroed(1, sizeof *target);
-        *target =
-            (struct target){.format = format, .width = width, .height = height, .samples = samples};
+        *target = (struct target){.format = format,
+                                  .width = width,
+                                  .height = height,
+                                  .samples = samples,
+                                  .mipmapped = mipmapped};
         make_room_for(gl, target);
         target->next = gl->targets;
         gl->targets = target;
@@ -85,6 +91,22 @@ struct target *target_take_samples(struct gl *gl, GLenum format, int width, int 
     target->taken = true;
     target->idle_frames = 0;
     return target;
+}
+
+struct target *target_take_samples(struct gl *gl, GLenum format, int width, int height, int samples)
+{
+    return take(gl, format, width, height, samples, false);
+}
+
+struct target *target_take_mipmapped(struct gl *gl, GLenum format, int width, int height)
+{
+    return take(gl, format, width, height, 1, true);
+}
+
+void target_fill_mipmaps(const struct target *target)
+{
+    glBindTexture(GL_TEXTURE_2D, target->texture);
+    glGenerateMipmap(GL_TEXTURE_2D);
 }
 
 struct target *target_take(struct gl *gl, GLenum format, int width, int height)

@@ -4,11 +4,12 @@
 
 #include "renderer/gl/gl.h"
 
-/* Nearest, clamped and without mipmaps. */
+/* Nearest and clamped. */
 struct target {
     GLuint texture;
     GLenum format;
     int width, height, samples;
+    bool mipmapped;
 
     void *notes; /* on the heap: what the CPU knows of its content, until it is given back */
 
@@ -23,6 +24,10 @@ struct target *target_take(struct gl *gl, GLenum format, int width, int height);
 /* The same with so many samples a pixel. */
 struct target *target_take_samples(struct gl *gl, GLenum format, int width, int height,
                                    int samples);
+
+/* The same with room for mipmaps, which target_fill_mipmaps makes from the first level. */
+struct target *target_take_mipmapped(struct gl *gl, GLenum format, int width, int height);
+void target_fill_mipmaps(const struct target *target);
 
 /* Sets *target to NULL, which it accepts too. */
 void target_give_back(struct target **target);

@@ -1,6 +1,7 @@
 #include "renderer/passes/blended.h"
 
 #include "base/memory.h"
+#include "renderer/passes/backdrop.h"
 #include "renderer/passes/lights.h"
 #include "renderer/passes/meshes.h"
 
@@ -48,6 +49,21 @@ static struct tally collect(const struct blending *blending, struct rect region)
     return tally;
 }
 
+static void use_composing(const struct blending *blending)
+{
+    const struct run *run = blending->run;
+    struct defines defines = blending->list_defines;
+    if (!run->reads[ROLE_BEHIND_LIT]) {
+        program_use_fullscreen(run->gl, "fragments_compose.frag", &defines);
+        return;
+    }
+    run_define_tone_map(run, &defines);
+    backdrop_define(run, &defines);
+    program_use_fullscreen(run->gl, "glass_compose.frag", &defines);
+    run_bind(run);
+    backdrop_bind(run);
+}
+
 static void compose(const struct blending *blending, struct rect region, uint32_t longest_list)
 {
     struct gl *gl = blending->run->gl;
@@ -64,7 +80,7 @@ static void compose(const struct blending *blending, struct rect region, uint32_
     }
     gl_set_state((struct gl_state){.scissor = &region,
                                    .blend = blending->run->step->adds ? BLEND_ADD : BLEND_OFF});
-    program_use_fullscreen(gl, "fragments_compose.frag", &blending->list_defines);
+    use_composing(blending);
     program_set(gl, "u_region", described);
     gl_draw_fullscreen(gl);
     glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
@@ -122,10 +138,12 @@ void pass_blended(struct run *run)
     struct blending blending = {.run = run};
     run_define_writes(run, &blending.list_defines);
     define_if(&blending.list_defines, multisampled, "MULTISAMPLED");
+    bool glass = run->reads[ROLE_BEHIND_LIT];
+    define_if(&blending.list_defines, glass, "WITH_GLASS");
     blending.shading_defines = blending.list_defines;
     run_define_tone_map(run, &blending.shading_defines);
     lights_define(run, run->reads[ROLE_TILE_LISTS], &blending.shading_defines);
-    int vectors = 1 + multisampled; /* of struct Fragment */
+    int vectors = 1 + multisampled + 3 * glass; /* of struct Fragment */
     for (enum role layer = ROLE_COLOR; layer <= ROLE_GLOW; layer++)
         vectors += run->writes[layer] != NULL;
     blending.fragment_bytes = 4 * sizeof(float) * vectors;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "renderer/passes/aim.h"
+#include "renderer/passes/backdrop.h"
 #include "renderer/passes/bands.h"
 #include "renderer/passes/blended.h"
 #include "renderer/passes/geometry.h"
@@ -43,8 +44,11 @@ static void take_targets(struct run *run, struct target **live)
         run->reads[role] = read ? live[read->number] : NULL;
         if (written && !live[written->number] && written->format != TARGET_TABLE) {
             live[written->number] =
-                target_take_samples(run->gl, formats[written->format], written->width,
-                                    written->height, written->samples);
+                written->mipmapped
+                    ? target_take_mipmapped(run->gl, formats[written->format], written->width,
+                                            written->height)
+                    : target_take_samples(run->gl, formats[written->format], written->width,
+                                          written->height, written->samples);
             if (written->zeroed)
                 *(role > ROLE_RESULT ? &zeroed_depth : &zeroed[zeroed_count++]) =
                     live[written->number];

@@ -11,6 +11,7 @@ static struct defines lighting_defines(const struct run *run, bool tiled)
     run_define_tone_map(run, &defines);
     lights_define(run, tiled, &defines);
     define_if(&defines, run->step->has_flags, "FLAGGED");
+    define_if(&defines, run->step->splits, "SPLIT_LAYERS");
     define_if(&defines, run->step->encodes, "FINISH_PICTURE");
     return defines;
 }

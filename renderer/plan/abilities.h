@@ -11,6 +11,6 @@ struct abilities {
                         */
     bool float_blend, float_filter, timer_queries, depth_reading, buffer_storage;
     bool multisampling; /* four samples of every G-buffer format, shaded one by one if asked */
-    int max_side, max_targets;
+    int max_side, max_targets, max_samplers;
     int band_rows; /* for tests: if positive, even a small frame is drawn in bands of so many */
 };

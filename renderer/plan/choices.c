@@ -141,6 +141,7 @@ static const char *reason_against_plain(const struct plan *plan, const struct pl
     return plan->pass_count > 1              ? "several passes add up"
            : plan->given.needs.radiance      ? "radiance is an output"
            : plan->given.job->post_count     ? "post effects follow"
+           : survey_has_glass(&plan->survey) ? "glass needs the light behind it"
            : view->draws.blended.count       ? "blended surfaces lie over the lit ones"
            : request_shows_sky(&plan->given) ? "the sky is the background"
                                              : NULL;

@@ -1,5 +1,7 @@
 #include "renderer/plan/gbuffer_steps.h"
 
+#include "renderer/plan/lobe_steps.h"
+
 static bool any_emits(const struct draw_list *list)
 {
     for (size_t i = 0; i < list->count; i++)
@@ -44,6 +46,7 @@ static void add_targets(struct view_steps *steps, enum gbuffer_use use)
         steps->now[role]->samples = use == GBUFFER_FOR_FOUR_SAMPLES ? 4 : 1;
         steps->now[role]->zeroed = rows[role].zeroed;
     }
+    add_lobe_targets(steps, data, steps->now[ROLE_DEPTH]->samples);
 }
 
 static void add_geometry(struct view_steps *steps, const struct mesh_list *meshes, const char *why)

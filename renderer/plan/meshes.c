@@ -32,7 +32,7 @@ static float alpha_cutoff(struct mesh_use use, const struct draw *draw)
     const struct material *material = &draw->surface->material;
     if (material->alpha_mode == ALPHA_MASK)
         return material->alpha_cutoff;
-    if (material->alpha_mode == ALPHA_OPAQUE || material->glass || use.purpose == MESHES_FORWARD)
+    if (material->alpha_mode == ALPHA_OPAQUE || use.purpose == MESHES_FORWARD)
         return 0;
     if (takes_solid_parts(use, draw))
         return SOLID_ALPHA;
@@ -74,11 +74,15 @@ static void choose_looks(struct mesh_variant *variant, struct mesh_use use, cons
     variant->relief_march = surface->mapping >= MAPPING_POM;
     variant->relief_lights = surface->mapping == MAPPING_POM_SHADOW ? use.relief_lights : 0;
     variant->specular_glossiness = material->specular_glossiness && !material->unlit;
-    variant->glass = material->glass;
+    unsigned lobes = draw_lobes(draw);
+#define X(member, define) variant->member = lobes & LOBE_##define;
+    LOBES(X)
+#undef X
     variant->alpha_blend = use.purpose == MESHES_FORWARD && material->alpha_mode == ALPHA_BLEND;
     variant->vertex_normals = mesh->attributes[ATTRIBUTE_NORMAL];
     variant->vertex_tangents = variant->vertex_normals && mesh->attributes[ATTRIBUTE_TANGENT] &&
-                               surface->mapping != MAPPING_FLAT;
+                               (surface->mapping != MAPPING_FLAT || variant->anisotropy ||
+                                surface->textures[MAP_CLEARCOAT_NORMAL]);
     variant->triangles = mesh->topology == TOPOLOGY_TRIANGLES;
     variant->points = mesh->topology == TOPOLOGY_POINTS;
 }

@@ -17,9 +17,9 @@ enum mesh_purpose {
     X(mip_bias, MIP_BIAS)                       \
     X(relief_march, RELIEF_MARCH)               \
     X(specular_glossiness, SPECULAR_GLOSSINESS) \
-    X(glass, GLASS)                             \
     X(triangles, TRIANGLES)                     \
-    X(points, POINTS)
+    X(points, POINTS)                           \
+    LOBES(X)
 
 /* A general shader takes these, and the maps, from each draw: see plan/variants.h. */
 #define MESH_SWITCHES(X)                \

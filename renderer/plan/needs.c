@@ -15,6 +15,7 @@ struct needs needs_of(const struct job *job)
     for (size_t i = 0; i < job->output_count; i++) {
         const struct channel_row *row = &channel_rows[job->outputs[i].channel];
         wanted |= row->needs;
+        needs.lobes |= row->lobes;
         needs.picture |= row->source == SOURCE_PICTURE;
         needs.radiance |= row->source == SOURCE_RADIANCE;
         needs.data |= row->source != SOURCE_PICTURE && row->source != SOURCE_RADIANCE;

@@ -9,6 +9,7 @@ struct needs {
     bool materials; /* more of a surface than where it is */
     bool data;      /* a channel taken at the pixel's centre */
     bool ids, uvs, truth, light_lists, emission, raw_targets;
+    unsigned lobes; /* enum lobe: those that a channel shows */
     bool ssao, effects;
     bool guide, motion, glow; /* for post effects */
 };

@@ -2,6 +2,7 @@
 
 #include "renderer/encode/encode.h"
 #include "renderer/plan/band_steps.h"
+#include "renderer/plan/lobe_steps.h"
 
 void add_guide(struct view_steps *steps)
 {
@@ -34,6 +35,7 @@ static struct plan_target *add_decoding(struct view_steps *steps, size_t output)
         READ_ROLES(steps, step, ROLE_PAINT, ROLE_SURFACE, ROLE_NORMAL);
     if (row->needs & NEEDS_EMISSION)
         READ_ROLES(steps, step, ROLE_EMISSION);
+    read_lobes(steps, step, row->lobes);
     if (row->needs & NEEDS_UVS)
         READ_ROLES(steps, step, ROLE_PROBE);
     if (row->needs & NEEDS_TRUTH)

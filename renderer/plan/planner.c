@@ -2,6 +2,8 @@
 
 #include "renderer/plan/band_steps.h"
 #include "renderer/plan/choices.h"
+#include "renderer/plan/glass_steps.h"
+#include "renderer/plan/lobe_steps.h"
 #include "renderer/plan/output_steps.h"
 #include "renderer/plan/shading_steps.h"
 
@@ -131,6 +133,11 @@ static void add_band(struct view_steps *steps)
     add_light_table(steps);
     if (given->needs.ssao && steps->whole)
         add_rows_from_whole(steps, ROLE_SSAO);
+    if (steps->only_backdrop) {
+        add_samples(steps);
+        add_backdrop(steps, steps->now, steps->plan->pass_count);
+        return;
+    }
     add_centres(steps);
     if (given->needs.shading && given->job->settings.samples > 1)
         add_samples(steps);
@@ -147,13 +154,19 @@ static void plan_steps(struct plan *plan, struct string_set *warnings)
     struct view_steps band = {0};
     if (keeps_whole && plan->given.needs.ssao)
         add_whole_ssao(&whole);
-    for (size_t i = 0; i < plan->band_count; i++) {
+    /* Glass bends light across bands, so they are all drawn for its backdrop first. */
+    struct backdrop backdrop = {0};
+    bool glass = plan->given.needs.shading && survey_has_glass(&plan->survey);
+    size_t for_backdrop = glass && plan->band_count > 1 ? plan->band_count : 0;
+    for (size_t i = 0; i < for_backdrop + plan->band_count; i++) {
         band = (struct view_steps){&builder,
                                    plan,
-                                   &plan->views[i],
+                                   &plan->views[i % plan->band_count],
                                    warnings,
                                    keeps_whole ? &whole : NULL,
-                                   .now[ROLE_SHADOW_MAPS] = shadow_maps};
+                                   .now[ROLE_SHADOW_MAPS] = shadow_maps,
+                                   .backdrop = &backdrop,
+                                   .only_backdrop = i < for_backdrop};
         add_band(&band);
     }
     builder.view = &plan->views[plan->view_count - 1];
@@ -174,6 +187,7 @@ bool plan_frame(struct plan *plan, const struct plan_request *request, struct st
     if (!plan_views(plan, choose_for_frame(plan), warnings, err))
         return false;
     plan_steps(plan, warnings);
+    fit_lobes_to_samplers(plan, warnings);
     choose_shaders(plan);
     return true;
 }

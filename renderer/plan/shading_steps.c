@@ -1,5 +1,8 @@
 #include "renderer/plan/shading_steps.h"
 
+#include "renderer/plan/glass_steps.h"
+#include "renderer/plan/lobe_steps.h"
+
 void add_light_table(struct view_steps *steps)
 {
     const struct lights *lights = &steps->view->lights;
@@ -61,6 +64,7 @@ void add_local_lights(struct view_steps *steps)
         struct plan_target *mask = multisampled ? add_centre_depths(steps) : gbuffer_mask(steps);
         struct step *step = add_step(steps->builder, PASS_VOLUMES, "each light within its sphere");
         READ_ROLES(steps, step, ROLE_PAINT, ROLE_SURFACE, ROLE_NORMAL, ROLE_DEPTH);
+        read_lit_lobes(steps, step);
         step->reads[ROLE_MASK] = mask;
         steps->now[ROLE_VOLUME_LIGHT] = step->writes[ROLE_RESULT] =
             add_zeroed_target(steps->builder, "volume light", TARGET_RGBA32F);
@@ -72,8 +76,8 @@ static void write_layers(struct view_steps *steps, struct step *step, struct pla
 {
     const struct plan_request *given = &steps->plan->given;
     const bool needed[ROLE_COUNT] = {[ROLE_COLOR] = true,
-                                     [ROLE_RADIANCE] = given->needs.radiance,
-                                     [ROLE_GLOW] = given->needs.glow};
+                                     [ROLE_RADIANCE] = given->needs.radiance || step->splits,
+                                     [ROLE_GLOW] = given->needs.glow && !step->splits};
     step->adds = sums[ROLE_COLOR] && given->can->float_blend;
     for (enum role layer = ROLE_COLOR; layer <= ROLE_GLOW; layer++) {
         if (!needed[layer])
@@ -102,25 +106,28 @@ static void add_blended(struct view_steps *steps, const struct mesh_list *meshes
     step->tone_map = steps->plan->given.job->settings.tone_map;
     READ_ROLES(steps, step, ROLE_PAINT, ROLE_DEPTH, ROLE_LIGHT_TABLE, ROLE_SHADOW_MAPS);
     step->reads[ROLE_TILE_LISTS] = tiles;
+    read_backdrop(steps, step);
     steps->now[ROLE_HIDING] = step->writes[ROLE_HIDING] =
         add_zeroed_target(steps->builder, "hiding", TARGET_RGBA32F);
     write_layers(steps, step, steps->veil);
 }
 
-void add_shading(struct view_steps *steps, const struct mesh_list *blended)
+static void add_lighting(struct view_steps *steps, struct plan_target **sums, bool splits)
 {
     const struct plan_view *view = steps->view;
-    if (blended->count)
-        add_blended(steps, blended);
     steps->builder->stage = "lighting";
     bool computes = view->lights.method == LOCAL_COMPUTED_TILES;
     struct plan_target *mask = computes ? NULL : gbuffer_mask(steps);
     struct step *step = add_step(steps->builder, computes ? PASS_TILES_AND_LIGHTING : PASS_LIGHTING,
-                                 view->plain ? "straight to the picture" : "to the sums");
+                                 view->plain ? "straight to the picture"
+                                 : splits    ? "for the backdrop of glass"
+                                             : "to the sums");
     READ_ROLES(steps, step, ROLE_PAINT, ROLE_SURFACE, ROLE_NORMAL, ROLE_EMISSION, ROLE_RELIEF,
                ROLE_DEPTH, ROLE_SSAO, ROLE_HIDING, ROLE_LIGHT_TABLE, ROLE_TILE_LISTS,
                ROLE_VOLUME_LIGHT, ROLE_SHADOW_MAPS);
+    read_lit_lobes(steps, step);
     step->reads[ROLE_MASK] = mask;
+    step->splits = splits;
     step->tone_map = steps->plan->given.job->settings.tone_map;
     for (size_t i = 0; i < view->draws.opaque.count && steps->plan->given.scene->census.unlit; i++)
         step->has_flags |= !draw_is_lit(view->draws.opaque.items[i]->draw);
@@ -129,5 +136,22 @@ void add_shading(struct view_steps *steps, const struct mesh_list *blended)
         steps->picture = step->writes[ROLE_COLOR] =
             add_target(steps->builder, "picture", TARGET_RGBA8);
     else
-        write_layers(steps, step, steps->now);
+        write_layers(steps, step, sums);
+}
+
+void add_shading(struct view_steps *steps, const struct mesh_list *blended)
+{
+    steps->now[ROLE_HIDING] = NULL;
+    if (steps->only_backdrop) {
+        add_lighting(steps, steps->now, true);
+        return;
+    }
+    if (blended->count && survey_has_glass(&steps->plan->survey) && steps->plan->band_count == 1) {
+        struct plan_target *sums[ROLE_COUNT] = {0};
+        add_lighting(steps, sums, true);
+        add_backdrop(steps, sums, 1);
+    }
+    if (blended->count)
+        add_blended(steps, blended);
+    add_lighting(steps, steps->now, false);
 }

@@ -33,6 +33,7 @@ struct plan_target {
     enum target_format format;
     int width, height, samples;
     bool zeroed; /* else its content starts undefined */
+    bool mipmapped;
     int number;
     size_t last_step;
     struct plan_target *next;
@@ -40,30 +41,45 @@ struct plan_target {
 
 /* What a target is to a pass: its name in a plan; the sampler that reads it; and the define that
  * tells a shader that it is there, or at which location to write it. */
-#define ROLES(X)                                                        \
-    X(PAINT, "paint", "u_target0", "PAINT_TARGET")                      \
-    X(SURFACE, "surface", "u_target1", "SURFACE_TARGET")                \
-    X(NORMAL, "normal", "u_target2", "NORMAL_TARGET")                   \
-    X(EMISSION, "emission", "u_emission_target", "EMISSION_TARGET")     \
-    X(RELIEF, "relief shadows", "u_relief_target", "RELIEF_TARGET")     \
-    X(IDS, "ids", NULL, "IDS_TARGET")                                   \
-    X(PROBE, "uv and motion", "u_probe_target", "PROBE_TARGET")         \
-    X(TRUTH, "truth", "u_truth_target", "TRUTH_TARGET")                 \
-    X(SIGNATURE, "signature", "u_signature_target", "SIGNATURE_TARGET") \
-    X(COLOR, "color", NULL, NULL)                                       \
-    X(RADIANCE, "radiance", NULL, "RADIANCE_LAYER")                     \
-    X(GLOW, "glow", NULL, "GLOW_LAYER")                                 \
-    X(HIDING, "hiding", "u_hiding", "HIDING_TARGET")                    \
-    X(RESULT, "result", NULL, NULL)                                     \
-    X(DEPTH, "depth", "u_depth", NULL)                                  \
-    X(MASK, "mask", NULL, NULL)                                         \
-    X(SOURCE, "source", "u_source", NULL)                               \
-    X(ADDEND, "addend", "u_addend", "ADDEND")                           \
-    X(SSAO, "ssao", "u_ssao", "SSAO")                                   \
-    X(GUIDE, "guide", "u_guide", NULL)                                  \
-    X(LIGHT_TABLE, "light table", "u_light_table", NULL)                \
-    X(TILE_LISTS, "tile lists", "u_tile_lists", NULL)                   \
-    X(VOLUME_LIGHT, "volume light", "u_volume_light", "VOLUME_LIGHTS")  \
+#define ROLES(X)                                                                     \
+    X(PAINT, "paint", "u_target0", "PAINT_TARGET")                                   \
+    X(SURFACE, "surface", "u_target1", "SURFACE_TARGET")                             \
+    X(NORMAL, "normal", "u_target2", "NORMAL_TARGET")                                \
+    X(EMISSION, "emission", "u_emission_target", "EMISSION_TARGET")                  \
+    X(RELIEF, "relief shadows", "u_relief_target", "RELIEF_TARGET")                  \
+    X(SPECULAR, "specular", "u_specular_target", "SPECULAR_TARGET")                  \
+    X(CLEARCOAT, "clearcoat", "u_clearcoat_target", "CLEARCOAT_TARGET")              \
+    X(CLEARCOAT_NORMAL, "clearcoat normal", "u_clearcoat_normal_target",             \
+      "CLEARCOAT_NORMAL_TARGET")                                                     \
+    X(SHEEN, "sheen", "u_sheen_target", "SHEEN_TARGET")                              \
+    X(IRIDESCENCE, "iridescence", "u_iridescence_target", "IRIDESCENCE_TARGET")      \
+    X(ANISOTROPY, "anisotropy", "u_anisotropy_target", "ANISOTROPY_TARGET")          \
+    X(DIFFUSE_TRANSMISSION, "diffuse transmission", "u_diffuse_transmission_target", \
+      "DIFFUSE_TRANSMISSION_TARGET")                                                 \
+    X(OPTICS, "optics", "u_optics_target", "OPTICS_TARGET")                          \
+    X(TRANSMISSION, "transmission", "u_transmission_target", "TRANSMISSION_TARGET")  \
+    X(VOLUME, "volume", "u_volume_target", "VOLUME_TARGET")                          \
+    X(IDS, "ids", NULL, "IDS_TARGET")                                                \
+    X(PROBE, "uv and motion", "u_probe_target", "PROBE_TARGET")                      \
+    X(TRUTH, "truth", "u_truth_target", "TRUTH_TARGET")                              \
+    X(SIGNATURE, "signature", "u_signature_target", "SIGNATURE_TARGET")              \
+    X(COLOR, "color", NULL, NULL)                                                    \
+    X(RADIANCE, "radiance", NULL, "RADIANCE_LAYER")                                  \
+    X(GLOW, "glow", NULL, "GLOW_LAYER")                                              \
+    X(HIDING, "hiding", "u_hiding", "HIDING_TARGET")                                 \
+    X(BEHIND_LIT, "lit backdrop", NULL, NULL)                                        \
+    X(BEHIND_UNLIT, "unlit backdrop", NULL, NULL)                                    \
+    X(BEHIND_DEPTH, "backdrop depth", "u_behind_depth", NULL)                        \
+    X(RESULT, "result", NULL, NULL)                                                  \
+    X(DEPTH, "depth", "u_depth", NULL)                                               \
+    X(MASK, "mask", NULL, NULL)                                                      \
+    X(SOURCE, "source", "u_source", NULL)                                            \
+    X(ADDEND, "addend", "u_addend", "ADDEND")                                        \
+    X(SSAO, "ssao", "u_ssao", "SSAO")                                                \
+    X(GUIDE, "guide", "u_guide", NULL)                                               \
+    X(LIGHT_TABLE, "light table", "u_light_table", NULL)                             \
+    X(TILE_LISTS, "tile lists", "u_tile_lists", NULL)                                \
+    X(VOLUME_LIGHT, "volume light", "u_volume_light", "VOLUME_LIGHTS")               \
     X(SHADOW_MAPS, "shadow maps", "u_shadow_maps", NULL)
 
 /* Those up to SIGNATURE are the G-buffer, and those up to RESULT can be drawn to, in this order.
@@ -87,6 +103,7 @@ enum role {
     X(SSAO_BLUR, ssao_blur)                   \
     X(TILES, tiles)                           \
     X(VOLUMES, volumes)                       \
+    X(BACKDROP, backdrop)                     \
     X(BLENDED, blended)                       \
     X(LIGHTING, lighting)                     \
     X(TILES_AND_LIGHTING, tiles_and_lighting) \
@@ -133,6 +150,7 @@ struct step {
     enum tone_map tone_map; /* for the picture */
     bool adds;              /* to what its targets hold */
     bool encodes;           /* its result is the picture's bytes */
+    bool splits;            /* its layers are unlit colour and light, for a backdrop */
     bool has_flags;         /* the G-buffer may hold unlit surfaces or catchers */
     int sum_of;             /* so many samples */
     enum role layer;

@@ -36,6 +36,19 @@ static double count_mapped_layers(const struct scene *scene, const struct survey
     return mapped > 0 ? mapped / surface_area(survey->extent.bounds) : 0;
 }
 
+static void note_lobes(struct survey *survey, const struct draw *draw)
+{
+    const struct material *material = &draw->surface->material;
+    unsigned lobes = draw_lobes(draw);
+    survey->lobes |= lobes;
+    survey->solid_lobes |= lobes && draw_has_solid_parts(draw) ? lobes : 0;
+    if (!(lobes & LOBE_TRANSMISSION))
+        return;
+    survey->glass.rough |= material->roughness > 0;
+    survey->glass.thick |= material->thickness > 0;
+    survey->glass.dispersing |= material->thickness > 0 && material->dispersion > 0;
+}
+
 struct survey survey_view(const struct plan_request *request, struct arena *arena)
 {
     const struct scene *scene = request->scene;
@@ -52,6 +65,7 @@ struct survey survey_view(const struct plan_request *request, struct arena *aren
             continue;
         survey.counted[i] = true;
         survey.draw_count++;
+        note_lobes(&survey, draw);
         survey.vertex_count += draw->shown->mesh->vertex_count;
         if (!survey.glossy && draw_is_lit(draw) && draw_has_solid_parts(draw)) {
             survey.lit = draw;

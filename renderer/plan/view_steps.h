@@ -4,6 +4,11 @@
 
 #include "renderer/plan/builder.h"
 
+/* What lies behind glass, in the whole image: see shaders/lighting/backdrop.glsl. */
+struct backdrop {
+    struct plan_target *lit, *unlit, *depth;
+};
+
 struct view_steps {
     struct builder *builder;
     const struct plan *plan;
@@ -14,6 +19,8 @@ struct view_steps {
     struct plan_target *now[ROLE_COUNT];  /* COLOR to GLOW: the sums of the opaque surfaces */
     struct plan_target *veil[ROLE_COUNT]; /* the same of the blended ones */
     struct plan_target *picture;          /* sRGB bytes */
+    struct backdrop *backdrop;            /* the frame's */
+    bool only_backdrop;                   /* the band is drawn for that alone */
 };
 
 /* Lets the step read those of the roles that exist. */

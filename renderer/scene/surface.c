@@ -70,12 +70,8 @@ static void change_modes(struct material *material, const struct job_material *c
         material->double_sided = changes->double_sided.value;
     if (changes->alpha_cutoff.given)
         material->alpha_cutoff = (float)changes->alpha_cutoff.value;
-    if (changes->alpha_mode.given) {
+    if (changes->alpha_mode.given)
         material->alpha_mode = changes->alpha_mode.value;
-        if (material->glass)
-            material->maps[MAP_OPACITY].image = NULL;
-        material->glass = false;
-    }
 }
 
 static enum image_format slot_format(const struct material *material, enum map_slot slot)
@@ -93,7 +89,7 @@ static bool slot_is_used(const struct surface *surface, enum map_slot slot, bool
     case MAP_COLOR:
         return has_holes || !coverage_only;
     case MAP_OPACITY:
-        return has_holes || material->glass;
+        return has_holes;
     case MAP_HEIGHT:
         return surface->mapping >= MAPPING_PARALLAX && (has_holes || !coverage_only);
     case MAP_NORMAL:
@@ -150,6 +146,27 @@ static void choose_mapping(struct surface *surface, const struct job_material *c
     }
 }
 
+static bool is_grey(const float color[3], float value)
+{
+    return color[0] == value && color[1] == value && color[2] == value;
+}
+
+static unsigned lobes_of(const struct surface *surface)
+{
+    const struct material *material = &surface->material;
+    bool specular = material->ior != FACTOR_ROW(ior)->initial || material->specular < 1 ||
+                    !is_grey(material->specular_color, 1) || surface->textures[MAP_SPECULAR] ||
+                    surface->textures[MAP_SPECULAR_COLOR];
+    bool transmits = material->transmission > 0 || material->diffuse_transmission > 0;
+    return (specular ? LOBE_SPECULAR : 0) | (material->transmission > 0 ? LOBE_TRANSMISSION : 0) |
+           (transmits && material->thickness > 0 ? LOBE_VOLUME : 0) |
+           (material->diffuse_transmission > 0 ? LOBE_DIFFUSE_TRANSMISSION : 0) |
+           (material->clearcoat > 0 ? LOBE_CLEARCOAT : 0) |
+           (is_grey(material->sheen_color, 0) ? 0 : LOBE_SHEEN) |
+           (material->iridescence > 0 ? LOBE_IRIDESCENCE : 0) |
+           (material->anisotropy > 0 ? LOBE_ANISOTROPY : 0);
+}
+
 bool surface_init(struct surface *surface, const struct surface_source *source,
                   struct library *library, struct error *err)
 {
@@ -182,5 +199,7 @@ bool surface_init(struct surface *surface, const struct surface_source *source,
         store_floats(surface->material.emission, (const double[]){0, 0, 0}, 3);
     if (!surface->textures[MAP_HEIGHT])
         surface->mapping = surface->textures[MAP_NORMAL] ? MAPPING_NORMAL : MAPPING_FLAT;
+    surface->lobes = surface->material.unlit ? 0 : lobes_of(surface);
+    surface->material.glass = surface->lobes & LOBE_TRANSMISSION;
     return true;
 }

@@ -7,6 +7,7 @@ struct surface {
     struct material material; /* its maps' images mean nothing here: see `textures` */
     const struct texture *textures[MAP_COUNT];
     enum mapping mapping; /* one whose maps are there */
+    unsigned lobes;       /* enum lobe: those that have an effect */
     float height_scale, uv_scale[2];
     bool white_is_deep;
     bool lacks_mapping; /* the job's `mapping` needs a map that this material does not name */

@@ -2,10 +2,11 @@
 // bytes of its float, since GLES would read a float target back as four floats.
 // Each decoded row of protocol/channels.h has a branch in channel(), which the linter finds itself.
 // lint: CHANNEL_emission EMISSION_TARGET | CHANNEL_ssao SSAO | CHANNEL_normal WORLD_SPACE
-// lint: CHANNEL_light_count TILED_LIGHTS VOLUME_LIGHTS
+// lint: CHANNEL_light_count TILED_LIGHTS VOLUME_LIGHTS | CHANNEL_ior OPTICS_TARGET TRANSMISSION_TARGET VOLUME_TARGET
 #include "gbuffer_read.glsl"
 #include "lighting/light_table.glsl"
 #include "lighting/ssao_texel.glsl"
+#include "lobes_read.glsl"
 
 uniform sampler2D u_volume_light;
 layout(location = 0) out vec4 o_value;
@@ -59,6 +60,7 @@ vec4 channel(vec2 pixel, vec3 position)
 #else
     mat4 space = mat4(1.0);
 #endif
+    Lobes lobes = read_lobes(pixel);
 #if defined(CHANNEL_albedo)
     return vector(exact_albedo(pixel));
 #elif defined(CHANNEL_emission)
@@ -81,6 +83,46 @@ vec4 channel(vec2 pixel, vec3 position)
     return vector((space * vec4(position, 1.0)).xyz);
 #elif defined(CHANNEL_uv)
     return vector(vec3(FETCH(u_probe_target, pixel).xy, 0.0));
+#elif defined(CHANNEL_ior)
+    return scalar(lobes.ior);
+#elif defined(CHANNEL_specular)
+    return scalar(lobes.specular);
+#elif defined(CHANNEL_specular_color)
+    return vector(lobes.specular_color);
+#elif defined(CHANNEL_transmission)
+    return scalar(lobes.transmission);
+#elif defined(CHANNEL_thickness)
+    return scalar(lobes.thickness);
+#elif defined(CHANNEL_attenuation_color)
+    return vector(lobes.attenuation_color);
+#elif defined(CHANNEL_attenuation_distance)
+    return scalar(lobes.attenuation_distance);
+#elif defined(CHANNEL_dispersion)
+    return scalar(lobes.dispersion);
+#elif defined(CHANNEL_diffuse_transmission)
+    return scalar(lobes.diffuse_transmission);
+#elif defined(CHANNEL_diffuse_transmission_color)
+    return vector(lobes.diffuse_transmission_color);
+#elif defined(CHANNEL_clearcoat)
+    return scalar(lobes.clearcoat);
+#elif defined(CHANNEL_clearcoat_roughness)
+    return scalar(lobes.clearcoat_roughness);
+#elif defined(CHANNEL_clearcoat_normal)
+    return vector(mat3(space) * lobes.clearcoat_normal * sign(lobes.clearcoat));
+#elif defined(CHANNEL_sheen_color)
+    return vector(lobes.sheen_color);
+#elif defined(CHANNEL_sheen_roughness)
+    return scalar(lobes.sheen_roughness);
+#elif defined(CHANNEL_iridescence)
+    return scalar(lobes.iridescence);
+#elif defined(CHANNEL_iridescence_ior)
+    return scalar(lobes.iridescence_ior);
+#elif defined(CHANNEL_iridescence_thickness)
+    return scalar(lobes.iridescence_thickness);
+#elif defined(CHANNEL_anisotropy)
+    return scalar(lobes.anisotropy);
+#elif defined(CHANNEL_anisotropy_direction)
+    return vector(mat3(space) * lobes.anisotropy_direction);
 #elif defined(CHANNEL_light_count)
     return unpackUnorm4x8(uint(min(light_count(pixel), 65535)));
 #elif defined(CHANNEL_normal_error)

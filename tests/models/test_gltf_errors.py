@@ -108,7 +108,7 @@ def test_bad_numbers_in_buffers_are_named(refusal):
 @pytest.mark.parametrize(
     "path, value, word",
     [
-        (("extensionsRequired",), ["KHR_materials_sheen"], "KHR_materials_sheen"),
+        (("extensionsRequired",), ["ACME_materials_fur"], "ACME_materials_fur"),
         (("asset", "version"), "1.0", "1.0"),
         (("asset", "minVersion"), "2.1", "2.1"),
     ],

@@ -177,7 +177,7 @@ def test_glass_is_seen_through_and_counts_in_the_data(render):
     result = look(render, gltf, outputs=["color", "id"], scene=scene)
     assert_covers(result, (0, 0, 1, 1))
     assert at(result["color"], 0.5, 0.5)[1] > 200
-    assert warned(result, "KHR_materials_transmission")
+    assert not warned(result, "KHR_materials_transmission")
 
 
 def test_an_unknown_extension_is_named_even_if_the_file_does_not_list_it(render):

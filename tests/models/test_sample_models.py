@@ -12,8 +12,6 @@ from wire import BUILD, ROOT, JobError
 
 SUFFIXES = {".gltf", ".glb", ".obj", ".ply", ".stl"}
 REFUSED = {
-    "ClearCoatCarPaint.glb": "KHR_materials_clearcoat",
-    "IridescenceSuzanne.glb": "KHR_materials_iridescence",
     "Compatibility_04.gltf": "2.1",
     "Compatibility_05.gltf": "FAKE_materials_quantumRendering",
 }
@@ -93,7 +91,7 @@ def test_renders_are_as_close_to_the_sample_viewer_as_three_js(data, tmp_path):
     command = [sys.executable, "-B", ROOT / "tools/fidelity.py", data, "--output", tmp_path]
     subprocess.run(command, env={**os.environ, **environment}, check=True)
     scores = json.loads((tmp_path / "scores.json").read_text())
-    judged = [score for score in scores if not score["apart"]]
+    judged = [score for score in scores if not score["apart"] and score["limit"] is None]
     assert len(judged) >= 25
     assert np.median([score["to_viewer"] for score in judged]) <= -26.6
     assert [score for score in judged if score["to_nearest"] > -22 or score["overlap"] < 0.97] == []

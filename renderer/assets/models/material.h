@@ -60,7 +60,7 @@ struct material {
     /* glossy_color and glossiness stand in for metallic and roughness, also in their map's sRGB
      * and alpha, and `color` is the diffuse colour. */
     bool specular_glossiness;
-    bool glass; /* drawn blended, whatever the alpha mode */
+    bool glass; /* it transmits, so it is drawn blended; scene/surface.c sets this */
     struct material_map maps[MAP_COUNT];
 };
 

@@ -73,15 +73,20 @@ vec3 ambient_specular(vec3 mirrored, float roughness)
     return light;
 }
 
-// `diffuse_share` is below 1 for glass.
-vec3 ambient_reflection(Shading s, vec3 base, float roughness, float diffuse_share)
+#include "lighting/lobes_ambient.glsl"
+
+vec3 ambient_reflection(Shading s, vec3 base, float roughness)
 {
+#ifdef LOBES
+    return lobes_ambient(s);
+#else
     vec2 albedo = ggx_albedo(roughness, s.n_dot_v);
     vec3 f0 = mix(vec3(0.04), base, s.metallic);
     vec3 single = f0 * albedo.x + albedo.y;
     vec3 escaping = (1.0 - albedo.x - albedo.y) * (f0 + (1.0 - f0) * (1.0 / 21.0));
     vec3 multiple = single * escaping / (1.0 - escaping);
-    vec3 diffuse = base * (1.0 - s.metallic) * diffuse_share * (1.0 - single - multiple);
+    vec3 diffuse = base * (1.0 - s.metallic) * (1.0 - single - multiple);
     return single * ambient_specular(reflect(-s.to_eye, s.normal), roughness) +
            (multiple + diffuse) * ambient_diffuse(s.normal);
+#endif
 }

@@ -13,10 +13,12 @@ struct Shading {
 };
 
 // Reflected light is linear in the base colour: base * tinted + plain. So the light loop has no
-// need of target 0.
+// need of target 0. With lobes, all of it is plain.
 struct Reflection {
     vec3 tinted, plain;
 };
+
+#include "lighting/lobes_direct.glsl"
 
 Shading shading_of(Surface surface, vec3 position, vec2 pixel)
 {
@@ -50,6 +52,9 @@ vec3 light_arriving(Light light, int traits, vec3 position, out vec3 to_light)
 
 void reflect_light(inout Reflection sum, Shading s, vec3 to_light, vec3 irradiance)
 {
+#ifdef LOBES
+    sum.plain += irradiance * lobes_reflection(s, to_light);
+#else
     float n_dot_l = max(dot(s.normal, to_light), 0.0);
     vec3 halfway = to_light + s.to_eye;
     float length2 = max(dot(halfway, halfway), 1e-12);
@@ -68,6 +73,7 @@ void reflect_light(inout Reflection sum, Shading s, vec3 to_light, vec3 irradian
     sum.tinted += irradiance * (n_dot_l * (1.0 - schlick) *
                                 (0.96 / PI * dielectric + s.metallic * specular));
     sum.plain += irradiance * (n_dot_l * specular * mix(0.04 * dielectric, 1.0, schlick));
+#endif
 }
 
 void add_light(inout Reflection sum, Shading s, Light light, int traits, float share)

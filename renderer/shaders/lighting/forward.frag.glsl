@@ -1,10 +1,12 @@
 // Blended surfaces: lit and tone-mapped like the G-buffer, and added to their pixel's list.
 // lint: TRIANGLES COLOR_MAP KEY_LIGHT_0=2 TILED_LIGHTS=5 AMBIENT ENVIRONMENT RADIANCE_LAYER=1 ALPHA_BLEND
-// lint: VERTEX_NORMALS GLASS OPACITY_MAP ROUGHNESS_MAP OCCLUSION_IN_ROUGHNESS_MAP AMBIENT
+// lint: VERTEX_NORMALS WITH_GLASS OPACITY_MAP ROUGHNESS_MAP OCCLUSION_IN_ROUGHNESS_MAP AMBIENT
+// lint: WITH_GLASS TRANSMISSION VOLUME SPECULAR CLEARCOAT SHEEN IRIDESCENCE ANISOTROPY KEY_LIGHT_0=10 AMBIENT
 // lint: MULTISAMPLED GLOW_LAYER=1 | SIGNED_CLIP_DEPTH
 #include "material/fragment_depth.glsl"
 #include "lighting/fragment_lists.glsl"
 #include "gbuffer_read.glsl"
+#include "lighting/glass.glsl"
 #include "lighting/layers.glsl"
 #include "material/material.glsl"
 #include "lighting/shade.glsl"
@@ -12,40 +14,45 @@
 flat in float v_order;
 layout(location = 0) out vec4 o_unused;
 
-Layers shade(Material material)
+void shade(inout Fragment fragment, Material material)
 {
     material.surface.normal = unit(material.surface.normal);
     Shading shading = shading_of(material.surface, v_position, gl_FragCoord.xy);
     vec3 base = material.paint.color;
-    float opacity = 1.0, diffuse_share = 1.0;
-#ifdef GLASS
-    // One alpha can neither tint nor blur what is behind. So only the grey part of the colour
-    // lets light through, less so if it is rough, and the rest is scattered.
-    float grazing = pow(1.0 - shading.n_dot_v, 5.0);
-    float clear = min(base.r, min(base.g, base.b)) / max(largest(base), 1e-4);
-    float passing = material.transmission * mix(0.55, 1.0, clear) *
-                    (1.0 - 0.6 * material.surface.roughness);
-    diffuse_share = 1.0 - passing;
-    opacity = 1.0 - passing * largest(base) * (1.0 - shading.metallic) * 0.96 * (1.0 - grazing);
+#ifdef LOBES
+    prepare_lobes(material.lobes, shading, base, material.surface.roughness);
+    material.emission *= stack.under_coat;
 #endif
 
     vec3 hidden;
     Reflection direct =
         direct_reflection(shading, gl_FragCoord.xy, material.relief_shadows, hidden);
-    vec3 light = base * direct.tinted * mix(diffuse_share, 1.0, shading.metallic) + direct.plain +
-                 material.emission;
+    vec3 light = base * direct.tinted + direct.plain + material.emission;
 #ifdef AMBIENT
-    vec3 ambient = ambient_reflection(shading, base, material.surface.roughness, diffuse_share);
+    vec3 ambient = ambient_reflection(shading, base, material.surface.roughness);
     light += max(ambient * material.paint.occlusion, 0.0); // see the emission in material.glsl
 #endif
 
     Layers layers = material.surface.flag == MATERIAL_UNLIT
-                        ? unlit_layers(base + material.emission, opacity)
-                        : lit_layers(light, opacity);
+                        ? unlit_layers(base + material.emission, 1.0)
+                        : lit_layers(light, 1.0);
 #ifdef ALPHA_BLEND
     layers *= IS_ON(ALPHA_BLEND) ? material.alpha : 1.0;
 #endif
-    return layers;
+    fragment.color = layers[0];
+#ifdef RADIANCE_LAYER
+    fragment.radiance = layers[1];
+#endif
+#ifdef GLOW_LAYER
+    fragment.glow = layers[2];
+#endif
+#ifdef TRANSMISSION
+    fragment.color.rgb = min(light, 1e30);
+    describe_glass(fragment, shading, material.paint.occlusion);
+#elif defined(WITH_GLASS)
+    fragment.tint = vec4(NOT_GLASS);
+    fragment.bend = fragment.haze = vec4(0.0);
+#endif
 }
 
 // Its depth is 0 if the G-buffer hides it. One that lies on an opaque surface shows, as a decal.
@@ -109,13 +116,6 @@ void main()
 #endif
     if (!shows)
         discard;
-    Layers layers = shade(material);
-    fragment.color = layers[0];
-#ifdef RADIANCE_LAYER
-    fragment.radiance = layers[1];
-#endif
-#ifdef GLOW_LAYER
-    fragment.glow = layers[2];
-#endif
+    shade(fragment, material);
     add_to_list(fragment);
 }

@@ -13,7 +13,35 @@ struct Fragment {
 #ifdef MULTISAMPLED
     vec4 sample_depths; // 0 where it does not show
 #endif
+#ifdef WITH_GLASS // whose `color` is its own radiance, and then its alpha
+    vec4 tint; // of the light from behind; and one of the kinds below
+    vec4 bend; // that light's shift in pixels, the share of it by which red lags, and its blur
+    vec4 haze; // the surroundings' light along the ray, and the share of rays that go astray
+#endif
 };
+
+const float NOT_GLASS = 0.0, GLASS_FRONT = 1.0, GLASS_BACK = 2.0;
+
+mat3x4 layers_of(Fragment fragment)
+{
+    mat3x4 layers = mat3x4(fragment.color, vec4(0.0), vec4(0.0));
+#ifdef RADIANCE_LAYER
+    layers[1] = fragment.radiance;
+#endif
+#ifdef GLOW_LAYER
+    layers[2] = fragment.glow;
+#endif
+    return layers;
+}
+
+vec4 samples_shown(Fragment fragment)
+{
+#ifdef MULTISAMPLED
+    return vec4(greaterThan(fragment.sample_depths, vec4(0.0)));
+#else
+    return vec4(1.0);
+#endif
+}
 
 struct FragmentList {
     uint first, count;

@@ -9,18 +9,6 @@
 #endif
 layout(location = HIDING_TARGET) out vec4 o_hiding;
 
-Layers layers_of(Fragment fragment)
-{
-    Layers layers = Layers(fragment.color, vec4(0.0), vec4(0.0));
-#ifdef RADIANCE_LAYER
-    layers[1] = fragment.radiance;
-#endif
-#ifdef GLOW_LAYER
-    layers[2] = fragment.glow;
-#endif
-    return layers;
-}
-
 void main()
 {
     int list = list_here();
@@ -33,9 +21,8 @@ void main()
     do {
         Fragment fragment = fragments[at];
         Layers layers = layers_of(fragment);
-        vec4 shown = vec4(1.0);
+        vec4 shown = samples_shown(fragment);
 #ifdef MULTISAMPLED
-        shown = vec4(greaterThan(fragment.sample_depths, vec4(0.0)));
         // Where two surfaces cross within the pixel, some samples have them the other way round.
         vec4 swapped = vec4(greaterThan(fragment.sample_depths, depths_before + fragment.slack));
         sum += (layers * before[0].a - before * layers[0].a) * (0.25 * dot(reached_before, swapped));

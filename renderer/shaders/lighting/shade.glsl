@@ -15,8 +15,12 @@ void add_key_light(inout Reflection sum, inout vec3 hidden, Shading s, KeyLight 
     vec3 to_light;
     vec3 irradiance = light_arriving(key.light, traits, s.position, to_light);
     float visible = 1.0 - relief_shadow;
+    Shading lit_side = s;
+#if defined(DIFFUSE_TRANSMISSION) || defined(TRANSMISSION)
+    lit_side.normal = faceforward(s.normal, -to_light, s.normal);
+#endif
     if ((traits & (FLAT_SHADOW | CUBE_SHADOW)) != 0)
-        visible *= shadow_visibility(key, traits, s);
+        visible *= shadow_visibility(key, traits, lit_side);
     reflect_light(sum, s, to_light, irradiance * visible);
     hidden += irradiance * max(dot(s.normal, to_light), 0.0) * (1.0 - visible);
 }

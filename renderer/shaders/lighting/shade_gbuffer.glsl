@@ -3,6 +3,7 @@
 #include "lighting/layers.glsl"
 #include "lighting/shade.glsl"
 #include "lighting/ssao_texel.glsl"
+#include "lobes_read.glsl"
 
 uniform sampler2D u_volume_light;
 
@@ -14,6 +15,10 @@ Layers shade(vec2 pixel, vec3 position)
 #ifdef RELIEF_TARGET
     relief_shadows = GBUFFER_FETCH(u_relief_target, pixel);
 #endif
+#ifdef LOBES
+    prepare_lobes(read_lobes(pixel), shading,
+                  surface.flag == MATERIAL_CATCHER ? vec3(1.0) : read_paint(pixel).color, surface.roughness);
+#endif
     vec3 hidden;
     Reflection direct = direct_reflection(shading, pixel, relief_shadows, hidden);
 
@@ -23,13 +28,16 @@ Layers shade(vec2 pixel, vec3 position)
         paint = Paint(vec3(1.0), 1.0);
 #endif
     vec3 emission = read_emission(pixel);
+#ifdef CLEARCOAT
+    emission *= stack.under_coat;
+#endif
     vec3 light = paint.color * direct.tinted + direct.plain + emission;
     hidden *= 0.96 / PI;
 #if defined(VOLUME_LIGHTS) && !defined(TILED_LIGHTS)
     light += FETCH(u_volume_light, pixel).rgb;
 #endif
 #ifdef AMBIENT
-    vec3 ambient = ambient_reflection(shading, paint.color, surface.roughness, 1.0) * paint.occlusion;
+    vec3 ambient = ambient_reflection(shading, paint.color, surface.roughness) * paint.occlusion;
 #ifdef SSAO
     float openness = read_ssao(pixel).y;
     hidden += ambient * (1.0 - openness);

@@ -1,4 +1,5 @@
 // A mesh's material at one fragment. passes/material.c sets the uniforms.
+#include "material/extensions.glsl"
 #include "material/filtering.glsl"
 #include "gbuffer.glsl"
 #include "light.glsl"
@@ -16,7 +17,8 @@ struct Material {
     Paint paint;
     Surface surface;
     vec3 emission;
-    float alpha, transmission;
+    Lobes lobes;
+    float alpha;
     vec2 uv;
     vec4 relief_shadows; // from the first four key lights
 };
@@ -45,6 +47,14 @@ mat3 tangent_frame(vec3 normal)
 #endif
     normal = unit(normal);
     vec2 uv = v_uv0;
+#ifdef ANISOTROPY_MAP
+    if (HAS_MAP(MAP_ANISOTROPY))
+        uv = map_uv(MAP_ANISOTROPY, v_uv0);
+#endif
+#ifdef CLEARCOAT_NORMAL_MAP
+    if (HAS_MAP(MAP_CLEARCOAT_NORMAL))
+        uv = map_uv(MAP_CLEARCOAT_NORMAL, v_uv0);
+#endif
 #ifdef NORMAL_MAP
     if (HAS_MAP(MAP_NORMAL))
         uv = map_uv(MAP_NORMAL, v_uv0);
@@ -100,7 +110,7 @@ vec4 read_color_map(vec2 uv0)
 float read_opacity_map(vec2 uv0)
 {
     float opacity = opacity_map_texel(uv0).r;
-#if defined(FINE_CUTS) && !defined(GLASS)
+#ifdef FINE_CUTS
     vec4 spot = read_spot(u_opacity_map, map_uv(MAP_OPACITY, uv0), map_footprint(MAP_OPACITY), vec4(1, 0, 0, 0));
     if (IS_ON(FINE_CUTS))
         opacity = cut_out_alpha(opacity, spot.r);
@@ -119,11 +129,7 @@ void read_color(inout Material material)
     if (HAS_MAP(MAP_COLOR))
         color *= read_color_map(material.uv);
 #endif
-    material.transmission = v_transmission_factor;
-#if defined(OPACITY_MAP) && defined(GLASS)
-    if (HAS_MAP(MAP_OPACITY))
-        material.transmission *= read_opacity_map(material.uv);
-#elif defined(OPACITY_MAP)
+#ifdef OPACITY_MAP
     if (HAS_MAP(MAP_OPACITY))
         color.a *= read_opacity_map(material.uv);
 #endif
@@ -191,6 +197,7 @@ Material material_at_fragment()
 
     read_color(material);
     read_finish(material);
+    material.lobes = lobes_at_fragment(material.uv, frame, normal);
 #ifdef ALPHA_TEST
     if (material.alpha < v_cutoff_and_bias.x)
         discard;

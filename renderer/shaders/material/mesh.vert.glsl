@@ -42,6 +42,7 @@ invariant gl_Position;
 out vec3 v_position, v_normal;
 out vec4 v_tangent, v_color, v_previous_clip;
 out vec2 v_uv0, v_uv1, v_clip_depth;
+out float v_scale;
 
 void main()
 {
@@ -67,6 +68,8 @@ void main()
     v_uv0 = a_uv0 * u_uv_scale;
     v_uv1 = a_uv1 * u_uv_scale;
     v_color = a_color;
+    // Across the surface, so that a flattened box is a thin pane.
+    v_scale = length(mat3(model_view) * unit(a_normal == vec3(0.0) ? vec3(1.0) : a_normal));
 #for FACTOR
     v_@name@_factor = @kind@_AT(@first@);
 #end

@@ -207,15 +207,6 @@ static void read_emission(struct gltf *gltf, const struct item *item, struct mat
         material->emission[i] = (float)clamp(factor[i] * strength, 0, FLT_MAX);
 }
 
-static void read_glass(struct gltf *gltf, const struct item *item, struct material *material)
-{
-    struct item glass = gltf_extension(gltf, item, "KHR_materials_transmission");
-    material->glass = true;
-    read_map(gltf, &glass, "transmissionTexture", &material->maps[MAP_OPACITY]);
-    LOADER_WARN(gltf->loader, "KHR_materials_transmission is approximated by blending, "
-                              "without refraction or blur");
-}
-
 /* Sets 0 and 1 keep their places, and any other takes one that is free. */
 static void assign_uv_sets(struct gltf *gltf, const struct item *item, struct gltf_material *result)
 {
@@ -258,8 +249,6 @@ static struct gltf_material *read_material(struct gltf *gltf, const struct item 
     read_rows(gltf, item, material);
     if (!material->unlit)
         read_emission(gltf, item, material);
-    if (material->transmission > 0)
-        read_glass(gltf, item, material);
     assign_uv_sets(gltf, item, result);
     return result;
 }

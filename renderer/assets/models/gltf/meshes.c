@@ -175,7 +175,7 @@ static const struct material *use_material(struct gltf *gltf, struct gltf_primit
             LOADER_WARN(gltf->loader, "%s: the variants use too many UV sets; %s is replaced",
                         holder->place, name);
     }
-    if (used->material.alpha_mode == ALPHA_BLEND || used->material.glass)
+    if (used->material.alpha_mode == ALPHA_BLEND || used->material.transmission > 0)
         primitive->geometry.reorder = false;
     return &used->material;
 }

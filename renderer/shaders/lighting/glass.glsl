@@ -1,0 +1,42 @@
+// What one surface of glass does to the light from behind it. glass_compose.frag follows that
+// light through a pixel's surfaces.
+#include "lighting/ambient.glsl"
+#include "lighting/fragment_lists.glsl"
+
+#ifdef TRANSMISSION
+// How far from this pixel the ray leaves the volume.
+vec2 refraction_shift(vec3 position, vec3 ray)
+{
+    vec4 entry = view.projection * vec4(position, 1.0);
+    vec4 exit = entry + view.projection * vec4(ray * stack.lobes.thickness, 0.0);
+    exit.w = max(exit.w, 1e-3 * entry.w);
+    return clamp(pixel_from_clip(exit) - pixel_from_clip(entry), -1e5, 1e5);
+}
+
+void describe_glass(inout Fragment fragment, Shading s, float occlusion)
+{
+    Lobes lobes = stack.lobes;
+    float roughness = transmission_roughness();
+    fragment.tint = vec4(stack.base * body_share(s) * attenuation(lobes) * lobes.transmission,
+                         gl_FrontFacing ? GLASS_FRONT : GLASS_BACK);
+    // As wide a blur as the Khronos Sample Viewer's, by which materials are made.
+    fragment.bend = vec4(0.0, 0.0, 0.0, 0.775 / 1024.0 * (exp2(10.0 * roughness) - 1.0));
+    vec3 ray = -s.to_eye;
+    float astray = roughness * roughness;
+#ifdef VOLUME
+    float ior = lobes.ior > 0.0 ? lobes.ior : 1e3;
+    ray = refract(ray, s.normal, 1.0 / ior);
+    fragment.bend.xy = refraction_shift(s.position, ray);
+    float red_ior = max(ior - (ior - 1.0) * 0.025 * lobes.dispersion, 1.0);
+    vec2 red_shift = refraction_shift(s.position, refract(-s.to_eye, s.normal, 1.0 / red_ior));
+    fragment.bend.z = distance(red_shift, fragment.bend.xy) / max(length(fragment.bend.xy), 1e-6);
+    // The far side of a body bends the ray about as much again.
+    astray = mix(astray, 1.0, smoothstep(0.02, 0.25, 1.0 + dot(ray, s.to_eye)));
+    ray = reflect(s.to_eye, ray);
+#endif
+    fragment.haze = vec4(0.0, 0.0, 0.0, astray);
+#ifdef AMBIENT
+    fragment.haze.rgb = ambient_specular(unit(ray - s.normal * roughness), roughness) * occlusion;
+#endif
+}
+#endif
