@@ -19,6 +19,7 @@ COMMON = ["base", "protocol"]
 RENDERER = [
     "renderer/assets",
     "renderer/assets/images",
+    "renderer/assets/images/ktx2",
     "renderer/assets/meshes",
     "renderer/assets/models",
     "renderer/assets/models/gltf renderer/assets/models/assimp renderer/assets/models/ply",

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LEVELS = 32 };
-
 struct texture_request {
     struct content_key key; /* first, so that a key alone can be searched for */
     struct texture *texture;
@@ -18,7 +16,7 @@ struct texture_request {
     const struct limits *limits;
 
     struct buffer content;
-    struct image levels[MOST_LEVELS];
+    struct image levels[IMAGE_MOST_LEVELS];
     int level_count;
     struct task_batch decoding;
     struct error error;
@@ -190,8 +188,13 @@ static void decode(void *context, size_t index)
     (void)index;
     struct texture_request *request = context;
     struct image *level = request->levels;
-    if (!image_decode(level, encoded_bytes(request), request->format, request->limits,
-                      &request->error))
+    /* A file's own mipmaps have mixed in the colours of clear texels, which would be a fringe. */
+    int stored = request->source.premultiplied
+                     ? image_decode(level, encoded_bytes(request), request->format, request->limits,
+                                    &request->error)
+                     : image_decode_levels(level, encoded_bytes(request), request->format,
+                                           request->limits, &request->error);
+    if (!stored)
         return;
     buffer_release(&request->content);
     if (request->source.premultiplied)
@@ -200,7 +203,7 @@ static void decode(void *context, size_t index)
         request->texture->low_green = image_quantile(level, 1, 0.1);
         request->texture->high_alpha = image_quantile(level, 3, 0.9);
     }
-    for (; level->width > 1 || level->height > 1; level++)
+    for (level += stored - 1; level->width > 1 || level->height > 1; level++)
         level[1] = image_halve(level);
     request->level_count = (int)(level - request->levels) + 1;
 }

@@ -20,6 +20,7 @@ TARGETS = {
     "arrays": (seeds.arrays, ["renderer/assets/models/ply/*.c", "renderer/assets/meshes/npy.c"]),
     "rewrite": (seeds.imports, [f"renderer/assets/models/assimp/{name}*.c" for name in REWRITES]),
     "images": (seeds.images, ["renderer/assets/images/dds.c"]),
+    "ktx2": (seeds.ktx2_textures, ["renderer/assets/images/ktx2/*.c"]),
 }
 BRIEF_RUNS = 10_000
 

@@ -10,6 +10,7 @@ import numpy as np
 from gltf_builder import SQUARE, SQUARE_INDICES, SQUARE_UVS, Gltf, draco_square, square
 from gltf_cases import meshopt_square, morphing, skinned
 from image_files import dds
+from ktx2_files import ZLIB, ZSTANDARD, etc1s_file, ktx2, uastc_file
 from model_files import ENCODINGS, INDICES, MAP_FILES, OBJ, WHOLE_FILES, XYZ, ply, ply_square
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -158,6 +159,18 @@ def imports() -> list[bytes]:
     others += [text.encode() for name, text in MAP_FILES.items() if not name.endswith(".ply")]
     smooth = b"v 0 0 0 1 0 0 1\nv 1 0 0\nv 1 1 0\n#MRGB ff00ff00\ns 1\nf 1 2 3\ns off\nf -1 2/1 1\n"
     return [OBJ.encode(), far, smooth, library, *others]
+
+
+def ktx2_textures() -> list[bytes]:
+    data = bytes(range(240))
+    formats = [9, 22, 30, 43, 77, 97, 106, 122, 123, 131, 142, 145]
+    return [
+        *(uastc_file(18, 15, 3, scheme=scheme) for scheme in (0, ZSTANDARD, ZLIB)),
+        uastc_file(5, 5, channels=(5,), orientation="lu", premultiplied=True),
+        etc1s_file(45, 30, 6, swizzle="bgr1"),
+        etc1s_file(7, 9, channels=(3, 4), grey=1, raw=1),
+        *(ktx2(3, 5, [data, data], number, orientation="lu") for number in formats),
+    ]
 
 
 def images() -> list[bytes]:

@@ -41,10 +41,10 @@ def test_every_model_shows_or_names_what_it_needs(render, data, folder):
     assert refused == REFUSED.keys() & {path.name for path in paths}
 
 
-def test_ktx2_textures_cost_only_themselves(render, data):
-    result = silhouette(render, "models/StainedGlassLamp/StainedGlassLamp.gltf", outputs=["color"])
-    assert result["color"][..., 3].any()
-    assert any("KTX2" in text and "without this texture" in text for text in result.warnings)
+def test_a_product_s_ktx2_textures_are_all_read(render, data):
+    result = silhouette(render, "models/StainedGlassLamp/StainedGlassLamp.gltf", outputs=["albedo"])
+    assert len(np.unique(result["albedo"].reshape(-1, 3), axis=0)) > 300
+    assert not any("texture" in text for text in result.warnings)
 
 
 @pytest.mark.parametrize(

@@ -138,6 +138,7 @@ OTHER_CONTENT = {
     "HTML page": b"\xef\xbb\xbf\n<!DOCTYPE html><title>404</title>",
     "not a readable": b"just some words, and no picture",
     "KTX2": KTX2,
+    "a KTX image": b"\xabKTX 11\xbb\r\n\x1a\n" + bytes(80),
     "DXGI format 95": dds(4, 4, bytes(16), 95),
 }
 
@@ -187,7 +188,7 @@ def test_an_unreadable_environment_is_refused(refusal):
     job = head_on({"shape": "box"}, ["color"])
     job["scene"]["environment"] = "sky.ktx2"
     error = refusal(job, {"sky.ktx2": KTX2})
-    assert error.code == "unsupported" and "sky.ktx2" in error.message
+    assert error.code == "bad_asset" and "sky.ktx2" in error.message
 
 
 def test_a_side_past_the_limit_is_refused_from_the_header(refusal):

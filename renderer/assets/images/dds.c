@@ -1,13 +1,10 @@
 /* DirectDraw Surface: the first level of its first face. Offsets and numbers are those of
  * Direct3D's DDS_HEADER, DDS_PIXELFORMAT, DDS_HEADER_DXT10 and DXGI_FORMAT. */
 #include "base/memory.h"
-#include "renderer/assets/images/bc7.h"
-#include "renderer/assets/images/codec.h"
-#include "renderer/assets/images/squish_shim.h"
+#include "renderer/assets/images/bcn.h"
 
 #include <limits.h>
 #include <math.h>
-#include <string.h>
 
 enum {
     AT_HEIGHT = 12,
@@ -23,10 +20,8 @@ enum {
 
 enum { HAS_ALPHA = 0x1 | 0x2, HAS_FOURCC = 0x4, HAS_RGB = 0x40, HAS_LUMINANCE = 0x20000 };
 
-enum coding { MASKED, BC1, BC2, BC3, BC4, BC5, BC7 };
-
 struct layout {
-    enum coding coding;
+    enum bcn coding; /* none for masked pixels */
     bool is_signed, premultiplied;
     unsigned bits;     /* of a masked pixel */
     uint32_t masks[4]; /* red, green, blue, alpha */
@@ -62,17 +57,9 @@ static const struct {
     {NULL, 115, 115, {.bits = 16, .masks = {0xf00, 0xf0, 0xf, 0xf000}}},
 };
 
-static uint32_t little_endian(const uint8_t *data, size_t size)
-{
-    uint32_t value = 0;
-    while (size--)
-        value = value << 8 | data[size];
-    return value;
-}
-
 static uint32_t field(struct bytes file, size_t offset)
 {
-    return little_endian(file.data + offset, 4);
+    return (uint32_t)image_little_endian(file.data + offset, 4);
 }
 
 /* The header */
@@ -116,16 +103,11 @@ static bool read_layout(struct layout *layout, struct bytes file, struct error *
                 layout->bits);
 }
 
-static size_t block_bytes(const struct layout *layout)
-{
-    return layout->coding == BC1 || layout->coding == BC4 ? 8 : 16;
-}
-
 static uint64_t level_bytes(const struct layout *layout, uint64_t width, uint64_t height)
 {
-    if (layout->coding == MASKED)
+    if (!layout->coding)
         return width * height * (layout->bits / 8);
-    return (width + 3) / 4 * ((height + 3) / 4) * block_bytes(layout);
+    return (width + 3) / 4 * ((height + 3) / 4) * bcn_block_bytes(layout->coding);
 }
 
 /* Pixels */
@@ -139,67 +121,9 @@ static void decode_masked(struct decoded *out, const uint8_t *data, const struct
         uint8_t *sample = (uint8_t *)out->pixels + c, absent = c == 3 ? 255 : 0;
         for (size_t i = 0; i < count; i++)
             sample[4 * i] =
-                mask ? (uint8_t)lrint((little_endian(data + i * step, step) & mask) * scale)
+                mask ? (uint8_t)lrint(
+                           (uint32_t)(image_little_endian(data + i * step, step) & mask) * scale)
                      : absent;
-    }
-}
-
-/* A channel of BC4 or BC5 is coded like the alpha of DXT5. */
-static void decode_channel(uint8_t texels[16][4], int channel, const uint8_t *data, bool is_signed)
-{
-    uint8_t block[16] = {0}, decoded[16][4];
-    memcpy(block, data, 8);
-    for (int end = 0; is_signed && end < 2; end++)
-        block[end] = (uint8_t)lrint(127.5 + 127.5 * fmax((int8_t)data[end] / 127.0, -1));
-    squish_decode_block(decoded, block, 5);
-    for (int i = 0; i < 16; i++)
-        texels[i][channel] = decoded[i][3];
-}
-
-/* BC5 holds normal maps, and leaves the third component to the reader. */
-static uint8_t normal_z(const uint8_t texel[4])
-{
-    double x = texel[0] / 127.5 - 1, y = texel[1] / 127.5 - 1;
-    return (uint8_t)lrint(127.5 + 127.5 * sqrt(fmax(0, 1 - x * x - y * y)));
-}
-
-static void decode_block(uint8_t texels[16][4], const uint8_t *data, const struct layout *layout)
-{
-    if (layout->coding == BC7) {
-        bc7_decode_block(texels, data);
-        return;
-    }
-    if (layout->coding <= BC3) {
-        squish_decode_block(texels, data,
-                            layout->coding == BC1   ? 1
-                            : layout->coding == BC2 ? 3
-                                                    : 5);
-        return;
-    }
-    decode_channel(texels, 0, data, layout->is_signed);
-    if (layout->coding == BC5)
-        decode_channel(texels, 1, data + 8, layout->is_signed);
-    for (int i = 0; i < 16; i++) {
-        if (layout->coding == BC5)
-            texels[i][2] = normal_z(texels[i]);
-        else
-            texels[i][1] = texels[i][2] = texels[i][0];
-        texels[i][3] = 255;
-    }
-}
-
-static void decode_blocks(struct decoded *out, const uint8_t *data, const struct layout *layout)
-{
-    size_t width = out->width, height = out->height;
-    for (size_t top = 0; top < height; top += 4) {
-        for (size_t left = 0; left < width; left += 4, data += block_bytes(layout)) {
-            uint8_t texels[16][4];
-            decode_block(texels, data, layout);
-            size_t columns = width - left < 4 ? width - left : 4;
-            for (size_t row = 0; row < 4 && top + row < height; row++)
-                memcpy((uint8_t *)out->pixels + 4 * ((top + row) * width + left),
-                       (uint8_t *)texels + 16 * row, 4 * columns);
-        }
     }
 }
 
@@ -222,7 +146,10 @@ static bool read_dds(struct decoded *out, struct bytes file, enum codec_task tas
     if (task == CODEC_MEASURE)
         return true;
     out->pixels = image_allocate(out->width, out->height, 4);
-    (layout.coding == MASKED ? decode_masked : decode_blocks)(out, file.data + start, &layout);
+    if (layout.coding)
+        bcn_decode(out, file.data + start, layout.coding, layout.is_signed);
+    else
+        decode_masked(out, file.data + start, &layout);
     if (layout.premultiplied)
         image_unpremultiply(out);
     return true;

@@ -1,17 +1,6 @@
 #include "renderer/assets/images/codec.h"
 #include "renderer/assets/images/exr_shim.h"
 
-#include <math.h>
-
-/* Filtering leaves negative values, and a sun that overflowed half floats is infinite. */
-static void keep_to_light(float *values, size_t count)
-{
-    const float largest_half = 65504, most = 1e30F; /* so that sums stay finite */
-    for (size_t i = 0; i < count; i++)
-        if (!(values[i] >= 0 && values[i] <= most))
-            values[i] = values[i] == INFINITY ? largest_half : values[i] > 0 ? most : 0;
-}
-
 static bool read_or_explain(struct exr_reading *reading, struct error *err)
 {
     if (exr_read(reading))
@@ -36,7 +25,7 @@ static bool read_exr(struct decoded *out, struct bytes file, enum codec_task tas
     out->pixels = reading.rgb = image_allocate(out->width, out->height, 3 * sizeof(float));
     if (!read_or_explain(&reading, err))
         return false;
-    keep_to_light(out->pixels, (size_t)3 * out->width * out->height);
+    image_keep_to_light(out);
     return true;
 }
 

@@ -133,24 +133,39 @@ static struct image convert(struct decoded *source, enum image_format format)
     return image;
 }
 
-bool image_decode(struct image *image, struct bytes file, enum image_format format,
-                  const struct limits *limits, struct error *err)
+static int decode(struct image *levels, struct bytes file, enum image_format format,
+                  enum codec_task task, const struct limits *limits, struct error *err)
 {
-    *image = (struct image){0};
-    struct decoded decoded = {0};
-    const struct image_codec *codec = measure(&decoded, file, limits, err);
+    levels[0] = (struct image){0};
+    struct decoded size = {0};
+    const struct image_codec *codec = measure(&size, file, limits, err);
     if (!codec)
-        return false;
-    uint64_t bytes = (uint64_t)decoded.width * decoded.height * image_pixel_bytes(format);
+        return 0;
+    uint64_t bytes = (uint64_t)size.width * size.height * image_pixel_bytes(format);
     if (bytes > limits->texture_bytes)
         return FAIL(err, ERROR_LIMIT,
                     "the image needs %" PRIu64 " bytes; the limit texture_bytes is %" PRIu64, bytes,
                     limits->texture_bytes);
     bool deep = format == IMAGE_GREY_FLOAT || format == IMAGE_RGB_FLOAT;
-    decoded = (struct decoded){0};
-    bool ok = codec->read(&decoded, file, deep ? CODEC_DECODE_DEEP : CODEC_DECODE, err);
-    if (ok)
-        *image = convert(&decoded, format);
-    free(decoded.pixels);
-    return ok;
+    struct decoded decoded[IMAGE_MOST_LEVELS] = {0};
+    bool ok = codec->read(decoded, file, deep ? CODEC_DECODE_DEEP : task, err);
+    int count = 0;
+    for (; count < IMAGE_MOST_LEVELS && decoded[count].pixels; count++) {
+        if (ok)
+            levels[count] = convert(&decoded[count], format);
+        free(decoded[count].pixels);
+    }
+    return ok ? count : 0;
+}
+
+bool image_decode(struct image *image, struct bytes file, enum image_format format,
+                  const struct limits *limits, struct error *err)
+{
+    return decode(image, file, format, CODEC_DECODE, limits, err) > 0;
+}
+
+int image_decode_levels(struct image levels[IMAGE_MOST_LEVELS], struct bytes file,
+                        enum image_format format, const struct limits *limits, struct error *err)
+{
+    return decode(levels, file, format, CODEC_DECODE_MIPMAPS, limits, err);
 }

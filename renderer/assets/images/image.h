@@ -21,7 +21,7 @@ struct image {
 size_t image_pixel_bytes(enum image_format format);
 
 /* Reads the size from the header alone. The type, one of those in image_codecs.h, is told from the
- * content. Fails with bad_asset, with unsupported for a known type such as KTX2, or
+ * content. Fails with bad_asset, with unsupported for a known type such as AVIF, or
  * with limit. The message does not name the file. */
 bool image_measure(struct bytes file, const struct limits *limits, int *width, int *height,
                    struct error *err);
@@ -30,6 +30,13 @@ bool image_measure(struct bytes file, const struct limits *limits, int *width, i
  * image_measure, and for a truncated file. */
 bool image_decode(struct image *image, struct bytes file, enum image_format format,
                   const struct limits *limits, struct error *err);
+
+enum { IMAGE_MOST_LEVELS = 32 };
+
+/* The same, and for four-byte formats also the mipmaps that the file stores, which may stop short
+ * of one texel. Returns the number of levels, or 0 if it fails. */
+int image_decode_levels(struct image levels[IMAGE_MOST_LEVELS], struct bytes file,
+                        enum image_format format, const struct limits *limits, struct error *err);
 
 /* The next mipmap: each side halved and rounded down, but at least 1. */
 struct image image_halve(const struct image *image);

@@ -8,6 +8,7 @@
     X(png_codec)        \
     X(jpeg_codec)       \
     X(webp_codec)       \
+    X(ktx2_codec)       \
     X(dds_codec)        \
     X(tiff_codec)       \
     X(exr_codec)        \

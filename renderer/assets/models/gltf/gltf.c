@@ -24,8 +24,7 @@ static const char *const supported_extensions[] = {
     "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression", "EXT_texture_webp",
     "KHR_draco_mesh_compression", "KHR_lights_punctual",     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",        "KHR_materials_variants",  "KHR_mesh_quantization",
-    "KHR_texture_basisu", /* its images cannot be read, which costs only them */
-    "KHR_texture_transform",
+    "KHR_texture_basisu",         "KHR_texture_transform",
 };
 
 static bool split_glb(struct gltf *gltf, struct bytes content, struct bytes *json)
