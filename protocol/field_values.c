@@ -249,6 +249,7 @@ static bool read_numbers(struct field_reader *reader, const cJSON *json, struct 
     }
     /* Counted and not multiplied, so that one long first row cannot ask for much memory. */
     const cJSON *child;
+    array->count = 0;
     cJSON_ArrayForEach (child, json)
         array->count += nested ? (size_t)cJSON_GetArraySize(child) : 1;
     if (!field_check_room(reader, array->count * sizeof(double)))

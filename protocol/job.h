@@ -198,10 +198,20 @@ struct job_orbit {
     struct optional_vector target;
 };
 
+enum lens_model { LENS_PINHOLE, LENS_FISHEYE };
+enum { MOST_DISTORTION_TERMS = 14 };
+
+struct job_distortion {
+    const char *path; /* of the intrinsics */
+    enum lens_model model;
+    struct job_array terms; /* in OpenCV's order; may be empty */
+};
+
 struct job_intrinsics {
     bool given;
     double fx, fy;
     struct optional_number cx, cy; /* if not given, the middle of the image */
+    struct job_distortion distortion;
 };
 
 struct job_camera {

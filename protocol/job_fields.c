@@ -186,9 +186,15 @@ static const struct field intrinsics_fields[] = {
     {"cx", "Column of the principal point", FIELD_NUMBER, OPTIONAL(cx),
      .absent = "(width - 1) / 2"},
     {"cy", "Row of the principal point", FIELD_NUMBER, OPTIONAL(cy), .absent = "(height - 1) / 2"},
+    {"model", "Whose formulas: cv2.projectPoints, or cv2.fisheye.projectPoints", FIELD_ENUM,
+     AT(distortion.model), NAMES("pinhole", "fisheye")},
+    {"distortion",
+     "OpenCV's 4, 5, 8, 12 or 14 terms, from k1, k2, p1, p2, k3; for a fisheye, k1 to k4",
+     FIELD_NUMBERS, AT(distortion.terms), .absent = "zeros"},
 };
-static const struct record intrinsics_record = {"intrinsics", "Intrinsics",
-                                                FIELDS(intrinsics_fields)};
+static const struct record intrinsics_record = {
+    "intrinsics", "Intrinsics", FIELDS(intrinsics_fields), .path = SLOT(distortion.path),
+    .check = check_intrinsics};
 #undef HOLDER
 
 #define HOLDER struct job_camera
@@ -211,7 +217,7 @@ static const struct field camera_fields[] = {
     {"parent", "What it is mounted on; text stands for an object", PARENT},
     {"fov", "Vertical field of view in degrees", FIELD_NUMBER, OPTIONAL(fov), RANGE(0.001, 179.9),
      .initial = {45}, .group = LENS},
-    {"intrinsics", "A pinhole lens as OpenCV gives it", FIELD_RECORD, AT(intrinsics),
+    {"intrinsics", "A lens as OpenCV gives it", FIELD_RECORD, AT(intrinsics),
      GIVEN(intrinsics.given), .record = &intrinsics_record, .merges = true, .group = LENS,
      .side = 1},
     {"ortho_height", "An orthographic lens that sees this many metres from top to bottom",

@@ -7,6 +7,23 @@
 
 #include <stdlib.h>
 
+bool check_intrinsics(struct field_reader *reader, const cJSON *json, void *target)
+{
+    const struct job_distortion *distortion = &((struct job_intrinsics *)target)->distortion;
+    size_t count = distortion->terms.count;
+    const cJSON *given = cJSON_GetObjectItem(json, "distortion");
+    const char *key = given ? given->string : NULL;
+    if (count == 0 || count == 4)
+        return true;
+    if (distortion->model == LENS_FISHEYE)
+        return REFUSE(reader, key, "a fisheye has 4 terms, k1 to k4, not %zu", count);
+    return count == 5 || count == 8 || count == 12 || count == MOST_DISTORTION_TERMS ||
+           REFUSE(reader, key,
+                  "expected 4, 5, 8, 12 or 14 terms, not %zu: k1, k2, p1, p2[, k3[, k4, k5, k6[, "
+                  "s1, s2, s3, s4[, tau_x, tau_y]]]]",
+                  count);
+}
+
 bool check_named_camera(struct field_reader *reader, const cJSON *json, void *target)
 {
     if (!json->string[0] || !is_image_name(json->string))

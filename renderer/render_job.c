@@ -3,11 +3,9 @@
 #include "base/memory.h"
 #include "protocol/job_frames.h"
 #include "renderer/object_list.h"
-#include "renderer/passes/execute.h"
-#include "renderer/plan/describe.h"
-#include "renderer/plan/planner.h"
 #include "renderer/renderer_state.h"
 #include "renderer/scene/sequence.h"
+#include "renderer/view_drawing.h"
 
 #include <stdlib.h>
 
@@ -192,12 +190,9 @@ cJSON *render_job_describe_plan(struct render_job *render_job, size_t index, str
 {
     struct job part = job_for_view(render_job->job, index, 0);
     struct plan_request request;
-    struct plan plan = {0};
-    bool ok = request_view(render_job, &part, index, 0, &request, err) &&
-              plan_frame(&plan, &request, &render_job->warnings, err);
-    cJSON *described = ok ? plan_describe(&plan) : NULL;
-    plan_release(&plan);
-    return described;
+    return request_view(render_job, &part, index, 0, &request, err)
+               ? view_describe_plan(&request, &render_job->library, err)
+               : NULL;
 }
 
 /* To print a camera takes as long as to plan a small frame, and most sequences keep theirs. */
@@ -228,28 +223,26 @@ static bool draw_view(struct render_job *open, struct drawing *drawing, size_t v
 {
     struct renderer *renderer = open->renderer;
     struct job part = job_for_view(open->job, drawing->index, view);
-    struct execution execution = {&renderer->gl, &renderer->shadow_maps, &drawing->stopwatch,
-                                  &open->warnings,
-                                  memory_zeroed(part.output_count, sizeof(struct raster))};
+    struct raster *outputs = memory_zeroed(part.output_count, sizeof *outputs);
     struct plan_request request;
-    struct plan plan = {0};
+    struct view_drawing own = {
+        &request,
+        &open->library,
+        {&renderer->gl, &renderer->shadow_maps, &drawing->stopwatch, &open->warnings, outputs},
+        .stats = drawing->index + 1 == open->sequence.frame_count ? drawing->stats : NULL};
     stopwatch_switch(&drawing->stopwatch, &renderer->gl, "scene");
-    bool ok = request_view(open, &part, drawing->index, view, &request, err) &&
-              plan_frame(&plan, &request, &open->warnings, err) &&
-              plan_execute(&plan, &execution, err);
+    bool ok =
+        request_view(open, &part, drawing->index, view, &request, err) && view_draw(&own, err);
     if (ok) {
-        if (request.scene->draw_count && !plan.survey.draw_count)
+        if (request.scene->draw_count && !own.shows_something)
             warn_of_empty_view(open, view);
-        if (drawing->index + 1 == open->sequence.frame_count)
-            plan_add_stats(&plan, drawing->stats);
         enum camera_axes axes = job_frame_camera(open->job, drawing->index, view)->axes;
-        rendered_frame_add_view(drawing->frame, &request, execution.outputs,
+        rendered_frame_add_view(drawing->frame, &request, outputs,
                                 print_camera(&open->views[view], request.view, axes));
     }
     for (size_t i = 0; !ok && i < part.output_count; i++)
-        raster_release(execution.outputs[i]);
-    free(execution.outputs);
-    plan_release(&plan);
+        raster_release(outputs[i]);
+    free(outputs);
     return ok;
 }
 

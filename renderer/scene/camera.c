@@ -39,6 +39,14 @@ static const struct model_camera *find_model_camera(const struct camera_request 
     return NULL;
 }
 
+static bool distorts(const struct job_distortion *distortion)
+{
+    for (size_t i = 0; i < distortion->terms.count; i++)
+        if (distortion->terms.values[i] != 0)
+            return true;
+    return distortion->model == LENS_FISHEYE;
+}
+
 static void choose_lens(struct view *view, const struct job_camera *camera,
                         const struct model_camera *from_model)
 {
@@ -50,6 +58,8 @@ static void choose_lens(struct view *view, const struct job_camera *camera,
         view->fy = camera->intrinsics.fy;
         view->cx = camera->intrinsics.cx.given ? camera->intrinsics.cx.value : view->cx;
         view->cy = camera->intrinsics.cy.given ? camera->intrinsics.cy.value : view->cy;
+        if (distorts(&camera->intrinsics.distortion))
+            view->distortion = &camera->intrinsics.distortion;
         return;
     }
     double widening = 1;

@@ -72,11 +72,24 @@ struct extent scene_extent_in_view(const struct scene *scene, const struct view 
 /* The least depth that a point in view can have for each metre that it is from the eye. */
 static double least_depth_share(const struct view *view)
 {
+    if (view->distortion)
+        return 0.2; /* along the axis of any of its parts */
     double longest = 0;
     for (int corner = 0; corner < 4; corner++)
         longest = fmax(longest, vec3_length(view_point_at(view, corner & 1 ? view->width : 0,
                                                           corner & 2 ? view->height : 0, 1)));
     return 1 / longest;
+}
+
+/* A lens's parts may look any way, so for them only distance counts. */
+static struct span depth_span(const struct draw *draw, const struct view *view)
+{
+    if (view->distortion) {
+        struct vec3 to_middle = vec3_sub(box_center(draw->bounds), mat4_column(&view->pose, 3));
+        return (struct span){-vec3_length(to_middle) - vec3_length(box_size(draw->bounds)) / 2, 0};
+    }
+    struct mat4 model_view = mat4_multiply(&view->from_world, &draw->matrix);
+    return box_span(draw->geometry->mesh->bounds, model_view.m[2]);
 }
 
 void view_fit_clip_planes(struct view *view, const struct scene *scene)
@@ -88,8 +101,7 @@ void view_fit_clip_planes(struct view *view, const struct scene *scene)
     double surrounding = INFINITY; /* the least reach of a mesh whose box holds the eye */
     for (size_t i = 0; i < scene->draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
-        struct mat4 model_view = mat4_multiply(&view->from_world, &draw->matrix);
-        struct span z = box_span(draw->geometry->mesh->bounds, model_view.m[2]);
+        struct span z = depth_span(draw, view);
         double start =
             greater(-z.most, depth_share * box_distance(draw->bounds, mat4_column(&view->pose, 3)));
         double end = -z.least;

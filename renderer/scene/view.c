@@ -8,7 +8,8 @@ bool view_equals(const struct view *a, const struct view *b)
 {
     bool same = a->width == b->width && a->height == b->height &&
                 a->ortho_height == b->ortho_height && a->fx == b->fx && a->fy == b->fy &&
-                a->cx == b->cx && a->cy == b->cy && a->near == b->near && a->far == b->far;
+                a->cx == b->cx && a->cy == b->cy && a->near == b->near && a->far == b->far &&
+                a->distortion == b->distortion;
     for (int row = 0; row < 4; row++)
         for (int column = 0; column < 4; column++)
             same &= a->pose.m[row][column] == b->pose.m[row][column];
@@ -154,6 +155,8 @@ VECTORIZED static struct rect box_rect(const struct view *view, const struct box
 
 struct rect view_box_rect(const struct view *view, struct box box, const struct mat4 *to_view)
 {
+    if (view->distortion && !box_is_empty(box))
+        return (struct rect){0, 0, view->width, view->height};
     return box_rect(view, &box, to_view);
 }
 
@@ -161,6 +164,16 @@ struct mat4 pose_swap_axes(const struct mat4 *pose)
 {
     return mat4_from_columns(mat4_column(pose, 0), vec3_scale(mat4_column(pose, 1), -1),
                              vec3_scale(mat4_column(pose, 2), -1), mat4_column(pose, 3));
+}
+
+static void describe_distortion(const struct job_distortion *distortion, cJSON *intrinsics)
+{
+    if (distortion->model == LENS_FISHEYE)
+        cJSON_AddStringToObject(intrinsics, "model", "fisheye");
+    if (distortion->terms.count)
+        cJSON_AddItemToObject(
+            intrinsics, "distortion",
+            cJSON_CreateDoubleArray(distortion->terms.values, (int)distortion->terms.count));
 }
 
 cJSON *view_describe(const struct view *view, enum camera_axes axes)
@@ -182,6 +195,8 @@ cJSON *view_describe(const struct view *view, enum camera_axes axes)
         cJSON_AddNumberToObject(intrinsics, "fy", view->fy);
         cJSON_AddNumberToObject(intrinsics, "cx", view->cx);
         cJSON_AddNumberToObject(intrinsics, "cy", view->cy);
+        if (view->distortion)
+            describe_distortion(view->distortion, intrinsics);
     }
     cJSON_AddNumberToObject(camera, "near", view->near);
     cJSON_AddNumberToObject(camera, "far", view->far);

@@ -16,6 +16,9 @@ struct view {
     /* In OpenCV's convention; for an orthographic lens fx and fy are pixels per metre. */
     double fx, fy, cx, cy;
     double near, far;
+    /* NULL for a pinhole. Nothing here applies it: such a view is drawn as lens_map.h says. */
+    const struct job_distortion *distortion;
+    double pixel_size; /* in a lens's part, its pixels across one of the image's; otherwise 0 */
 };
 
 bool view_equals(const struct view *a, const struct view *b);
@@ -32,7 +35,8 @@ struct vec3 view_point_at(const struct view *view, double x, double y, double de
 /* Metres along the view axis for a value of the depth buffer. */
 double view_depth_from_buffer(const struct view *view, double value);
 
-/* The pixels that a box under `to_view` may cover, with a pixel to spare; empty if none. */
+/* The pixels that a box under `to_view` may cover, with a pixel to spare; empty if none. With
+ * distortion, all. */
 struct rect view_box_rect(const struct view *view, struct box box, const struct mat4 *to_view);
 
 struct cJSON;
