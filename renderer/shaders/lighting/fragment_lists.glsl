@@ -20,7 +20,8 @@ struct Fragment {
 #endif
 };
 
-const float NOT_GLASS = 0.0, GLASS_FRONT = 1.0, GLASS_BACK = 2.0;
+// The front of a thin wall, the front of a volume, and the back of either.
+const float NOT_GLASS = 0.0, GLASS_PANE = 1.0, GLASS_BODY = 2.0, GLASS_BACK = 3.0;
 
 mat3x4 layers_of(Fragment fragment)
 {

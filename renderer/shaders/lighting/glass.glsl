@@ -18,12 +18,13 @@ void describe_glass(inout Fragment fragment, Shading s, float occlusion)
     Lobes lobes = stack.lobes;
     float roughness = transmission_roughness();
     fragment.tint = vec4(stack.base * body_share(s) * attenuation(lobes) * lobes.transmission,
-                         gl_FrontFacing ? GLASS_FRONT : GLASS_BACK);
+                         gl_FrontFacing ? GLASS_PANE : GLASS_BACK);
     // As wide a blur as the Khronos Sample Viewer's, by which materials are made.
     fragment.bend = vec4(0.0, 0.0, 0.0, 0.775 / 1024.0 * (exp2(10.0 * roughness) - 1.0));
     vec3 ray = -s.to_eye;
     float astray = roughness * roughness;
 #ifdef VOLUME
+    fragment.tint.a = max(fragment.tint.a, GLASS_BODY);
     float ior = lobes.ior > 0.0 ? lobes.ior : 1e3;
     ray = refract(ray, s.normal, 1.0 / ior);
     fragment.bend.xy = refraction_shift(s.position, ray);
@@ -31,10 +32,10 @@ void describe_glass(inout Fragment fragment, Shading s, float occlusion)
     vec2 red_shift = refraction_shift(s.position, refract(-s.to_eye, s.normal, 1.0 / red_ior));
     fragment.bend.z = distance(red_shift, fragment.bend.xy) / max(length(fragment.bend.xy), 1e-6);
     // The far side of a body bends the ray about as much again.
-    astray = mix(astray, 1.0, smoothstep(0.02, 0.25, 1.0 + dot(ray, s.to_eye)));
+    astray = mix(astray, 1.0, 0.6 * smoothstep(0.04, 0.3, 1.0 + dot(ray, s.to_eye)));
     ray = reflect(s.to_eye, ray);
 #endif
-    fragment.haze = vec4(0.0, 0.0, 0.0, astray);
+    fragment.haze = vec4(0.0, 0.0, 0.0, astray);;
 #ifdef AMBIENT
     fragment.haze.rgb = ambient_specular(unit(ray - s.normal * roughness), roughness) * occlusion;
 #endif

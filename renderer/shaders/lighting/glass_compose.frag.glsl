@@ -28,11 +28,28 @@ struct Ray {
     vec4 bend;    // as in a Fragment, but with the blur squared
     vec4 haze;    // likewise, premultiplied
     float depth;  // of the first glass
+    uvec2 draws;  // the first and the latest that it has entered, from 1
 };
+const Ray NO_RAY = Ray(0.0, vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), vec4(0.0), 0.0, uvec2(0u));
+
+// Materials are made in viewers that show only a mesh's nearest wall, so their tint and thickness
+// are those of the whole body, and count once. Its farther walls show faintly.
+void allow_for_body(inout Ray ray, inout Fragment glass, inout float alpha)
+{
+    uint draw = glass.order / MOST_IN_LIST + 1u;
+    if (any(equal(ray.draws, uvec2(draw))) && glass.tint.a != GLASS_PANE) {
+        alpha *= 1.0 / 3.0;
+        glass.tint.rgb = vec3(largest(glass.tint.rgb));
+        glass.bend = glass.haze = vec4(0.0);
+    } else if (alpha >= 1.0 && glass.tint.a != GLASS_BACK) {
+        ray.draws = uvec2(ray.draws.x == 0u ? draw : ray.draws.x, draw);
+    }
+}
 
 // `direct` is the share of the sample that has met nothing yet.
 void cross_glass(inout Ray ray, float direct, Fragment glass, float alpha)
 {
+    allow_for_body(ray, glass, alpha);
     vec3 meeting = (ray.through + direct) * alpha;
     float met = (ray.share + direct) * alpha;
     ray.depth = max(ray.depth, alpha > 0.0 ? glass.depth : 0.0);
@@ -77,9 +94,9 @@ Seen look_along(Ray ray)
     return seen;
 }
 
-// One alpha cannot tint. This is the colour and alpha that an image viewer, which composes in
-// sRGB, shows rightly on white, and on black too where the glass is grey.
-vec4 matte(vec3 on_black, vec3 open)
+// The colour and alpha that an image viewer, which composes in sRGB, shows rightly on black, and on
+// white, of which the share `open` passes.
+vec4 matte(vec3 on_black, float open)
 {
     vec3 on_white = srgb_encode(on_black + open), gain = on_white - srgb_encode(on_black);
     float alpha = 1.0 - min(gain.r, min(gain.g, gain.b));
@@ -97,23 +114,31 @@ Layers light_of(Ray ray)
     vec3 empty = saturate(1.0 - seen.share), on_card = empty * (1.0 - ray.haze.a);
     seen.lit += empty * ray.haze.rgb;
     seen.lit_share = saturate(seen.lit_share + empty * ray.haze.a);
-    bool opaque = background().a >= 1.0;
-    vec3 unlit = through * (seen.unlit + (opaque ? on_card * background().rgb : vec3(0.0)));
-    vec3 open = opaque ? vec3(0.0) : through * on_card;
+    vec3 unlit = through * seen.unlit, from_card = through * on_card;
+    float open = 0.0;
+    if (background().a >= 1.0) {
+        unlit += from_card * background().rgb;
+    } else {
+        // Alpha lets only grey through, which would bleach a strong tint. The rest becomes the glass's
+        // own colour, as if white were behind it, up to where it would glow on a dark page.
+        const float most_glow = 0.2;
+        float grey = min(from_card.r, min(from_card.g, from_card.b));
+        open = grey * grey / max(largest(from_card), 1e-12);
+        unlit += (from_card - open) * (most_glow / max(largest(from_card) - open, most_glow));
+    }
 
     vec3 with_lit = own + through * seen.lit / max(seen.lit_share, 1e-6);
     vec3 color = mix(tone_map(min(own * exposure, 1e30)), tone_map(min(with_lit * exposure, 1e30)),
                      seen.lit_share);
     vec3 light = min(own + through * seen.lit, 1e30);
-    float alpha = 1.0 - dot(open, vec3(1.0 / 3.0));
-    return Layers(matte(color + unlit + ray.veil * whole, open), light + unlit, alpha,
-                  min(light * exposure, 1e30), alpha) * ray.share;
+    return Layers(matte(color + unlit + ray.veil * whole, open), light + unlit, 1.0 - open,
+                  min(light * exposure, 1e30), 1.0 - open) * ray.share;
 }
 
 // The mean of the samples' rays, weighted so that one look at the backdrop can serve them all.
 Ray mean_ray(Ray rays[SAMPLES])
 {
-    Ray mean = Ray(0.0, vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), vec4(0.0), 0.0);
+    Ray mean = NO_RAY;
     for (int i = 0; i < SAMPLES; i++) {
         mean.share += rays[i].share;
         mean.light += rays[i].light;
@@ -159,22 +184,14 @@ void main()
         discard;
     Ray rays[SAMPLES];
     for (int i = 0; i < SAMPLES; i++)
-        rays[i] = Ray(0.0, vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), vec4(0.0), 0.0);
-    uint at = lists[list].first, entered = 0u; // a bit for each draw, wrapping round
+        rays[i] = NO_RAY;
+    uint at = lists[list].first;
     Layers sum = Layers(0.0);
     vec4 direct = vec4(1.0);
     do {
         Fragment fragment = fragments[at];
         vec4 shown = samples_shown(fragment);
         bool is_glass = fragment.tint.a != NOT_GLASS;
-        // A material's tint and thickness are those of the whole body, so its far side only reflects.
-        uint draw = 1u << (fragment.order / MOST_IN_LIST & 31u);
-        if (fragment.tint.a == GLASS_BACK && (entered & draw) != 0u) {
-            fragment.tint.rgb = vec3(largest(fragment.tint.rgb));
-            fragment.bend = fragment.haze = vec4(0.0);
-        }
-        entered |= fragment.tint.a == GLASS_FRONT ? draw : 0u;
-
         Layers layers = is_glass ? Layers(0.0) : layers_of(fragment);
         for (int i = 0; i < SAMPLES; i++) {
             Layers veil = layers * shown[i];

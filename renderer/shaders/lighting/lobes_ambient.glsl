@@ -49,7 +49,9 @@ vec3 lobes_ambient(Shading s)
     vec3 light = specular[0] * ambient_specular(specular_direction(s), stack.roughness) + specular[1] * around;
     light = light * stack.under_sheen + body * body_share(s) * (1.0 - lobes.transmission);
 #ifdef SHEEN
-    light += lobes.sheen_color * (stack.under_coat * stack.sheen_albedo) * around;
+    // Fibres take light from far around, and most from low down, before and behind the point.
+    vec3 on_fibres = around + ambient_diffuse(s.to_eye) + ambient_diffuse(reflect(-s.to_eye, s.normal));
+    light += lobes.sheen_color * (stack.under_coat * stack.sheen_albedo / 3.0) * on_fibres;
 #endif
 #ifdef CLEARCOAT
     vec2 coat = ggx_albedo(lobes.clearcoat_roughness, stack.coat_n_dot_v);
