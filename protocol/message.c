@@ -20,6 +20,7 @@ static const struct operation {
     {"render", OP_RENDER, QUESTION_NONE}, {"plan", OP_ASK, QUESTION_PLAN},
     {"put", OP_PUT, QUESTION_NONE},       {"cancel", OP_CANCEL, QUESTION_NONE},
     {"status", OP_STATUS, QUESTION_NONE}, {"auth", OP_AUTH, QUESTION_NONE},
+    {"watch", OP_WATCH, QUESTION_NONE},
 };
 
 const char *question_name(enum question_kind kind)
@@ -245,8 +246,8 @@ static int find_name(const char *const *names, const char *name)
 
 static bool check_field_names(const cJSON *envelope, struct error *err)
 {
-    static const char *const names[] = {"op",    "id",    "job",   "sha256",  "bytes",
-                                        "token", "watch", "frame", "comment", NULL};
+    static const char *const names[] = {"op",    "id",    "job",   "sha256",  "bytes", "token",
+                                        "watch", "frame", "fault", "comment", NULL};
     const cJSON *field;
     cJSON_ArrayForEach (field, envelope) {
         if (find_name(names, field->string) < 0)
@@ -272,6 +273,26 @@ static const struct operation *find_operation(const char *name)
     return NULL;
 }
 
+enum question_kind question_named(const char *name)
+{
+    const struct operation *operation = find_operation(name);
+    return operation ? operation->question : QUESTION_NONE;
+}
+
+static bool read_watch(struct request *request, const cJSON *envelope, struct error *err)
+{
+    const char *key = text_field(envelope, "watch"), *fault = text_field(envelope, "fault");
+    if ((cJSON_HasObjectItem(envelope, "watch") || request->op == OP_WATCH) &&
+        !(key && strlen(key) <= LONGEST_WATCH_KEY))
+        return FAIL(err, ERROR_BAD_REQUEST, "\"watch\" must be a string of at most %d bytes",
+                    LONGEST_WATCH_KEY);
+    if (cJSON_HasObjectItem(envelope, "fault") && !(fault && request->op == OP_WATCH))
+        return FAIL(err, ERROR_BAD_REQUEST, "only watch takes \"fault\", which is a string");
+    snprintf(request->watch, sizeof request->watch, "%s", key ? key : "");
+    request->fault = fault ? memory_printf("%s", fault) : NULL;
+    return true;
+}
+
 static bool read_question(struct question *question, const cJSON *envelope, struct error *err)
 {
     const cJSON *frame = cJSON_GetObjectItem(envelope, "frame");
@@ -291,7 +312,7 @@ static bool read_operation(struct request *request, const cJSON *envelope, struc
     const struct operation *operation = find_operation(text_field(envelope, "op"));
     if (!operation)
         return FAIL(err, ERROR_BAD_REQUEST,
-                    "\"op\" must be render, plan, put, cancel, status or auth, as in "
+                    "\"op\" must be render, plan, put, cancel, status, watch or auth, as in "
                     "{\"op\":\"render\",\"id\":1,\"job\":{...}}");
     enum request_op op = request->op = operation->op;
     request->question.kind = operation->question;
@@ -308,14 +329,9 @@ static bool read_operation(struct request *request, const cJSON *envelope, struc
         return FAIL(err, ERROR_BAD_REQUEST, "only put takes \"bytes\"");
     if (op == OP_AUTH && !token)
         return FAIL(err, ERROR_BAD_REQUEST, "auth needs \"token\", a string");
-    const char *watch = text_field(envelope, "watch");
-    if (cJSON_HasObjectItem(envelope, "watch") && !(watch && strlen(watch) <= LONGEST_WATCH_KEY))
-        return FAIL(err, ERROR_BAD_REQUEST, "\"watch\" must be a string of at most %d bytes",
-                    LONGEST_WATCH_KEY);
-    snprintf(request->watch, sizeof request->watch, "%s", watch ? watch : "");
     request->token = token ? memory_printf("%s", token) : NULL;
     request->job = outline.job;
-    return true;
+    return read_watch(request, envelope, err);
 }
 
 bool request_parse(struct request *request, struct bytes line, struct error *err)
@@ -347,5 +363,6 @@ void request_release(struct request *request)
 {
     free(request->id);
     free(request->token);
+    free(request->fault);
     *request = (struct request){0};
 }

@@ -27,7 +27,7 @@ enum message_event {
 enum message_event message_read(struct message_reader *reader, struct bytes *input,
                                 struct bytes *piece);
 
-enum request_op { OP_RENDER, OP_ASK, OP_PUT, OP_CANCEL, OP_STATUS, OP_AUTH };
+enum request_op { OP_RENDER, OP_ASK, OP_PUT, OP_CANCEL, OP_STATUS, OP_AUTH, OP_WATCH };
 
 enum question_kind { QUESTION_NONE, QUESTION_PLAN };
 
@@ -40,6 +40,8 @@ struct question {
 
 /* Its "op", and the member of `done` that holds the answer. */
 const char *question_name(enum question_kind kind);
+/* QUESTION_NONE if there is none of this name. */
+enum question_kind question_named(const char *name);
 
 enum { SHA256_HEX_LENGTH = 64, LONGEST_WATCH_KEY = 64 };
 
@@ -53,6 +55,7 @@ struct request {
     char sha256[SHA256_HEX_LENGTH + 1];
     char *token;
     char watch[LONGEST_WATCH_KEY + 1]; /* shared by the versions of one job; may be empty */
+    char *fault;                       /* why a watcher cannot send its job, or NULL */
 };
 
 /* Parses all of a line but its job, whose tree would be 40 times the size of its text. Even on

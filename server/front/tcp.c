@@ -198,6 +198,22 @@ bool tcp_open(struct server *server, const struct sockaddr_storage *address, str
     return false;
 }
 
+cJSON *tcp_describe_watchers(const struct tcp_door *door, uint64_t owner)
+{
+    cJSON *list = cJSON_CreateArray();
+    const struct connection *connection;
+    LIST_FOREACH (connection, &door->connections, link) {
+        if (!connection->watch[0] || connection->arrival.owner != owner)
+            continue;
+        cJSON *watcher = cJSON_CreateObject();
+        cJSON_AddStringToObject(watcher, "watch", connection->watch);
+        if (connection->watch_fault)
+            cJSON_AddStringToObject(watcher, "fault", connection->watch_fault);
+        cJSON_AddItemToArray(list, watcher);
+    }
+    return list;
+}
+
 void tcp_stop_listening(struct tcp_door *door)
 {
     uv_close((uv_handle_t *)&door->listener, NULL);

@@ -35,6 +35,8 @@ void connection_close_now(struct connection *connection)
     connection->closed = true;
     connection->server->connections--;
     LIST_REMOVE(connection, link);
+    free(connection->watch_fault);
+    connection->watch_fault = NULL;
     connection_drop_upload(connection);
     uv_close((uv_handle_t *)&connection->socket, on_handle_closed);
     uv_close((uv_handle_t *)&connection->deadline, on_handle_closed);

@@ -30,6 +30,10 @@ struct connection {
     struct upload *upload;
     struct arrival arrival; /* also says who the client is */
 
+    /* From its latest `watch` request */
+    char watch[LONGEST_WATCH_KEY + 1];
+    char *watch_fault;
+
     size_t writes, reply_bytes;
 };
 

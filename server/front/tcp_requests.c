@@ -6,6 +6,7 @@
 #include "server/front/tcp_replies.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -73,6 +74,12 @@ static bool perform(struct connection *connection, struct error *err)
         break;
     case OP_STATUS:
         connection_send_reply(connection, status_describe(server, request->id));
+        break;
+    case OP_WATCH:
+        memcpy(connection->watch, request->watch, sizeof connection->watch);
+        free(connection->watch_fault);
+        connection->watch_fault = request->fault ? memory_printf("%s", request->fault) : NULL;
+        connection_answer(connection, NULL);
         break;
     case OP_AUTH:
         if (!server_accepts_token(server, request->token))

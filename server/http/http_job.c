@@ -197,8 +197,11 @@ static void answer(struct exchange *exchange)
     } else if (job->failed) {
         exchange_respond_error(exchange, job->last_reply, &job->error);
         job->last_reply = NULL;
-    } else if (job->ended) {
+    } else if (job->ended && job->image) {
         respond_with_image(job);
+    } else if (job->ended) { /* the answer to a question */
+        exchange_respond_json(exchange, MHD_HTTP_OK, job->last_reply);
+        job->last_reply = NULL;
     }
 }
 
@@ -207,7 +210,8 @@ void http_job_submit(struct exchange *exchange, struct submission *submission)
     static const struct client_calls calls = {on_output, on_end, on_drop};
     struct http_job *job = exchange->job = memory_zeroed(1, sizeof *job);
     job->exchange = exchange;
-    submission->unlisted = exchange_has_flag(exchange, "unlisted");
+    submission->unlisted =
+        submission->question.kind != QUESTION_NONE || exchange_has_flag(exchange, "unlisted");
     exchange->answer = answer;
     client_join(&job->client, exchange->server->scheduler, &calls,
                 exchange->body_kind == BODY_JOB ? "http" : "drake", exchange->socket);

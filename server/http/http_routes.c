@@ -4,6 +4,7 @@
 #include "server/front/history.h"
 #include "server/front/pool.h"
 #include "server/front/status.h"
+#include "server/front/tcp.h"
 #include "server/http/drake_request.h"
 #include "server/http/embedded_files.h"
 #include "server/http/http_body.h"
@@ -14,7 +15,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char files_prefix[] = "/v1/files/", examples_prefix[] = "/examples/";
+static const char api_prefix[] = "/v1/", files_prefix[] = "/v1/files/",
+                  examples_prefix[] = "/examples/";
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -39,6 +41,8 @@ static void answer_jobs(struct exchange *exchange)
     cJSON *reply = cJSON_CreateObject();
     cJSON_AddItemToObject(reply, "jobs",
                           history_describe_recent(exchange->server->history, exchange->owner));
+    cJSON_AddItemToObject(reply, "watchers",
+                          tcp_describe_watchers(exchange->server->tcp, exchange->owner));
     exchange_respond_json(exchange, MHD_HTTP_OK, reply);
 }
 
@@ -125,6 +129,29 @@ static void answer_render(struct exchange *exchange)
     }
 }
 
+static enum question_kind question_at(const char *path)
+{
+    return starts_with(path, api_prefix) ? question_named(path + strlen(api_prefix))
+                                         : QUESTION_NONE;
+}
+
+static void answer_question(struct exchange *exchange)
+{
+    if (!body_is_complete(exchange))
+        return;
+    struct submission submission = {0};
+    struct question question = {.kind = question_at(exchange->path)};
+    struct error err;
+    if (exchange_read_number(exchange, "frame", &question.frame, &err) &&
+        http_body_take_job(exchange->body, &submission, &err)) {
+        submission.owner = exchange->owner;
+        submission.question = question;
+        http_job_submit(exchange, &submission);
+    } else {
+        exchange_fail(exchange, &err);
+    }
+}
+
 static const struct route {
     const char *method, *path;
     void (*answer)(struct exchange *exchange);
@@ -141,6 +168,7 @@ static const struct route {
         {"GET", "/healthz", .answer = answer_health, .is_public = true},
         {"GET", "/examples/index.json", .answer = answer_example_index, .is_public = true},
 },
+  question_route = {"POST", .answer = answer_question, .body = BODY_JOB},
   embedded_route = {"GET", .answer = answer_embedded_file, .is_public = true};
 
 static const struct route *find_route(const char *path)
@@ -148,6 +176,8 @@ static const struct route *find_route(const char *path)
     for (const struct route *route = routes; route < routes + COUNT_OF(routes); route++)
         if (route->body == BODY_FILE ? starts_with(path, route->path) : !strcmp(path, route->path))
             return route;
+    if (question_at(path) != QUESTION_NONE)
+        return &question_route;
     return find_embedded_file(path) ? &embedded_route : NULL;
 }
 

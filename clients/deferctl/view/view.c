@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* Polling sees files that editors replace, files that do not exist yet, and network mounts. */
-enum { POLL_MS = 200 };
+enum { POLL_MS = 200, POLLS_PER_ANNOUNCEMENT = 5 };
 
 struct view {
     char *url; /* until it has been shown */
@@ -20,6 +20,8 @@ struct view {
     struct string_set paths; /* every file that any version of the job has read or missed */
     struct stat *seen;       /* for each */
     size_t capacity;
+    char *fault;  /* why the latest version was not rendered, or NULL */
+    bool cut_off; /* the server went away, and may have forgotten the job and its files */
 };
 
 static char *percent_encode(const char *text)
@@ -116,11 +118,40 @@ static bool changed_since_last_look(struct view *view)
     return changed;
 }
 
-/* Waits for a change, and then until the program that is saving has finished. */
-static void wait_for_change(struct view *view)
+/* The page counts as live for as long as the connection that said this is open. */
+static bool announce(const struct view *view, struct connection *server)
 {
-    while (!changed_since_last_look(view))
+    struct error err;
+    struct reply reply = {0};
+    if (!connection_open(server, &err)) {
+        connection_close(server);
+        return false;
+    }
+    cJSON *request = request_create("watch", 0);
+    cJSON_AddStringToObject(request, "watch", view->key);
+    if (view->fault)
+        cJSON_AddStringToObject(request, "fault", view->fault);
+    bool ok =
+        connection_send(server, request, &err) && connection_expect(server, "done", &reply, &err);
+    reply_release(&reply);
+    if (!ok)
+        connection_close(server);
+    return ok;
+}
+
+/* Waits for a change, or for a server that went away to be back; and then until the program that
+ * is saving has finished. */
+static void wait_for_change(struct view *view, struct connection *server)
+{
+    for (unsigned polls = 0; !changed_since_last_look(view); polls++) {
+        if (polls % POLLS_PER_ANNOUNCEMENT == 0) {
+            bool was_cut_off = view->cut_off;
+            view->cut_off = !announce(view, server);
+            if (was_cut_off && !view->cut_off)
+                return;
+        }
         usleep(POLL_MS * 1000);
+    }
     do
         usleep(POLL_MS * 1000);
     while (changed_since_last_look(view));
@@ -132,15 +163,16 @@ static bool publish(struct view *view, const struct options *options, struct con
     struct local_job local = {0};
     struct exchange exchange = {.on_image = show_url, .context = view, .watch = view->key};
     bool ok = local_job_load(&local, options->operands[0], options, server, err) &&
-              (!first || make_url(view, server, err)) &&
-              exchange_run(&exchange, &local, server, err);
+              (!first || make_url(view, server, err));
+    if (ok)
+        announce(view, server); /* a long sequence is live from its first frame */
+    ok = ok && exchange_run(&exchange, &local, server, err);
     exchange_say_warnings(&exchange);
     for (size_t i = 0; i < local.files.names.count; i++)
         if (local.files.files[i].path)
             watch(view, local.files.files[i].path, local.files.files[i].status);
     reply_release(&exchange.last);
     local_job_release(&local);
-    connection_close(server);
     return ok;
 }
 
@@ -157,11 +189,17 @@ enum exit_status command_view(const struct options *options, struct connection *
     watch(&view, source, status_of(source));
     if (publish(&view, options, server, true, err)) {
         for (;;) {
-            wait_for_change(&view);
-            if (publish(&view, options, server, false, err))
+            wait_for_change(&view, server);
+            free(view.fault);
+            view.fault = NULL;
+            if (publish(&view, options, server, false, err)) {
                 say(stderr, "deferctl: sent %s again", source);
-            else
-                say_error(err);
+                continue;
+            }
+            say_error(err);
+            char *described = error_describe(err);
+            view.fault = text_harmless(described);
+            free(described);
         }
     }
     free(view.url);
