@@ -14,6 +14,8 @@ enum channel_source {
     SOURCE_RADIANCE,
     SOURCE_DECODED, /* by its function in shaders/channel.frag.glsl */
     SOURCE_DEPTH,   /* the same, unless the depth buffer can be read as it is */
+    SOURCE_TRACED,  /* from the vertices, by shaders/material/trace.frag.glsl */
+    SOURCE_ANNOTATIONS,
     SOURCE_IDS,
     SOURCE_TARGET0,
     SOURCE_TARGET1,
@@ -37,6 +39,7 @@ enum channel_values {
     VALUES_COUNTS = 1 << 2, /* uint16 */
     VALUES_METRES = 1 << 3, /* one float32, above 0 on a surface */
     VALUES_REAL = 1 << 4,   /* float32 */
+    VALUES_TEXT = 1 << 5,   /* JSON, and no image */
 };
 
 /* How a channel is shown as a picture. */
@@ -50,6 +53,7 @@ enum channel_look {
     LOOK_HIGH_BRIGHT, /* the same, the other way round */
     LOOK_FALSE_COLOR,
     LOOK_RAMP,
+    LOOK_MOTION, /* a hue for each direction */
 };
 
 enum space { SPACE_VIEW, SPACE_WORLD };
@@ -175,6 +179,16 @@ struct channel_row {
       OF_LOBE(ANISOTROPY, 2.5F / 255))                                                             \
     X(ANISOTROPY_DIRECTION, "anisotropy_direction", "Along which they stretch, or 0", VALUES_REAL, \
       LOOK_DIRECTION, "XYZ", .has_space = true, .space = SPACE_VIEW, OF_LOBE(ANISOTROPY, 0.035F))  \
+    X(OBJECT_POSITION, "object_position",                                                          \
+      "The point in its model's own coordinates, before `normalize`, `up_axis` and placement",     \
+      VALUES_REAL, LOOK_HIGH_BRIGHT, "XYZ", .look_doc = "As `position`", .source = SOURCE_TRACED)  \
+    X(FLOW, "flow",                                                                                \
+      "Pixels right and down to where the point is in the next frame, seen or not. It is 0 in "    \
+      "the last frame, and for a point that goes behind the camera",                               \
+      VALUES_REAL, LOOK_MOTION, "XY", .source = SOURCE_TRACED)                                     \
+    X(ANNOTATIONS, "annotations",                                                                  \
+      "For each id, its [boxes, masks and pose](datasets.md#annotations)", VALUES_TEXT,            \
+      .source = SOURCE_ANNOTATIONS)                                                                \
     X(LIGHT_COUNT, "light_count", "Lights evaluated for the pixel", VALUES_COUNTS, LOOK_RAMP,      \
       .diagnostic = true, .source = SOURCE_DECODED, .needs = NEEDS_MATERIALS | NEEDS_LIGHT_LISTS,  \
       .rank = 8, .inspected = true, .from_zero = true)                                             \
@@ -211,7 +225,8 @@ extern const struct channel_row channel_rows[CHANNEL_COUNT];
 /* Each list ends with NULL. */
 extern const char *const channel_names[], *const space_names[];
 
-/* How the renderer hands over a channel. Row 0 is the top, and rows have no padding. */
+/* How the renderer hands over a channel. Row 0 is the top, and rows have no padding. One of
+ * VALUES_TEXT comes as a string instead. */
 enum raster_type {
     RASTER_BYTES,  /* 4 bytes; a picture's alpha is straight */
     RASTER_WHOLE,  /* 2 uint16, of which a channel uses one */

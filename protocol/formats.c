@@ -19,6 +19,20 @@ bool format_takes(enum format format, enum channel channel)
     return format_rows[format].takes & channel_rows[channel].values;
 }
 
+enum format format_usual_for(enum channel channel)
+{
+    enum format format = 0;
+    while (!format_takes(format, channel))
+        format++;
+    return format;
+}
+
+bool format_counts_steps(enum format format, enum channel channel)
+{
+    return format_rows[format].content == CONTENT_WHOLE16 &&
+           channel_rows[channel].values == VALUES_METRES;
+}
+
 bool format_has_suffix(enum format format, const char *suffix)
 {
     const struct format_row *row = &format_rows[format];

@@ -7,8 +7,9 @@
 /* What a format's samples are. */
 enum format_content {
     CONTENT_PICTURE, /* 8 bits, in the channel's look; an output's `range` applies */
-    CONTENT_WHOLE16, /* big-endian; metres become millimetres */
+    CONTENT_WHOLE16, /* big-endian; metres become steps of the output's `unit` */
     CONTENT_VALUES,  /* the channel's own numbers, little-endian */
+    CONTENT_TEXT,
 };
 
 enum {
@@ -26,7 +27,8 @@ struct format_row {
     int most_side; /* in pixels, if the format has a limit */
 };
 
-/* The first is the default. Where two share a suffix, a file's name means the earlier. */
+/* The first that takes a channel is its default. Where two share a suffix, a file's name means the
+ * earlier. */
 #define FORMATS(X)                                                                                 \
     X(PNG, png, ".png", "image/png", "PNG", "An 8-bit picture for people", CONTENT_PICTURE,        \
       .takes = ANY_IMAGE)                                                                          \
@@ -41,7 +43,9 @@ struct format_row {
       "The same picture as `png`, smaller and with alpha", CONTENT_PICTURE, .takes = ANY_IMAGE,    \
       .lossy = true, .most_side = 16383)                                                           \
     X(EXR, exr, ".exr", "image/x-exr", "OpenEXR", "The values as 32-bit floats", CONTENT_VALUES,   \
-      .takes = ANY_IMAGE)
+      .takes = ANY_IMAGE)                                                                          \
+    X(JSON, json, ".json", "application/json", "JSON", "Text in UTF-8", CONTENT_TEXT,              \
+      .takes = VALUES_TEXT)
 
 enum format {
 #define X(id, ...) FORMAT_##id,
@@ -54,6 +58,10 @@ extern const struct format_row format_rows[FORMAT_COUNT];
 extern const char *const format_names[]; /* ends with NULL */
 
 bool format_takes(enum format format, enum channel channel);
+enum format format_usual_for(enum channel channel);
+
+/* Whether an output's `unit` applies. */
+bool format_counts_steps(enum format format, enum channel channel);
 
 /* For a suffix such as ".png", in any letter case: whether it suits a format, and which it means.
  */

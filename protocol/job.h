@@ -131,7 +131,7 @@ struct job_object {
     const struct job_parent *parent; /* NULL: the world */
 
     struct optional_int id, label, segments;
-    struct optional_bool visible, shadow_catcher;
+    struct optional_bool visible, shadow_catcher, in_data;
     const struct job_material *material; /* NULL if it has none */
 
     struct optional_int up_axis; /* enum up_axis */
@@ -288,6 +288,7 @@ struct job_output {
     enum space space;             /* if the channel has one */
     struct optional_vector range; /* black point, white point: distinct, in either order */
     int quality;                  /* 1 to 100, if the format is lossy */
+    double unit;                  /* metres a step, if format_counts_steps */
     bool stack;                   /* the format is then npy */
 };
 

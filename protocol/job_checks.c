@@ -370,8 +370,12 @@ bool check_output(struct field_reader *reader, const cJSON *json, void *target)
                       "an output's name becomes a file name: it cannot start with a dot, hold a "
                       "slash or a control character, or be longer than %d bytes",
                       LONGEST_IMAGE_NAME);
-    if (output->stack && !cJSON_HasObjectItem(json, "format"))
-        output->format = FORMAT_NPY;
+    if (output->stack && !format_takes(FORMAT_NPY, channel))
+        return REFUSE(reader, spelt(json, "stack"), "only images can be stacked, not %s",
+                      channel_names[channel]);
+    if (!cJSON_HasObjectItem(json, "format") &&
+        !(cJSON_IsString(json) && strchr(json->valuestring, ':')))
+        output->format = output->stack ? FORMAT_NPY : format_usual_for(channel);
     if (output->stack && output->format != FORMAT_NPY)
         return REFUSE(reader, spelt(json, "stack"), "only npy can be stacked, not %s",
                       format_names[output->format]);
@@ -383,6 +387,8 @@ bool check_output(struct field_reader *reader, const cJSON *json, void *target)
         warn_if_given(reader, json, "range", "unless the format is an 8-bit picture, such as png");
     else if (!channel_takes_range(channel))
         warn_if_given(reader, json, "range", "on this channel");
+    if (!format_counts_steps(output->format, channel))
+        warn_if_given(reader, json, "unit", "except on depth or distance as png16");
     if (!format_rows[output->format].lossy)
         warn_if_given(reader, json, "quality", "unless the format is jpeg or webp");
     return true;

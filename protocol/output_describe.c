@@ -20,8 +20,14 @@ static void print_channel(enum channel channel)
         [LOOK_HIGH_BRIGHT] = "Ranged; large is bright",
         [LOOK_FALSE_COLOR] = "False colours",
         [LOOK_RAMP] = "Black, blue, red, yellow, then white at the frame's greatest count",
+        [LOOK_MOTION] = "White at rest; the hue is the direction, red to the right, and strongest "
+                        "for the fastest",
     };
     const struct channel_row *row = &channel_rows[channel];
+    if (row->values == VALUES_TEXT) {
+        printf("| `%s` | `json` only | %s | |\n", row->name, row->doc);
+        return;
+    }
     printf("| `%s` | %s", row->name, types[channel_component_bytes(channel)]);
     if (row->source == SOURCE_PICTURE)
         printf(" ×3 or");
@@ -56,8 +62,8 @@ static void print_channels_of(enum format format)
     int count = 0;
     for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++)
         count += format_takes(format, channel);
-    if (count == CHANNEL_COUNT) {
-        printf("All");
+    if (format_rows[format].takes == ANY_IMAGE) {
+        printf("All images");
         return;
     }
     for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++)

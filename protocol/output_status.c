@@ -14,6 +14,7 @@ static cJSON *viewer_hints(enum channel channel)
         [LOOK_HIGH_BRIGHT] = "high_bright",
         [LOOK_FALSE_COLOR] = "false_color",
         [LOOK_RAMP] = "ramp",
+        [LOOK_MOTION] = "motion",
     };
     const struct channel_row *row = &channel_rows[channel];
     cJSON *json = cJSON_CreateObject();
@@ -27,7 +28,8 @@ static cJSON *viewer_hints(enum channel channel)
         cJSON_AddTrueToObject(json, "inspected");
     if (row->from_zero)
         cJSON_AddTrueToObject(json, "from_zero");
-    if (row->needs & (NEEDS_EMISSION | NEEDS_SSAO | NEEDS_UVS | NEEDS_TRUTH))
+    if (row->source == SOURCE_TRACED ||
+        row->needs & (NEEDS_EMISSION | NEEDS_SSAO | NEEDS_UVS | NEEDS_TRUTH))
         cJSON_AddTrueToObject(json, "costly");
     if (row->needs & NEEDS_SSAO)
         cJSON_AddStringToObject(json, "setting", "ssao");

@@ -147,6 +147,23 @@ static bool add_frame_before(struct render_job *open, size_t index, size_t view,
     return true;
 }
 
+static bool add_next_frame(struct render_job *open, size_t index, size_t view,
+                           struct plan_request *request, struct error *err)
+{
+    size_t count = open->sequence.frame_count;
+    if (count == 1)
+        warnings_add(&open->warnings, "the channel flow is 0 throughout: the job has one frame");
+    const struct shot *next = index + 1 < count
+                                  ? sequence_shot(&open->sequence, 2, index + 1, view, err)
+                                  : &open->sequence.shots[0];
+    if (!next)
+        return false;
+    request->next_scene = &next->scene;
+    request->next_view = &next->view;
+    request->lens_flow = request->view->distortion || next->view.distortion;
+    return true;
+}
+
 /* `part` comes from job_for_view, and must outlive the request. */
 static bool request_view(struct render_job *open, const struct job *part, size_t index, size_t view,
                          struct plan_request *request, struct error *err)
@@ -166,6 +183,8 @@ static bool request_view(struct render_job *open, const struct job *part, size_t
                                      .pool = open->renderer->pool};
     const struct needs *needs = &request->needs;
     if (needs->motion && !add_frame_before(open, index, view, request, err))
+        return false;
+    if (needs->flow && !add_next_frame(open, index, view, request, err))
         return false;
     /* A sunny map also makes the normals finer, whichever channel shows them. */
     bool from_file = shot->setting.environment.kind == ENVIRONMENT_FILE;
@@ -228,7 +247,8 @@ static bool draw_view(struct render_job *open, struct drawing *drawing, size_t v
     struct view_drawing own = {
         &request,
         &open->library,
-        {&renderer->gl, &renderer->shadow_maps, &drawing->stopwatch, &open->warnings, outputs},
+        {&renderer->gl, &renderer->shadow_maps, &drawing->stopwatch, &open->warnings,
+         .outputs = outputs},
         .stats = drawing->index + 1 == open->sequence.frame_count ? drawing->stats : NULL};
     stopwatch_switch(&drawing->stopwatch, &renderer->gl, "scene");
     bool ok =

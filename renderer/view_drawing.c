@@ -1,6 +1,8 @@
 #include "renderer/view_drawing.h"
 
 #include "base/memory.h"
+#include "renderer/passes/annotation_list.h"
+#include "renderer/passes/lens_flow.h"
 #include "renderer/passes/lens_gather.h"
 #include "renderer/plan/describe.h"
 #include "renderer/plan/lens_requests.h"
@@ -27,14 +29,19 @@ static void gather_output(const struct view_drawing *drawing, const struct lens_
 {
     const struct job_output *wanted = &part->request.job->outputs[output];
     struct raster *image = &drawing->execution.outputs[part->places[output]];
+    if (wanted->channel == CHANNEL_ANNOTATIONS)
+        return;
     if (!image->pixels)
         image->pixels = memory_zeroed((size_t)part->map->width * part->map->height,
                                       raster_pixel_bytes(channel_raster_type(wanted->channel)));
     if (drawn.lent) /* the device may still be writing it */
         glFinish();
-    lens_gather(&(struct lens_gathering){part->map, part->part, wanted, part->filters, drawn.pixels,
-                                         image->pixels},
-                drawing->request->pool);
+    if (wanted->channel == CHANNEL_FLOW)
+        lens_flow_gather(drawing->request, part->map, part->part, drawn.pixels, image->pixels);
+    else
+        lens_gather(&(struct lens_gathering){part->map, part->part, wanted, part->filters,
+                                             drawn.pixels, image->pixels},
+                    drawing->request->pool);
 }
 
 static bool draw_part(struct view_drawing *drawing, const struct lens_request *part,
@@ -54,10 +61,8 @@ static bool draw_part(struct view_drawing *drawing, const struct lens_request *p
     return ok;
 }
 
-bool view_draw(struct view_drawing *drawing, struct error *err)
+static bool draw_parts(struct view_drawing *drawing, struct error *err)
 {
-    if (!drawing->request->view->distortion)
-        return draw_pinhole(drawing, drawing->request, &drawing->execution, err);
     struct arena arena = {0};
     stopwatch_switch(drawing->execution.stopwatch, drawing->execution.gl, "lens");
     const struct lens_request *part =
@@ -66,6 +71,37 @@ bool view_draw(struct view_drawing *drawing, struct error *err)
     for (; ok && part; part = part->next)
         ok = draw_part(drawing, part, err);
     arena_release(&arena);
+    return ok;
+}
+
+static void finish_output(const struct view_drawing *drawing, size_t output)
+{
+    const struct plan_request *request = drawing->request;
+    enum channel channel = request->job->outputs[output].channel;
+    struct raster *raster = &drawing->execution.outputs[output];
+    if (channel == CHANNEL_ANNOTATIONS) {
+        stopwatch_switch(drawing->execution.stopwatch, drawing->execution.gl, "annotations");
+        raster->pixels = annotations_print(drawing->execution.annotations, request);
+    } else if (channel == CHANNEL_FLOW && request->lens_flow && !request->view->distortion) {
+        struct raster drawn = *raster;
+        if (drawn.lent)
+            glFinish();
+        *raster = (struct raster){.pixels = lens_flow_of_pinhole(request, drawn.pixels)};
+        raster_release(drawn);
+    }
+}
+
+bool view_draw(struct view_drawing *drawing, struct error *err)
+{
+    const struct plan_request *request = drawing->request;
+    struct execution *execution = &drawing->execution;
+    execution->annotations = request->needs.annotations ? annotations_create(request) : NULL;
+    bool ok = request->view->distortion ? draw_parts(drawing, err)
+                                        : draw_pinhole(drawing, request, execution, err);
+    for (size_t i = 0; ok && i < request->job->output_count; i++)
+        finish_output(drawing, i);
+    annotations_destroy(execution->annotations);
+    execution->annotations = NULL;
     return ok;
 }
 

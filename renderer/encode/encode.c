@@ -69,9 +69,10 @@ static void finish(struct encoding *encoding)
         encoding->encoder->finish(&encoding->draft);
     if (encoding->too_large) {
         encoding->warning =
-            memory_printf("output \"%s\": %s ends at 65.535 m, so what is "
-                          "farther is stored as 65535; npy has no such limit",
-                          encoding->name, format_names[encoding->request.output.format]);
+            memory_printf("output \"%s\": %s ends at %g m, so what is "
+                          "farther is stored as 65535; use a larger \"unit\", or npy",
+                          encoding->name, format_names[encoding->request.output.format],
+                          65535 * encoding->request.output.unit);
     }
     struct timespec end;
     clock_gettime(CLOCK_MONOTONIC, &end);

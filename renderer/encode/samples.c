@@ -56,7 +56,8 @@ bool samples_need_span(const struct encode_request *request)
 {
     enum channel_look look = channel_rows[request->output.channel].look;
     return content_of(request) == CONTENT_PICTURE && !request->output.range.given &&
-           (look == LOOK_LOW_BRIGHT || look == LOOK_HIGH_BRIGHT || look == LOOK_RAMP);
+           (look == LOOK_LOW_BRIGHT || look == LOOK_HIGH_BRIGHT || look == LOOK_RAMP ||
+            look == LOOK_MOTION);
 }
 
 static void span_include(struct value_span *span, int component, float value)
@@ -122,6 +123,9 @@ struct levels samples_levels(const struct encode_request *request, struct value_
         white = request->output.range.value[1];
     } else if (look == LOOK_RAMP) {
         white = fmaxf(span.high[0], 1);
+    } else if (look == LOOK_MOTION) {
+        white =
+            fmax(1e-3, hypot(fmaxf(-span.low[0], span.high[0]), fmaxf(-span.low[1], span.high[1])));
     } else if (samples_need_span(request)) {
         return levels_of_span(span, look == LOOK_LOW_BRIGHT);
     }
@@ -204,6 +208,20 @@ static void show_ramp(const uint16_t *in, int width, struct levels levels, uint8
     }
 }
 
+/* Red to the right, then green and blue at each further third of a turn, clockwise. */
+static void show_motion(const float *in, int width, struct levels levels, uint8_t *out)
+{
+    static const double hues[3][2] = {{1, 0}, {-0.5, 0.866025}, {-0.5, -0.866025}};
+    for (int x = 0; x < width; x++, in += 4, out += 3) {
+        double speed = sqrt((double)in[0] * in[0] + (double)in[1] * in[1]);
+        double strength = level_of(levels, 0, speed), per_speed = speed > 0 ? 1 / speed : 0;
+        for (int c = 0; c < 3; c++) {
+            double hue = clamp(0.5 + (in[0] * hues[c][0] + in[1] * hues[c][1]) * per_speed, 0, 1);
+            out[c] = in[3] != 0 ? byte_of(1 - strength * (1 - hue)) : 0;
+        }
+    }
+}
+
 static void show_row(const struct encode_request *request, const void *in, struct levels levels,
                      uint8_t *out)
 {
@@ -214,6 +232,8 @@ static void show_row(const struct encode_request *request, const void *in, struc
         show_false_colors((const uint16_t *)in + channel_rows[channel].word, width, out);
     else if (look == LOOK_RAMP)
         show_ramp(in, width, levels, out);
+    else if (look == LOOK_MOTION)
+        show_motion(in, width, levels, out);
     else if (look == LOOK_LIGHT)
         show_light(in, width, levels, channel_is_lit(channel), out);
     else if (look == LOOK_REPEATING)
@@ -227,9 +247,9 @@ static void show_row(const struct encode_request *request, const void *in, struc
 /* Values for programs */
 
 /* Four at a time; `in` holds that many. PNG's 16-bit samples are big-endian. */
-static inline u8x16 four_millimetres(const float *in, i32x4 *too_far)
+static inline u8x16 four_steps(const float *in, float per_metre, i32x4 *too_far)
 {
-    f32x4 metres = (f32x4)u8x16_load(in), rounded = metres * 1000 + 0.5F;
+    f32x4 metres = (f32x4)u8x16_load(in), rounded = metres * per_metre + 0.5F;
     i32x4 beyond = rounded >= 65536, within = (rounded >= 1) & ~beyond;
     i32x4 surface = (metres > 0) | (metres < 0);
     i32x4 whole = __builtin_convertvector((f32x4)((i32x4)rounded & within), i32x4);
@@ -239,17 +259,17 @@ static inline u8x16 four_millimetres(const float *in, i32x4 *too_far)
                                    0, 0, 0, 0);
 }
 
-VECTORIZED static bool write_millimetres(const float *in, size_t width, uint8_t *out)
+VECTORIZED static bool write_steps(const float *in, size_t width, float per_metre, uint8_t *out)
 {
     i32x4 too_far = {0};
     size_t x = 0;
     for (; x + 4 <= width; x += 4) {
-        u8x16 samples = four_millimetres(in + x, &too_far);
+        u8x16 samples = four_steps(in + x, per_metre, &too_far);
         memcpy(out + 2 * x, &samples, 8);
     }
     float rest[4] = {0};
     memcpy(rest, in + x, (width - x) * sizeof(float));
-    u8x16 samples = four_millimetres(rest, &too_far);
+    u8x16 samples = four_steps(rest, per_metre, &too_far);
     memcpy(out + 2 * x, &samples, (width - x) * 2);
     return !(too_far[0] | too_far[1] | too_far[2] | too_far[3]);
 }
@@ -305,7 +325,7 @@ bool samples_convert_row(const struct encode_request *request, const struct leve
         int low = 2 * channel_rows[request->output.channel].word, swap = content == CONTENT_WHOLE16;
         write_wholes(in, request->width, low + swap, low + !swap, out);
     } else if (content == CONTENT_WHOLE16 && raster == RASTER_SCALAR) {
-        return write_millimetres(in, request->width, out);
+        return write_steps(in, request->width, (float)(1 / request->output.unit), out);
     } else {
         copy_row(in, request->width, raster_pixel_bytes(raster), layout.components * layout.bytes,
                  out);

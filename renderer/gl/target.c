@@ -230,12 +230,18 @@ size_t target_read_bytes(const struct target *target)
     return (size_t)target->width * target->height * (target->format == GL_RGBA8 ? 4 : 16);
 }
 
-void target_read_to(const struct target *target, void *place)
+void target_read_area(const struct target *target, struct rect area, void *place)
 {
     GLenum type = target->format == GL_RGBA8 ? GL_UNSIGNED_BYTE : GL_FLOAT;
     attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, target);
-    glReadPixels(0, 0, target->width, target->height, GL_RGBA, type, place);
+    glReadPixels(area.left, area.top, area.right - area.left, area.bottom - area.top, GL_RGBA, type,
+                 place);
     attach(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, NULL);
+}
+
+void target_read_to(const struct target *target, void *place)
+{
+    target_read_area(target, (struct rect){0, 0, target->width, target->height}, place);
 }
 
 void *target_read(const struct target *target)

@@ -64,6 +64,8 @@ void *target_read(const struct target *target);
 size_t target_read_bytes(const struct target *target);
 /* The same to `place`, which is an offset if a pixel pack buffer is bound. */
 void target_read_to(const struct target *target, void *place);
+/* Only the pixels of `area`. */
+void target_read_area(const struct target *target, struct rect area, void *place);
 /* The same for a depth target, on a device with depth_reading. */
 float *target_read_depth(const struct target *target);
 

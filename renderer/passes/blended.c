@@ -42,8 +42,8 @@ static struct tally collect(const struct blending *blending, struct rect region)
     /* Nothing is written to it: it gives the rasteriser the G-buffer's samples. */
     targets_attach(&run->reads[ROLE_PAINT], 1, NULL);
     gl_set_state((struct gl_state){.scissor = &region, .no_color = true});
-    meshes_draw(
-        run, &(struct mesh_options){"forward.frag", blending->shading_defines, &region, described});
+    meshes_draw(run, &(struct mesh_options){"forward.frag", blending->shading_defines, &region,
+                                            .list_region = described});
     struct tally tally;
     gl_read_storage(run->gl, STORAGE_LISTS, &tally, sizeof tally);
     return tally;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "renderer/passes/aim.h"
+#include "renderer/passes/annotations.h"
 #include "renderer/passes/backdrop.h"
 #include "renderer/passes/bands.h"
 #include "renderer/passes/blended.h"
@@ -13,6 +14,7 @@
 #include "renderer/passes/resolve.h"
 #include "renderer/passes/ssao.h"
 #include "renderer/passes/tiles.h"
+#include "renderer/passes/trace.h"
 #include "renderer/passes/volumes.h"
 
 #include <stdlib.h>
@@ -85,8 +87,11 @@ bool plan_execute(const struct plan *plan, const struct execution *execution, st
         if (target->format == TARGET_SHADOW_MAPS)
             live[target->number] = &execution->shadow_maps->target;
 
-    struct run run = {
-        .gl = gl, .plan = plan, .outputs = execution->outputs, .warnings = execution->warnings};
+    struct run run = {.gl = gl,
+                      .plan = plan,
+                      .outputs = execution->outputs,
+                      .annotations = execution->annotations,
+                      .warnings = execution->warnings};
     size_t number = 0;
     for (const struct step *step = plan->steps; step; step = step->next, number++) {
         const struct step *before = run.step;

@@ -13,6 +13,7 @@ struct execution {
     struct string_set *warnings;
     /* For each output, zeroed. It gets pixels of its raster type, which the caller releases. */
     struct raster *outputs;
+    struct annotations *annotations; /* that channel is summed here, and has no raster */
 };
 
 bool plan_execute(const struct plan *plan, const struct execution *execution, struct error *err);

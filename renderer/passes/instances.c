@@ -16,7 +16,8 @@ struct instance {
     };
     union {
         float factors[OWN_FACTOR_FLOATS];
-        float previous_rows[3][4]; /* to x, y and w in the previous frame's clip space */
+        float previous_rows[3]
+                           [4]; /* to x, y and w in the previous frame's clip space; or `traced` */
     };
 };
 
@@ -67,7 +68,10 @@ static void store_instance(struct instance *instance, const struct run *run,
         store_row(instance->last_row, placed->model_view->m[3]);
     else if (purpose != MESHES_DEPTH)
         store_normals(instance, run, placed);
-    if (run_draws_motion(run))
+    if (placed->traced)
+        for (int row = 0; row < 3; row++)
+            store_row(instance->previous_rows[row], placed->traced->m[row]);
+    else if (run_draws_motion(run))
         store_motion(instance, &run->step->view->previous, placed->before);
     else
         material_own_factors(instance->factors, placed->draw, call->variant.paint_is_encoded);

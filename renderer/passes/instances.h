@@ -10,5 +10,6 @@ struct instance_range *instances_upload(const struct run *run, const struct rect
 
 static inline bool run_draws_motion(const struct run *run)
 {
-    return run->plan->given.previous_scene && run->writes[ROLE_PROBE];
+    return (run->plan->given.previous_scene && run->writes[ROLE_PROBE]) ||
+           run->step->pass == PASS_TRACE;
 }

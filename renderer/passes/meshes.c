@@ -132,6 +132,8 @@ static void use_material(struct drawing *drawing, const struct mesh_call *call)
         program_use(run->gl, program);
         PROGRAM_SET(run->gl, "u_focal_length",
                     (float)(run->view.ortho_height ? -run->view.fy : run->view.fy));
+        if (drawing->options->set_uniforms)
+            drawing->options->set_uniforms(run);
         if (drawing->options->list_region) {
             run_bind(run);
             program_set(run->gl, "u_region", drawing->options->list_region);

@@ -8,6 +8,7 @@ struct mesh_options {
     struct defines defines;
     const struct rect *within; /* only the draws that may cover a part of it; NULL for all */
     const float *list_region;  /* u_region of shaders/lighting/fragment_lists.glsl */
+    void (*set_uniforms)(const struct run *run); /* of the pass, for each program; may be NULL */
 };
 
 /* The caller has attached the targets and set the state. */

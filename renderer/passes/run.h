@@ -14,6 +14,7 @@ struct run {
     struct target *reads[ROLE_COUNT];
     struct target *writes[ROLE_COUNT]; /* the pass sets one of TARGET_TABLE */
     struct raster *outputs;            /* for each of the job's */
+    struct annotations *annotations;   /* if the job asks for them */
     struct string_set *warnings;
 };
 

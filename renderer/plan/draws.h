@@ -12,7 +12,8 @@ struct placed_draw {
     double order;
     struct index_run *runs; /* the parts of its mesh to draw; NULL for all of it */
     size_t run_count;
-    const uint64_t *kept; /* unless NULL, the triangles to draw: see cull.h */
+    const uint64_t *kept;      /* unless NULL, the triangles to draw: see cull.h */
+    const struct mat4 *traced; /* for PASS_TRACE, in which `before` only gives vertices */
 };
 
 static inline bool placed_is_unseen(const struct placed_draw *placed)

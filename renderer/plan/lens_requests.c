@@ -59,6 +59,9 @@ static void add_part(struct listing *listing, struct lens_request entry, const s
     entry.request.job = job;
     entry.request.needs = needs_of(job);
     entry.request.view = part_of(whole->view, entry.part, listing->arena);
+    entry.request.next_view = part_of(whole->next_view, entry.part, listing->arena);
+    entry.request.lens_map = entry.map;
+    entry.request.lens_part = entry.part;
     if (!entry.request.needs.motion)
         entry.request.previous_scene = NULL;
     entry.request.previous_view = entry.request.needs.motion

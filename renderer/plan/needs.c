@@ -19,7 +19,9 @@ struct needs needs_of(const struct job *job)
         needs.picture |= row->source == SOURCE_PICTURE;
         needs.radiance |= row->source == SOURCE_RADIANCE;
         needs.data |= row->source != SOURCE_PICTURE && row->source != SOURCE_RADIANCE;
-        needs.ids |= row->source == SOURCE_IDS;
+        needs.ids |= row->source == SOURCE_IDS || row->source == SOURCE_ANNOTATIONS;
+        needs.annotations |= row->source == SOURCE_ANNOTATIONS;
+        needs.flow |= job->outputs[i].channel == CHANNEL_FLOW;
         needs.raw_targets |= row->source >= SOURCE_TARGET0 && row->source <= SOURCE_TARGET2;
     }
     needs.shading = needs.picture || needs.radiance;

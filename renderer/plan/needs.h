@@ -10,7 +10,7 @@ struct needs {
     bool data;      /* a channel taken at the pixel's centre */
     bool ids, uvs, truth, light_lists, emission, raw_targets;
     unsigned lobes; /* enum lobe: those that a channel shows */
-    bool ssao, effects;
+    bool ssao, effects, flow, annotations;
     bool guide, motion, glow; /* for post effects */
 };
 

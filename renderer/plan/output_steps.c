@@ -2,6 +2,7 @@
 
 #include "renderer/encode/encode.h"
 #include "renderer/plan/band_steps.h"
+#include "renderer/plan/label_steps.h"
 #include "renderer/plan/lobe_steps.h"
 
 void add_guide(struct view_steps *steps)
@@ -60,7 +61,8 @@ static void add_data_output(struct view_steps *steps, size_t output)
                                        [SOURCE_TARGET2] = ROLE_NORMAL};
     const struct plan_request *given = &steps->plan->given;
     const struct channel_row *row = &channel_rows[given->job->outputs[output].channel];
-    if (row->source == SOURCE_PICTURE || row->source == SOURCE_RADIANCE)
+    if (row->source == SOURCE_PICTURE || row->source == SOURCE_RADIANCE ||
+        row->source == SOURCE_ANNOTATIONS)
         return;
     /* For the channel that datasets ask for most, a CPU saves a whole pass this way. */
     if (row->source == SOURCE_DEPTH && given->can->tuned_for_cpu && given->can->depth_reading &&
@@ -68,6 +70,8 @@ static void add_data_output(struct view_steps *steps, size_t output)
         add_read(steps, PASS_READ_DEPTH, output, steps->now[ROLE_DEPTH]);
     } else if (row->source == SOURCE_DEPTH || row->source == SOURCE_DECODED) {
         add_read(steps, PASS_READ, output, add_decoding(steps, output));
+    } else if (row->source == SOURCE_TRACED) {
+        add_read(steps, PASS_READ, output, add_trace(steps, output));
     } else {
         add_read(steps, PASS_READ, output, steps->now[stored[row->source]]);
         if (!steps->now[stored[row->source]])
@@ -81,6 +85,8 @@ void add_data_outputs(struct view_steps *steps)
     steps->builder->stage = "channels";
     for (size_t i = 0; i < steps->plan->given.job->output_count; i++)
         add_data_output(steps, i);
+    if (steps->plan->given.needs.annotations)
+        add_annotations(steps);
 }
 
 /* Replaces the layer's sum by its mean, with the blended surfaces, over the background. */

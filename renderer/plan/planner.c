@@ -3,6 +3,7 @@
 #include "renderer/plan/band_steps.h"
 #include "renderer/plan/choices.h"
 #include "renderer/plan/glass_steps.h"
+#include "renderer/plan/label_steps.h"
 #include "renderer/plan/lobe_steps.h"
 #include "renderer/plan/output_steps.h"
 #include "renderer/plan/shading_steps.h"
@@ -78,25 +79,38 @@ static struct plan_target *add_shadow_maps(struct builder *builder)
 }
 
 /* All that is taken at the pixels' centres: the picture too, if it has one sample. */
-static void add_centres(struct view_steps *steps)
+static void add_centres(struct view_steps *steps, bool data)
 {
     const struct needs *needs = &steps->plan->given.needs;
     bool shades = needs->shading && steps->plan->given.job->settings.samples == 1;
     bool ssao = needs->ssao && !steps->whole;
-    if (!shades && !needs->data && !needs->guide && !ssao)
+    if (!shades && !data && !needs->guide && !ssao)
         return;
-    add_gbuffer(steps, GBUFFER_FOR_CENTRES, opaque_meshes_of(steps));
+    add_gbuffer(steps, data || needs->guide ? GBUFFER_FOR_CENTRES : GBUFFER_FOR_ONE_SAMPLE,
+                opaque_meshes_of(steps));
     if (ssao)
         add_ssao(steps);
-    if (shades || needs->light_lists)
+    if (shades || (data && needs->light_lists))
         add_local_lights(steps);
     if (shades)
         add_shading(steps, view_meshes(steps, &steps->view->draws.blended, MESHES_FORWARD));
-    if (needs->data || needs->guide)
+    if (data || needs->guide)
         add_blended_data(steps);
     if (needs->guide)
         add_guide(steps);
-    add_data_outputs(steps);
+    if (data)
+        add_data_outputs(steps);
+}
+
+/* From a G-buffer of their own, where some of the picture's objects stay out of them. */
+static void add_data_apart(struct view_steps steps)
+{
+    steps.view = view_for_data(steps.builder->plan, steps.view);
+    add_gbuffer(&steps, GBUFFER_FOR_CENTRES, opaque_meshes_of(&steps));
+    if (steps.plan->given.needs.light_lists)
+        add_local_lights(&steps);
+    add_blended_data(&steps);
+    add_data_outputs(&steps);
 }
 
 static void add_samples(struct view_steps *steps)
@@ -138,7 +152,10 @@ static void add_band(struct view_steps *steps)
         add_backdrop(steps, steps->now, steps->plan->pass_count);
         return;
     }
-    add_centres(steps);
+    bool apart = given->needs.data && given->scene->census.outside_data;
+    add_centres(steps, given->needs.data && !apart);
+    if (apart)
+        add_data_apart(*steps);
     if (given->needs.shading && given->job->settings.samples > 1)
         add_samples(steps);
     add_shaded_outputs(steps);

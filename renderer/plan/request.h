@@ -14,6 +14,11 @@ struct plan_request {
     const struct view *view;
     const struct scene *previous_scene; /* with its view; NULL unless motion is needed and known */
     const struct view *previous_view;
+    const struct scene *next_scene; /* likewise, for flow; in the last frame, that frame's own */
+    const struct view *next_view;
+    bool lens_flow; /* either camera has distortion, so passes/lens_flow.h finishes the flow */
+    const struct lens_map *lens_map; /* with `lens_part`, if that is what `view` draws */
+    const struct lens_part *lens_part;
     const struct sky *sky; /* or NULL */
     double subject_size;   /* one for the whole sequence */
     struct geometry *light_volume;

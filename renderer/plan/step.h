@@ -113,6 +113,8 @@ enum role {
     X(COPY_ROWS, copy_rows)                   \
     X(EFFECT, effect)                         \
     X(CHANNEL, channel)                       \
+    X(TRACE, trace)                           \
+    X(ANNOTATIONS, annotations)               \
     X(READ, read)                             \
     X(READ_DEPTH, read_depth)
 
@@ -147,6 +149,7 @@ struct step {
 
     /* Each pass says which of these it looks at. */
     const struct mesh_list *meshes;
+    const struct sheet *sheets;
     enum tone_map tone_map; /* for the picture */
     bool adds;              /* to what its targets hold */
     bool encodes;           /* its result is the picture's bytes */

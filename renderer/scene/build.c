@@ -45,6 +45,7 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
                         .id = object->id.value,
                         .label = object->label.value,
                         .shadow_catcher = object->shadow_catcher.value,
+                        .outside_data = !object->in_data.value,
                         .convex = !object->mesh && object->shape.value != SHAPE_TORUS &&
                                   !surface.material.double_sided};
     enum shape shape = object->shape.value;
@@ -109,8 +110,8 @@ static bool add_object(struct scene *scene, const struct job_object *objects, si
             return false;
         placement = mat4_multiply(&parent, &placement);
     }
-    scene->frames[place].placement = placement;
-    scene->frames[place].file = object->model;
+    scene->frames[place] = (struct object_frame){
+        .placement = placement, .is_shape = object->shape.given, .file = object->model};
     bool added = object->model ? scene_add_model(scene, object, placement, options, library, err)
                                : add_shape_or_mesh(scene, object, placement, options, library, err);
     scene->objects[place].has_lights_or_cameras = scene->light_count + scene->camera_count > extras;

@@ -4,6 +4,13 @@
 #include "renderer/assets/meshes/clusters.h"
 #include "renderer/assets/meshes/points.h"
 
+/* What id_measure found last for an id that starts with this geometry. */
+struct measured {
+    struct content_key key;
+    struct box bounds;
+    double diameter;
+};
+
 struct geometry {
     const struct mesh *mesh;
     uint64_t serial;              /* no other geometry in this process ever has it */
@@ -11,6 +18,7 @@ struct geometry {
     void (*release_buffers)(struct mesh_buffers *buffers);
     struct cluster *clusters;  /* see geometry_clusters */
     struct point_list thinned; /* see geometry_points */
+    struct measured measured;
 };
 
 /* `mesh` must outlive the result. */

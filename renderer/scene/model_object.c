@@ -251,6 +251,8 @@ static bool add_instances(const struct placing *placing, const struct shared_pos
                             .matrix = mat4_multiply(&placing->matrix, &instance->matrix),
                             .id = style->id,
                             .label = style->label,
+                            .instance = (uint32_t)i,
+                            .outside_data = !object->in_data.value,
                             .shadow_catcher = object->shadow_catcher.value};
         if (object->visible.value && !scene_add_sides(placing->scene, draw, sides ? sides[i] : NULL,
                                                       placing->library->limits, err))
@@ -329,6 +331,8 @@ static bool add_posed(struct placing *placing, struct arena *scratch, struct err
     frame->model = model;
     frame->model_to_world = placing->matrix;
     frame->node_matrices = shared.pose.node_matrices;
+    frame->instances = shared.pose.instances;
+    frame->geometries = shared.geometries;
     if (object->lights.value && object->visible.value)
         add_lights(placing, &shared.pose);
     if (scene->light_count > limits->lights)

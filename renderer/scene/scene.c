@@ -76,6 +76,7 @@ static void count_draw(struct draw_census *census, const struct draw *draw, long
 {
     census->round += step * (draw->round.least_segments > 0);
     census->catchers += step * draw->shadow_catcher;
+    census->outside_data += step * draw->outside_data;
     census->unlit += step * !draw_is_lit(draw);
     census->emitting += step * draw_emits(draw);
     census->with_relief_shadows += step * (draw->surface->mapping == MAPPING_POM_SHADOW);

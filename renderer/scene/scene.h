@@ -9,14 +9,15 @@ struct draw {
     struct geometry *shown; /* the same, or a finer one: see scene_round_shapes */
     const struct surface *surface;
     uint16_t id, label;
-    bool shadow_catcher;
+    bool shadow_catcher, outside_data;
     bool convex;   /* so it cannot shadow itself */
     bool mirrored; /* by its matrix */
     struct {
         enum shape shape;
         int least_segments; /* 0 unless it is a round shape whose segments are ours to choose */
     } round;
-    size_t object; /* its place in the job */
+    uint32_t instance; /* in its model's pose */
+    size_t object;     /* its place in the job */
     struct mat4 matrix;
     struct box bounds; /* in the world; may be loose */
 };
@@ -72,10 +73,13 @@ struct scene_object {
 /* Where an object is, whether or not it is visible. */
 struct object_frame {
     struct mat4 placement; /* to the world, from the space that its children are placed in */
-    const char *file;      /* NULL unless it is a model, which the rest is for */
+    bool is_shape;
+    const char *file; /* NULL unless it is a model, which the rest is for */
     const struct model *model;
     struct mat4 model_to_world; /* with `normalize` and the turn to the world's up */
     const struct mat4 *node_matrices;
+    const struct model_instance *instances;
+    struct geometry *const *geometries; /* for each instance */
 };
 
 struct shared_pose {
@@ -86,7 +90,7 @@ struct shared_pose {
 /* How many draws are of each kind, so that no frame searches a crowd for what it lacks. */
 struct draw_census {
     long round; /* with segments that are ours to choose */
-    long catchers, unlit, emitting, with_relief_shadows;
+    long catchers, outside_data, unlit, emitting, with_relief_shadows;
 };
 
 /* Zeroed: empty. */

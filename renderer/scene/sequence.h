@@ -26,7 +26,8 @@ struct sequence_state {
     struct box *swept;         /* for each object, if any moves */
     struct box *object_bounds; /* in the first frame */
     uint16_t *object_ids;      /* the same */
-    struct shot shots[2];      /* the frame that is drawn, and for motion blur the one before */
+    struct shot
+        shots[3]; /* the frame that is drawn; for motion blur the one before; for flow the next */
     struct object_bounds latest_bounds;
 };
 

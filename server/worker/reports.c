@@ -85,6 +85,8 @@ static char *print_output_header(const struct step *step, size_t image, size_t s
     cJSON_AddStringToObject(header, "channel", channel_names[output->channel]);
     cJSON_AddStringToObject(header, "format", format_sent(step, output)->name);
     cJSON_AddStringToObject(header, "suffix", format_sent(step, output)->suffix);
+    if (!step->job->drake.format && format_counts_steps(output->format, output->channel))
+        cJSON_AddNumberToObject(header, "unit", output->unit);
     cJSON_AddNumberToObject(header, "width", view.width);
     cJSON_AddNumberToObject(header, "height", view.height);
     cJSON_AddRawToObject(header, "camera",

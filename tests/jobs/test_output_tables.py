@@ -43,7 +43,7 @@ def test_a_channel_comes_in_its_listed_formats_and_no_others(daemon, status):
 
 def test_arrays_have_the_manual_s_types(daemon, status):
     rows = re.findall(r"^\| `(\w+)` \| (uint\d+|float32)(?: ×(\d))?", MANUAL.read_text(), re.M)
-    assert {name for name, *_ in rows} == status["channels"].keys()
+    assert {name for name, *_ in rows} == status["channels"].keys() - {"annotations"}
     for name, dtype, components in rows:
         array = np.load(io.BytesIO(post(daemon, f"{name}:npy").body))
         assert array.dtype == dtype, name

@@ -48,10 +48,11 @@ static void *through_png(struct encode_request request, uint32_t format, bool *w
 static struct encode_request one_row(enum channel channel, enum format format, const void *pixels,
                                      int width)
 {
-    return (struct encode_request){.output = {.name = "x", .channel = channel, .format = format},
-                                   .width = width,
-                                   .height = 1,
-                                   .pixels = pixels};
+    return (struct encode_request){
+        .output = {.name = "x", .channel = channel, .format = format, .unit = 0.001},
+        .width = width,
+        .height = 1,
+        .pixels = pixels};
 }
 
 static void assert_picture(struct encode_request request, uint32_t format, const uint8_t *expected)
@@ -118,6 +119,8 @@ static void bytes_do_not_depend_on_threads_whatever_the_values(void **state)
         struct encode_request request =
             one_row(i / 2, i % 2 ? FORMAT_NPY : FORMAT_PNG, pixels, WIDTH);
         request.height = HEIGHT;
+        if (!format_takes(request.output.format, request.output.channel))
+            continue;
         struct buffer alone = encode_on(0, request, NULL), shared = encode_on(3, request, NULL);
         assert_int_equal(alone.size, shared.size);
         assert_memory_equal(alone.data, shared.data, alone.size);

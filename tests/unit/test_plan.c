@@ -63,6 +63,8 @@ static const struct plan *plan_for(struct abilities device, const char *objects,
                                    .setting = &shot->setting,
                                    .scene = &shot->scene,
                                    .view = &shot->view,
+                                   .next_scene = &shot->scene,
+                                   .next_view = &shot->view,
                                    .can = &can,
                                    .limits = &default_limits,
                                    .held_shadows = &held};
@@ -255,7 +257,9 @@ static void any_plan_reads_only_what_it_has_written_and_gives_each_output(void *
             check_step(plan, step, number++, written);
         free(written);
         for (size_t i = 0; i < now.open.job.output_count; i++)
-            assert_int_equal(count_rows_read(i), now.open.job.height);
+            assert_int_equal(count_rows_read(i), now.open.job.outputs[i].format == FORMAT_JSON
+                                                     ? 0
+                                                     : now.open.job.height);
     }
 }
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import importlib
 import io
+import json
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +32,8 @@ def _decode(data: bytes, suffix: str) -> NDArray[Any]:
 
     from . import exr, png
 
+    if suffix == ".json":
+        raise Error("unsupported", "this output is not an image: use its .json")
     if suffix == ".png":
         return png.decode(data)
     if suffix == ".exr":
@@ -61,6 +64,13 @@ class Output:
         if self._array is None:
             self._array = _decode(self.data, self.suffix)
         return self._array
+
+    @cached_property
+    def json(self) -> Any:
+        """The content of a `json` output, such as `annotations`."""
+        if self.suffix != ".json":
+            raise Error("unsupported", "this output is an image: use its .array")
+        return json.loads(self.data)
 
     @property
     def cameras(self) -> list[dict[str, Any]]:

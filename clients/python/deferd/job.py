@@ -35,6 +35,7 @@ _OBJECT = {
 }
 _SCENE = {"objects": {"*": _OBJECT}, "materials": {"*": _MATERIAL}, "environment": "environment"}
 FILE_FIELDS = {"scene": _SCENE, "frames": {"*": _SCENE}}
+NOT_ARRAYS = ("color", "annotations")  # the channels that keep the server's default format
 
 
 def _key_of(mapping: Mapping[Any, Any], key: str) -> Any:
@@ -64,11 +65,11 @@ def _file_fields(value: Any, places: Any) -> Iterator[tuple[str, Any]]:
 
 def _with_default_format(output: Any) -> Any:
     if isinstance(output, str):
-        return output if ":" in output or output.lower() == "color" else f"{output}:npy"
+        return output if ":" in output or output.lower() in NOT_ARRAYS else f"{output}:npy"
     if not isinstance(output, Mapping) or _key_of(output, "format"):
         return output
-    is_color = str(output.get(_key_of(output, "channel"))).lower() == "color"
-    return output if is_color else {**output, "format": "npy"}
+    channel = str(output.get(_key_of(output, "channel"))).lower()
+    return output if channel in NOT_ARRAYS else {**output, "format": "npy"}
 
 
 def _is_stacked(output: Any) -> bool:

@@ -21,7 +21,7 @@ if sys.platform != "win32":
 TEMPORARY_NAME = re.compile(r"\.deferd-[0-9a-f]{16}")
 
 
-def _is_held_by_another(file: BinaryIO) -> bool:
+def is_held_by_another(file: BinaryIO) -> bool:
     """Locks it otherwise, until it is closed. Raises OSError where files have no locks."""
     if sys.platform == "win32":
         raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
@@ -38,7 +38,7 @@ def _clear_abandoned(folder: Path) -> None:
     with suppress(OSError):
         for name in filter(TEMPORARY_NAME.fullmatch, os.listdir(folder)):
             with suppress(OSError), open(folder / name, "r+b") as file:
-                if not _is_held_by_another(file):
+                if not is_held_by_another(file):
                     (folder / name).unlink()
 
 
@@ -48,7 +48,7 @@ def _replace(target: Path, content: bytes) -> bool:
     try:
         with open(temporary, "xb") as file:
             with suppress(OSError):
-                if _is_held_by_another(file) or not temporary.exists():
+                if is_held_by_another(file) or not temporary.exists():
                     return False
             file.write(content)
             file.flush()

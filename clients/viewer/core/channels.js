@@ -66,6 +66,7 @@ function entriesOf(name, { meaning, formats, space, viewer }) {
 export function learnChannels({ channels, formats }) {
   const entries = Object.entries(channels)
     .filter(([, row]) => row.formats.includes("png") && row.formats.includes("npy"))
+    .filter(([, row]) => row.viewer.look !== "motion") // the viewer renders one frame at a time
     .flatMap(([name, row]) => entriesOf(name, row))
     .sort((a, b) => a.rank - b.rank);
   CHANNELS = Object.fromEntries(entries.map(({ name, channel }) => [name, channel]));

@@ -39,7 +39,7 @@ flat out @type@ v_@name@_factor;
 
 // The depth pre-pass and the pass after it must agree to the bit.
 invariant gl_Position;
-out vec3 v_position, v_normal;
+out vec3 v_position, v_traced, v_normal;
 out vec4 v_tangent, v_color, v_previous_clip;
 out vec2 v_uv0, v_uv1, v_clip_depth;
 out float v_scale;
@@ -81,5 +81,6 @@ void main()
     v_cutoff_and_bias = vec2(u_cutoff_and_flag.x, view.mip_bias);
 #ifdef MOTION
     v_previous_clip = (transpose(a_own) * vec4(a_previous_position, 1.0)).xyzz;
+    v_traced = v_previous_clip.xyz + mat3(model_view) * (a_previous_position - a_position);
 #endif
 }

@@ -1,0 +1,8 @@
+/* The channel annotations. */
+#pragma once
+
+#include "renderer/passes/run.h"
+
+/* Adds to the run's annotations each id in SOURCE, and again as `sheets` draw it alone to
+ * RESULT. */
+void pass_annotations(struct run *run);

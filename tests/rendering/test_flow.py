@@ -1,0 +1,146 @@
+"""The channels flow and object_position."""
+
+import numpy as np
+import pytest
+
+from gltf_builder import SQUARE, Gltf
+from label_scenes import LENS, annotations, pixel_centres, projected, seen, transformed
+from stage import ball, wall
+
+CARD, WALL = wall(2, 1, name="card"), wall(4)
+
+
+def flows(result):
+    return [frame["flow"].array for frame in result.frames]
+
+
+def test_flow_counts_the_object_and_the_camera(render):
+    moved = {
+        "objects": {"card": {"position": [0.1, 0.05, -2]}},
+        "camera": {**LENS, "position": [-0.2, 0, 0], "look_at": [-0.2, 0, -1]},
+    }
+    result = render(seen([CARD, WALL], ["flow", "id"], [{}, moved]))
+    first, last = flows(result)
+    assert first.dtype == np.float32 and (result["id"] == 1).sum() == 10000
+    assert np.abs(first[result["id"] == 1] - [30, -5]).max() < 0.02
+    assert np.abs(first[result["id"] == 2] - [10, 0]).max() < 0.02
+    assert not last.any() and not result.warnings
+
+
+@pytest.mark.parametrize(
+    "change, expected",
+    [
+        ({}, [0, 0]),
+        ({"position": [9, 0, -2]}, [900, 0]),
+        ({"position": [0.1, 0, -2], "visible": False}, [10, 0]),
+        ({"position": [0.1, 0, -2], "shape": "sphere"}, [10, 0]),
+        ({"position": [0, 0, 2]}, [0, 0]),
+    ],
+    ids=["at rest", "out of view", "hidden", "replaced", "behind the camera"],
+)
+def test_flow_follows_a_point_whether_or_not_it_is_seen(render, change, expected):
+    result = render(seen([CARD], ["flow", "id"], [{}, {"objects": {"card": change}}]))
+    assert np.abs(result["flow"][result["id"] == 1] - expected).max() < 0.02
+    assert not result["flow"][result["id"] == 0].any()
+
+
+def test_flow_takes_a_new_lens(render):
+    zoomed = {**LENS, "intrinsics": {"fx": 300, "fy": 200, "cx": 159.5, "cy": 122.5}}
+    flat = {"position": [0, 0, 0], "look_at": [0, 0, -1], "ortho_height": 4.8}
+    first, second, _ = flows(render(seen([WALL], ["flow"], [{}, {"camera": zoomed}, {"camera": flat}])))
+    right = np.arange(320) - 159.5
+    assert np.abs(first[..., 0] - right / 2).max() < 0.02 and np.abs(first[..., 1] - 3).max() < 0.02
+    assert np.abs(second[..., 0] + right / 3).max() < 0.02
+
+
+def bending(kind, double_sided=False):
+    """In one second, the unit square's right edge goes 0.2 further to the right."""
+    gltf = Gltf()
+    right = np.array(SQUARE)[:, 0]
+    fields = {"material": gltf.material(doubleSided=double_sided)}
+    if double_sided:  # one face has a twin
+        fields["indices"] = [0, 1, 2, 0, 2, 3, 2, 1, 0]
+    if kind == "node":
+        gltf.animate(gltf.root(mesh=gltf.mesh(**fields)), "scale", [0, 1], [[1, 1, 1], [1.2, 1, 1]])
+    elif kind == "morph":
+        target = {"POSITION": gltf.accessor(np.outer(right, [0.2, 0, 0]))}
+        gltf.animate(gltf.root(mesh=gltf.mesh(targets=[target], **fields)), "weights", [0, 1], [0, 1])
+    else:
+        joints = gltf.accessor(np.outer(right, [1, 0, 0, 0]), "u1")
+        mesh = gltf.mesh(JOINTS_0=joints, WEIGHTS_0=[[1, 0, 0, 0]] * 4, **fields)
+        bones = [gltf.root(), gltf.root()]
+        gltf.root(mesh=mesh, skin=gltf.add("skins", joints=bones))
+        gltf.animate(bones[1], "translation", [0, 1], [[0, 0, 0], [0.2, 0, 0]])
+    return {"m.glb": gltf.glb()}
+
+
+@pytest.mark.parametrize("double_sided", [False, True])
+@pytest.mark.parametrize("kind", ["node", "morph", "skin"])
+def test_flow_counts_animation(render, kind, double_sided):
+    thing = {"model": "m.glb", "position": [0, 0, -2]}
+    frames = [{"time": 0}, {"time": 0.5}, {"time": 1}]
+    result = render(seen([thing], ["flow", "id"], frames), bending(kind, double_sided))
+    for frame, gain in zip(result.frames, [0.1, 0.1 / 1.1]):
+        on = frame["id"].array == 1
+        expected = (pixel_centres(on) - [159.5, 0]) * [gain, 0]
+        assert on.sum() >= 10000 and np.abs(frame["flow"].array[on] - expected).max() < 0.02
+
+
+def test_flow_of_a_turntable_leads_to_the_next_camera_s_pixels(render):
+    objects = [ball([0.5, 0, 0]), {"shape": "torus", "position": [-0.6, 0, 0.3]}]
+    result = render(seen(objects, ["flow", "position", "id"], {"turntable": 12}, camera={}))
+    now, on = result.frames[0], result["id"] > 0
+    there = projected(result.frames[1]["flow"].header["camera"], now["position"].array[on])
+    assert np.abs(pixel_centres(on) + now["flow"].array[on] - there).max() < 0.02
+
+
+def test_a_cut_out_shows_the_flow_behind_its_holes_even_in_its_plane(render):
+    gltf = Gltf()
+    holed = gltf.texture(np.array([[[255] * 4, [0] * 4]]))
+    material = gltf.material(texture=holed, alphaMode="MASK")
+    gltf.root(mesh=gltf.mesh(TEXCOORD_0=[[0, 1], [1, 1], [1, 0], [0, 0]], material=material))
+    plain = {"mesh": {"positions": SQUARE, "indices": [0, 1, 2, 0, 2, 3]}, "position": [0, 0, -2]}
+    objects = [plain, {"name": "leaf", "model": "m.glb", "position": [0, 0, -2]}]
+    frames = [{}, {"objects": {"leaf": {"position": [0.1, 0, -2]}}}]
+    result = render(seen(objects, ["flow", "id"], frames), {"m.glb": gltf.glb()})
+    assert (result["id"] == 2).sum() == 5000
+    assert np.abs(result["flow"][..., 0] - 10 * (result["id"] == 2)).max() < 0.02
+
+
+def test_the_picture_of_flow_is_white_at_rest_and_red_to_the_right(render):
+    frames = [{}, {"objects": {"card": {"position": [0.1, 0, -2]}}}]
+    picture = render(seen([CARD, wall(4, 4)], ["flow:png"], frames))["flow"]
+    assert picture[120, [160, 80, 10]].tolist() == [[255, 0, 0], [255, 255, 255], [0, 0, 0]]
+
+
+def test_flow_of_one_frame_gets_a_warning(render):
+    result = render(seen([CARD], ["flow"]))
+    assert "one frame" in result.warnings[0] and not result["flow"].any()
+
+
+def test_object_position_is_in_the_file_s_coordinates(render):
+    gltf = Gltf()
+    gltf.root(mesh=gltf.mesh(), translation=[5, 0, 7], scale=[4, 4, 4])
+    thing = {"model": "m.glb", "normalize": True, "up_axis": "z", "rotation": [90, 0, 0]}
+    result = render(seen([{**thing, "position": [0, 0, -2]}], ["object_position"]), {"m.glb": gltf.glb()})
+    corners = result["object_position"][[70, 169], [110, 209]]
+    assert np.abs(corners - [[5.02, 3.98, 7], [8.98, 0.02, 7]]).max() < 1e-4
+    assert not result["object_position"][0].any()
+
+
+@pytest.mark.parametrize("up", ["y", "z"])
+def test_the_matrix_takes_object_position_to_position(render, up):
+    far = {"positions": (np.array(SQUARE) + [2e4, 0, 0]).tolist(), "indices": [0, 1, 2, 0, 2, 3]}
+    both = {"double_sided": True}
+    objects = [
+        {"name": "base", "shape": "cone", "position": [-1, 0, -3], "scale": [1, 0.5, -0.7]},
+        {"shape": "box", "parent": "base", "position": [0, 2, 0], "rotation": [10, 20, 30]},
+        {"mesh": far, "position": [-2e4, -1, -3], "material": {"color": [1, 1, 1, 0.8], "alpha_mode": "blend"}},
+        {"model": "m.glb", "normalize": True, "position": [1, 1, -3], "material": both},
+    ]
+    outputs = ["object_position", "position", "id", "annotations"]
+    result = render(seen(objects, outputs, up=up, time=0.5, camera={**LENS, "up": [0, 1, 0]}), bending("skin"))
+    for number, entry in annotations(result).items():
+        on = result["id"] == number
+        placed = transformed(entry["matrix"], result["object_position"][on])
+        assert on.sum() > 200 and np.abs(placed - result["position"][on]).max() < 3e-3, number
