@@ -25,8 +25,8 @@ struct path_listing {
 
 /* Adds to `names` the namesakes of `reference` under the open folder `root`, each after `label` and
  * a slash. `folder` is the model's, relative to the root, or NULL if that lies outside. Beyond the
- * model's folder there are only images, MTL files and buffers, so that no model and no server can
- * have the root searched for anything else. */
+ * model's folder there are only images, meshes, MTL files and buffers, so that no model and no
+ * server can have the root searched for anything else. */
 void path_listing_find(struct path_listing *listing, int root, const char *label,
                        const char *folder, const char *reference, struct string_set *names);
 

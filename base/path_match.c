@@ -18,6 +18,9 @@ static const char *const image_suffixes[] = {
     ".psd", ".gif", ".ppm", ".pgm",  ".pbm", ".pnm",  ".hdr", ".exr",  ".ktx2", ".ktx",
 };
 
+static const char *const mesh_suffixes[] = {".stl", ".dae",  ".obj", ".ply",
+                                            ".glb", ".gltf", ".fbx"};
+
 /* Spelling */
 
 static bool is_ascii(const char *text)
@@ -88,6 +91,9 @@ static struct file_name file_name_of(const char *path)
     name.kind = strcmp(suffix, ".mtl") == 0   ? PATH_MATERIALS
                 : strcmp(suffix, ".bin") == 0 ? PATH_BUFFER
                                               : PATH_OTHER;
+    for (size_t i = 0; i < COUNT_OF(mesh_suffixes); i++)
+        if (strcmp(suffix, mesh_suffixes[i]) == 0)
+            name.kind = PATH_MESH;
     for (size_t i = 0; i < COUNT_OF(image_suffixes); i++) {
         if (strcmp(suffix, image_suffixes[i]) == 0) {
             *suffix = '\0';
@@ -148,6 +154,19 @@ static long shared_folders(const struct components *file, const struct component
            strcmp(file->items[count], folder->items[count]) == 0)
         count++;
     return count;
+}
+
+long path_common_tail(const char *a, const char *b)
+{
+    struct components first = components_of("", a), second = components_of("", b);
+    long tail = 0;
+    while (tail < first.count && tail < second.count &&
+           spelling_distance(first.items[first.count - 1 - tail],
+                             second.items[second.count - 1 - tail]) != DIFFERENT)
+        tail++;
+    components_release(&first);
+    components_release(&second);
+    return tail;
 }
 
 /* Ranking */

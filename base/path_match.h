@@ -7,13 +7,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum path_kind { PATH_IMAGE, PATH_MATERIALS, PATH_BUFFER, PATH_OTHER };
+enum path_kind { PATH_IMAGE, PATH_MATERIALS, PATH_BUFFER, PATH_MESH, PATH_OTHER };
 
 /* Told from the suffix. */
 enum path_kind path_kind_of(const char *name);
 
 /* Equal for two names if one could stand for the other, whatever their folders. */
 uint64_t path_match_key(const char *name);
+
+/* How many components at the ends of two paths are the same, apart from their spelling. */
+long path_common_tail(const char *a, const char *b);
 
 /* The one of `names` that a model in `folder` means by `reference`, or NULL. The folder and the
  * names start from the same place. Letter case, normal form, percent-escapes, padding, a blank for

@@ -22,7 +22,8 @@ RENDERER = [
     "renderer/assets/images/ktx2",
     "renderer/assets/meshes",
     "renderer/assets/models",
-    "renderer/assets/models/gltf renderer/assets/models/assimp renderer/assets/models/ply",
+    "renderer/assets/models/gltf renderer/assets/models/assimp renderer/assets/models/ply"
+    " renderer/assets/models/urdf",
     "renderer/assets/model_load",  # one module: it chooses among the readers
     "renderer/encode",
     "renderer/scene",

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/path_listing.h"
 #include "base/path_match.h"
+#include "base/path_packages.h"
 #include "base/paths.h"
 
 #include <errno.h>
@@ -23,6 +24,7 @@ struct entry {
     enum file_lookup lookup;
     enum error_code code; /* with `message`, unless it was found */
     const char *message;
+    const char *package; /* the name in it, if it is a package.xml */
 };
 
 struct file_set {
@@ -195,12 +197,70 @@ static bool locate_upload(struct file_set *files, struct entry *entry, const cha
     return true;
 }
 
-/* The one of `names` that is meant, or NULL. If several are, that settles the entry as absent. */
+/* Takes over `question`, and tells in `*is_new` whether its entry is still to be settled. */
+static struct entry *entry_for(struct file_set *files, char *question, const char *name,
+                               bool *is_new)
+{
+    size_t known = files->questions.count, place = string_set_add(&files->questions, question);
+    free(question);
+    *is_new = place == known;
+    if (*is_new) {
+        struct entry *entry = ARENA_NEW(&files->arena, struct entry, 1);
+        *entry = (struct entry){.file.name = arena_strdup(&files->arena, name), .set = files};
+        files->entries =
+            memory_reserve(files->entries, &files->capacity, place + 1, sizeof(struct entry *));
+        files->entries[place] = entry;
+    }
+    return files->entries[place];
+}
+
+/* Reads the package.xml files among a job's uploads. */
+struct uploaded_packages {
+    struct file_set *files;
+    bool asks;  /* the client, for one that `files` does not list */
+    bool waits; /* for the client */
+};
+
+static char *uploaded_package_name(void *context, const char *folder)
+{
+    struct uploaded_packages *packages = context;
+    struct file_set *files = packages->files;
+    char *name = memory_printf("%s%s" PACKAGE_MANIFEST, folder, folder[0] ? "/" : "");
+    bool is_new = false;
+    struct entry *entry = packages->asks || listed_as(files, name)
+                              ? entry_for(files, memory_printf("manifest %s", name), name, &is_new)
+                              : NULL;
+    free(name);
+    if (is_new && !locate_upload(files, entry, entry->file.name))
+        note_absent(files, entry, "no such file");
+    struct buffer text = {0};
+    struct error ignored;
+    if (is_new && entry->lookup == FILE_FOUND && entry->file.size < MIB &&
+        file_read(&entry->file, &text, &ignored)) {
+        char *package = package_name_in(buffer_view(&text));
+        entry->package = package ? arena_strdup(&files->arena, package) : NULL;
+        free(package);
+    }
+    buffer_release(&text);
+    packages->waits |= entry && entry->lookup == FILE_WANTED;
+    return entry && entry->package ? memory_printf("%s", entry->package) : NULL;
+}
+
+static void await_manifest(struct file_set *files, struct entry *entry)
+{
+    refuse(files, entry, FILE_WANTED, ERROR_MISSING_FILES, "the server lacks a " PACKAGE_MANIFEST);
+}
+
+/* The one of `names` that is meant, or NULL. If several are, that settles the entry as absent.
+ * `packages` is NULL for a name from the job itself. */
 static const char *choose(struct file_set *files, struct entry *entry, const char *reference,
-                          const char *folder, const char *const *names, size_t count)
+                          const char *folder, const char *const *names, size_t count,
+                          const struct package_reader *packages)
 {
     char *doubt = NULL;
-    const char *match = path_match(reference, folder, names, count, &doubt);
+    const char *match =
+        packages ? path_match_reference(reference, folder, names, count, *packages, &doubt)
+                 : path_match(reference, folder, names, count, &doubt);
     if (doubt)
         note_absent(files, entry, doubt);
     free(doubt);
@@ -209,12 +269,16 @@ static const char *choose(struct file_set *files, struct entry *entry, const cha
 
 /* Settles the entry unless nothing that the client offers for its name fits. */
 static bool locate_offered(struct file_set *files, struct entry *entry, const char *reference,
-                           const char *folder)
+                           const char *folder, bool of_model)
 {
+    struct uploaded_packages packages = {files, .asks = true};
+    const struct package_reader reader = {uploaded_package_name, &packages};
     const struct job_offer *offer = &listed_as(files, entry->file.name)->offer;
     const char *match = choose(files, entry, reference, offer->folder ? offer->folder : folder,
-                               offer->names, offer->count);
-    return match ? locate_upload(files, entry, match) : entry->message != NULL;
+                               offer->names, offer->count, of_model ? &reader : NULL);
+    if (packages.waits)
+        await_manifest(files, entry);
+    return match && !packages.waits ? locate_upload(files, entry, match) : entry->message != NULL;
 }
 
 /* So that messages name the file that was really read. */
@@ -298,7 +362,8 @@ static void look_up_name(struct file_set *files, struct entry *entry)
 {
     const char *name = entry->file.name;
     bool listed = listed_as(files, name);
-    if (listed && (locate_upload(files, entry, name) || locate_offered(files, entry, name, "")))
+    if (listed &&
+        (locate_upload(files, entry, name) || locate_offered(files, entry, name, "", false)))
         return;
     int error = locate_asset(files, entry);
     if (!listed && (error == ENOENT || error == EXDEV))
@@ -307,36 +372,97 @@ static void look_up_name(struct file_set *files, struct entry *entry)
         explain_absence(files, entry, name, error);
 }
 
+/* The uploads whose names end in NAME/REST, but for those sent for another model's reference. */
+static void list_package_uploads(const struct job *job, const char *tail, struct string_set *names)
+{
+    for (size_t i = 0; i < job->file_names.count; i++) {
+        const char *name = job->file_names.items[i];
+        const char *start = name + (strlen(name) > strlen(tail) ? strlen(name) - strlen(tail) : 0);
+        if (job->uploads[i].sha256 && strcmp(start, tail) == 0 && !strstr(name, ":/") &&
+            (start == name || start[-1] == '/'))
+            string_set_add(names, name);
+    }
+}
+
+/* Settles the entry if `files` has the reference's package, under the names that it has on disk. */
+static bool locate_in_uploaded_package(struct file_set *files, struct entry *entry,
+                                       const char *reference, const char *folder)
+{
+    const struct job_upload *listed = listed_as(files, entry->file.name);
+    bool is_answered = listed && (listed->sha256 || listed->offer.count);
+    char *tail = is_answered ? NULL : path_after_package_scheme(reference);
+    if (!tail)
+        return false;
+    struct uploaded_packages packages = {files, .asks = false};
+    char *own = path_in_own_package(reference, folder,
+                                    (struct package_reader){uploaded_package_name, &packages});
+    const char *match = own ? own + (own[0] == '/' && folder[0] != '/') : NULL;
+    struct string_set names = {0};
+    if (!own) {
+        list_package_uploads(files->job, tail, &names);
+        match = choose(files, entry, reference, folder, (const char *const *)names.items,
+                       names.count, NULL);
+    }
+    if (packages.waits)
+        await_manifest(files, entry);
+    else if (match && listed_as(files, match))
+        locate_upload(files, entry, arena_strdup(&files->arena, match));
+    string_set_release(&names);
+    free(own);
+    free(tail);
+    return entry->upload || entry->message;
+}
+
 static void look_up_uploaded_reference(struct file_set *files, struct entry *entry,
                                        const struct entry *model, const char *reference)
 {
-    if (locate_upload(files, entry, entry->file.name))
-        return;
     char *folder = path_join_reference(model->upload, ".");
-    if (!locate_offered(files, entry, reference, folder))
+    if (!locate_in_uploaded_package(files, entry, reference, folder) &&
+        !locate_upload(files, entry, entry->file.name) &&
+        !locate_offered(files, entry, reference, folder, true))
         explain_absence(files, entry, reference, ENOENT);
-    else if (entry->upload)
+    else if (entry->upload && entry->upload != entry->file.name)
         rename_entry(files, entry, entry->upload);
     free(folder);
+}
+
+/* Names under --assets start with that folder's own name, which may be a package's. */
+struct labelled_assets {
+    int root;
+    const char *label;
+};
+
+static char *asset_package_name(void *context, const char *folder)
+{
+    const struct labelled_assets *assets = context;
+    size_t length = strlen(assets->label);
+    return strlen(folder) < length ? NULL : package_name_beneath(assets->root, folder + length);
 }
 
 /* Settles the entry unless nothing under --assets fits. */
 static bool search_assets(struct file_set *files, struct entry *entry, const struct entry *model,
                           const char *reference)
 {
-    /* The folder's own name may be a package's, which references start with. */
     char *real = realpath(files->locations->assets, NULL);
     const char *label = real ? basename(real) : "";
-    char *folder = path_folder(model->location), *labelled = memory_printf("%s/%s", label, folder);
+    char *folder = path_folder(model->location);
+    char *labelled = memory_printf("%s%s%s", label, folder[0] ? "/" : "", folder);
+    struct labelled_assets assets = {files->assets, label};
+    const struct package_reader reader = {asset_package_name, &assets};
+    char *own = path_in_own_package(reference, labelled, reader);
+    bool found = own && locate(files, entry, own + strlen(label) + 1, false);
     struct string_set names = {0};
-    take_kept_listing(files);
-    path_listing_find(&files->listing, files->assets, label, folder, reference, &names);
-    const char *match =
-        choose(files, entry, reference, labelled, (const char *const *)names.items, names.count);
-    bool found = match && locate(files, entry, match + strlen(label) + 1, false);
+    if (!found) {
+        take_kept_listing(files);
+        path_listing_find(&files->listing, files->assets, label, folder, reference, &names);
+        const char *match = choose(files, entry, reference, labelled,
+                                   (const char *const *)names.items, names.count, &reader);
+        found = match && locate(files, entry, match + strlen(label) + 1, false);
+    }
     if (found)
         rename_entry(files, entry, entry->location);
     string_set_release(&names);
+    free(own);
     free(labelled);
     free(folder);
     free(real);
@@ -356,23 +482,6 @@ static void look_up_asset_reference(struct file_set *files, struct entry *entry,
     bool is_elsewhere = error == ENOENT || error == EXDEV;
     if (error && !(is_elsewhere && search_assets(files, entry, model, reference)))
         explain_absence(files, entry, reference, error);
-}
-
-/* Takes over `question`, and tells in `*is_new` whether its entry is still to be settled. */
-static struct entry *entry_for(struct file_set *files, char *question, const char *name,
-                               bool *is_new)
-{
-    size_t known = files->questions.count, place = string_set_add(&files->questions, question);
-    free(question);
-    *is_new = place == known;
-    if (*is_new) {
-        struct entry *entry = ARENA_NEW(&files->arena, struct entry, 1);
-        *entry = (struct entry){.file.name = arena_strdup(&files->arena, name), .set = files};
-        files->entries =
-            memory_reserve(files->entries, &files->capacity, place + 1, sizeof(struct entry *));
-        files->entries[place] = entry;
-    }
-    return files->entries[place];
 }
 
 static enum file_lookup answer(const struct entry *entry, const struct file **file,

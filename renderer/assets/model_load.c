@@ -7,6 +7,7 @@
 #include "renderer/assets/models/gltf/gltf.h"
 #include "renderer/assets/models/ply/ply.h"
 #include "renderer/assets/models/pose.h"
+#include "renderer/assets/models/urdf/urdf.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,8 @@
 
 /* Of two that show the same sign, the earlier one reads the file. */
 static const struct model_format *const formats[] = {
-    &gltf_format, &glb_format, &obj_format, &ply_format, &stl_format, &fbx_format, &collada_format,
+    &gltf_format, &glb_format, &obj_format,     &ply_format,
+    &stl_format,  &fbx_format, &collada_format, &urdf_format,
 };
 
 static const struct model_format *format_named(const char *name)
@@ -94,8 +96,8 @@ static bool check_scene(struct loader *loader)
     return true;
 }
 
-struct model *model_load(const struct file *file, struct file_set *files,
-                         const struct limits *limits, struct error *err)
+static struct model *load(const struct file *file, struct file_set *files,
+                          const struct limits *limits, part_reader *read_part, struct error *err)
 {
     struct buffer content = {0};
     if (!file_read(file, &content, err)) {
@@ -112,6 +114,7 @@ struct model *model_load(const struct file *file, struct file_set *files,
         .limits = limits,
         .err = err,
         .next_dependency = &data->dependencies,
+        .read_part = read_part,
     };
     bool ok = read_any_format(&loader, &content) && check_scene(&loader);
     free(loader.vertex_numbers);
@@ -124,7 +127,21 @@ struct model *model_load(const struct file *file, struct file_set *files,
         return NULL;
     }
     data->model.bytes = sizeof *data + data->arena.bytes;
+    for (const struct dependency *used = data->dependencies; used; used = used->next)
+        data->model.bytes += used->part ? used->part->bytes : 0;
     return &data->model;
+}
+
+static struct model *load_part(const struct file *file, struct file_set *files,
+                               const struct limits *limits, struct error *err)
+{
+    return load(file, files, limits, NULL, err);
+}
+
+struct model *model_load(const struct file *file, struct file_set *files,
+                         const struct limits *limits, struct error *err)
+{
+    return load(file, files, limits, load_part, err);
 }
 
 void model_destroy(struct model *model)
@@ -132,7 +149,10 @@ void model_destroy(struct model *model)
     if (!model)
         return;
     struct model_data *data = (struct model_data *)model;
+    for (const struct dependency *used = data->dependencies; used; used = used->next)
+        model_destroy(used->part);
     string_set_release(&model->warnings);
+    string_set_release(&model->joint_names);
     arena_release(&data->arena);
     free(data);
 }
@@ -146,7 +166,8 @@ bool model_is_current(const struct model *model, const struct file *file, struct
         enum file_lookup lookup =
             files_find_reference(files, file, used->reference, &now, &ignored);
         if (lookup != (used->found ? FILE_FOUND : FILE_ABSENT) ||
-            (used->found && !content_key_equal(now->key, used->key)))
+            (used->found && !content_key_equal(now->key, used->key)) ||
+            (used->part && !model_is_current(used->part, now, files)))
             return false;
     }
     return true;

@@ -4,7 +4,7 @@
 #include "renderer/assets/files.h"
 #include "renderer/assets/models/model.h"
 
-/* Reads glTF, GLB, OBJ, PLY, STL, FBX or Collada. Fails with bad_asset, unsupported or limit,
+/* Reads glTF, GLB, OBJ, PLY, STL, FBX, Collada or URDF. Fails with bad_asset, unsupported or limit,
  * naming the file and the place in it. If the client must send a buffer or a material file first,
  * it notes those and the images known so far, and fails with ERROR_MISSING_FILES. */
 struct model *model_load(const struct file *file, struct file_set *files,

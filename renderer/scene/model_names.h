@@ -7,3 +7,6 @@
  */
 bool model_refuse_node(const struct model *model, const char *file, const char *node,
                        const char *path, struct error *err);
+/* The same for a joint, without a path. */
+bool model_refuse_joint(const struct model *model, const char *file, const char *joint,
+                        struct error *err);

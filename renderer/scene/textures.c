@@ -64,6 +64,8 @@ static enum file_lookup find_source(struct library *library, const struct textur
     }
     enum file_lookup lookup =
         files_find(library->files, source->image ? source->model_name : source->name, file, err);
+    if (lookup == FILE_FOUND && source->image && source->image->via)
+        lookup = files_find_reference(library->files, *file, source->image->via, file, err);
     if (lookup == FILE_FOUND && source->image)
         lookup = files_find_reference(library->files, *file, source->image->reference, file, err);
     if (lookup == FILE_FOUND)

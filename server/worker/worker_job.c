@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/path_match.h"
+#include "base/path_packages.h"
 #include "protocol/job_parse.h"
 
 #include <fcntl.h>
@@ -10,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FILE_ROUNDS = 4 }; /* a job names a model, which names materials, which name images */
+/* A job names a robot, which names meshes in packages, which name materials, which name images. */
+enum { MOST_FILE_ROUNDS = 8 };
 
 struct worker_job *worker_job_create(struct packet *source)
 {
@@ -106,6 +108,14 @@ static cJSON *offer_of(const struct keyed_name *uploads, size_t count, uint64_t 
     return offer;
 }
 
+static bool any_has_folder(const struct keyed_name *uploads, size_t count, uint64_t key)
+{
+    for (size_t i = 0; i < count; i++)
+        if (uploads[i].key == key && strchr(uploads[i].name, '/'))
+            return true;
+    return false;
+}
+
 /* Offers a form's files for the names that are missing, as a client would. Browsers and curl send a
  * file's name without its folder, so such a file cannot stand for one of two namesakes. Returns
  * whether anything was offered. */
@@ -129,7 +139,12 @@ static bool offer_attachments(struct worker_job *job, const struct string_set *m
             continue;
         bool has_namesake = (i > 0 && wanted[i - 1].key == wanted[i].key) ||
                             (i + 1 < missing->count && wanted[i + 1].key == wanted[i].key);
-        cJSON *offer = offer_of(uploads, count, wanted[i].key, has_namesake);
+        /* A mesh's folder may show that it is another robot's, which its bare name would hide. */
+        has_namesake |= path_kind_of(wanted[i].name) == PATH_MESH &&
+                        any_has_folder(uploads, count, wanted[i].key);
+        cJSON *offer = wanted[i].key == path_match_key(PACKAGE_MANIFEST)
+                           ? cJSON_CreateNull() /* a folder need not have one */
+                           : offer_of(uploads, count, wanted[i].key, has_namesake);
         offered |= offer && cJSON_AddItemToObject(job->found_files, wanted[i].name, offer);
     }
     free(wanted);

@@ -22,6 +22,7 @@ from python_support import GREEN, RED, middle, script_environment, small_job
 from python_support import write_model, write_texture
 from service import wait_until
 from stored_data import VERSION_1, copy_version_1
+from urdf_files import showing
 from wire import PATIENCE, ROOT
 
 pytestmark = pytest.mark.once
@@ -103,6 +104,16 @@ def test_failed_jobs_are_reported_after_the_rest_and_destroy_nothing(cluster, tm
     assert files_in(tmp_path) == ["good/color.png", "good/result.json", "taken/notes.txt"]
     with pytest.raises(deferd.Error, match="cannot be a file's name"):
         render_batch({"../out": small_job()}, tmp_path, client=cluster)
+
+
+def test_a_robot_is_rendered_again_when_a_file_of_its_package_changes(cluster, tmp_path):
+    write_model(tmp_path / "hand/base.gltf", "skin.png")
+    (tmp_path / "arm.urdf").write_bytes(showing("package://hand/base.gltf"))
+    jobs = [small_job({"model": tmp_path / "arm.urdf", "up_axis": "y"})]
+    for color, rendered in (RED, 1), (RED, 0), (GREEN, 1):
+        write_texture(tmp_path / "hand/skin.png", color)
+        assert len(render_batch(jobs, tmp_path / "out", client=cluster).rendered) == rendered
+        assert middle(np.asarray(Image.open(tmp_path / "out/000000/color.png"))) == color
 
 
 def test_the_example_makes_a_labelled_dataset(cluster, tmp_path):

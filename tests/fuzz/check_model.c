@@ -1,6 +1,7 @@
 #include "protocol/job_parse.h"
 #include "renderer/assets/model_load.h"
 #include "renderer/assets/models/assimp/import.h"
+#include "renderer/assets/models/joints.h"
 #include "renderer/assets/models/pose.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -28,12 +29,36 @@ static void check_pose(const struct model *model, int animation, double time, in
     arena_release(&arena);
 }
 
+static void check_joints(const struct model *model)
+{
+    static const double values[] = {1, -2, 3, 0.5, 0, 1e18, 2};
+    struct arena arena = {0};
+    size_t count = model->joint_names.count;
+    const struct job_joint **settings = ARENA_NEW(&arena, const struct job_joint *, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct model_joint *joint = &model->joints[i];
+        assert(joint->node < model->node_count && model->nodes[joint->node].parent >= 0);
+        assert(joint->leader < 0 || model->joints[joint->leader].leader < 0);
+        struct job_joint *setting = ARENA_NEW(&arena, struct job_joint, 1);
+        setting->list.values = values;
+        while (!joint_takes(joint->type, setting->list.count))
+            setting->list.count++;
+        settings[i] = joint->leader < 0 ? setting : NULL;
+    }
+    struct model_pose pose = model_pose_with_joints(model, settings, &arena);
+    for (size_t i = 0; i < model->node_count; i++)
+        assert(matrix_is_finite(&pose.node_matrices[i]));
+    arena_release(&arena);
+}
+
 static void check_loaded(const struct model *model)
 {
     for (size_t i = 0; i < model->mesh_count; i++)
         check_mesh(&model->meshes[i]);
     for (size_t i = 0; i < model->node_count; i++)
         assert(model->nodes[i].name && model->nodes[i].parent < (int)i);
+    if (model->joint_names.count)
+        check_joints(model);
     check_pose(model, POSE_NONE, 0, (int)model->variant_count - 1);
     for (size_t i = 0; i < model->animation_count; i++) {
         double end = model_animation_end(model, i);

@@ -19,6 +19,7 @@ TARGETS = {
     "gltf": (seeds.models, ["renderer/assets/models/gltf/*.c"]),
     "arrays": (seeds.arrays, ["renderer/assets/models/ply/*.c", "renderer/assets/meshes/npy.c"]),
     "rewrite": (seeds.imports, [f"renderer/assets/models/assimp/{name}*.c" for name in REWRITES]),
+    "urdf": (seeds.robots, ["renderer/assets/models/urdf/*.c"]),
     "images": (seeds.images, ["renderer/assets/images/dds.c"]),
     "ktx2": (seeds.ktx2_textures, ["renderer/assets/images/ktx2/*.c"]),
 }

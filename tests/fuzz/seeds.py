@@ -12,6 +12,7 @@ from gltf_cases import meshopt_square, morphing, skinned
 from image_files import dds
 from ktx2_files import ZLIB, ZSTANDARD, etc1s_file, ktx2, uastc_file
 from model_files import ENCODINGS, INDICES, MAP_FILES, OBJ, WHOLE_FILES, XYZ, ply, ply_square
+from urdf_files import arm, joint, link, paint, robot, showing, tag, visual
 
 ROOT = Path(__file__).resolve().parents[2]
 UPLOAD = "1" * 64
@@ -170,6 +171,25 @@ def ktx2_textures() -> list[bytes]:
         etc1s_file(45, 30, 6, swizzle="bgr1"),
         etc1s_file(7, 9, channels=(3, 4), grey=1, raw=1),
         *(ktx2(3, 5, [data, data], number, orientation="lu") for number in formats),
+    ]
+
+
+def robots() -> list[bytes]:
+    shapes = [tag(name, radius=1, length=2) for name in ("sphere", "cylinder", "capsule")]
+    texture = tag("material", tag("texture", filename="package://a/b.png"), name="t")
+    looks = [visual(shape, tag("material", name="t"), quat_xyzw=[0, 1, 0, 1]) for shape in shapes]
+    mimics = [
+        joint(name, "prismatic", "a", name, [0, 1, 0], tag("mimic", joint=leader, offset=1))
+        for name, leader in ("bc", "cd", "de")
+    ]
+    mesh = showing("data.bin", paint([1, 0, 0, 0.5], "red"), scale=[1, 2, 3]) + b"\0"
+    return [
+        *(arm(kind, [1, 1, 1], rpy=[1, 2, 3]) for kind in ("planar", "floating", "spherical")),
+        arm("revolute", None, tag("limit", lower=-1, upper=1) + "<!-- a -->"),
+        robot(texture, link("a", *looks), *map(link, "bcd"), *mimics),
+        mesh + ply_square("ascii"),
+        mesh + square().glb(),
+        b"<package><!-- a --><name>b</name></package>",
     ]
 
 

@@ -160,3 +160,11 @@ test("a frame of a job with cameras becomes a job with the first, and that frame
     settings: { exposure: 2, ssao: { samples: 8, blur: false } },
   });
 });
+
+test("an orbit in a world with Z up turns about Z, whatever a mounted camera's own vectors are", () => {
+  const view = { ...levelView(), eye: [0, -5, 0], up: [0, 0, 1], back: [0, -1, 0] };
+  const orbit = orbitFrom(view, { parent: "rig", look_at: [0, -4, 0], up: [1, 0, 0] }, [0, 0, 0], "z");
+  const camera = cameraOf(turn(turn(orbit, 0, Math.PI / 6), Math.PI / 2, 0));
+  assertClose(camera.position, [5 * Math.cos(Math.PI / 6), 0, 2.5]);
+  assert.equal(camera.up, undefined);
+});

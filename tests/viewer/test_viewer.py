@@ -14,6 +14,7 @@ from browser import Page, start_chromium
 from image_files import png
 from python_support import GREEN, RED, write_model, write_texture
 from service import fetch
+from urdf_files import showing
 from wire import BUILD, ROOT, Daemon
 
 pytestmark = pytest.mark.once
@@ -290,6 +291,20 @@ def test_a_dropped_model_finds_the_best_match_of_its_texture(page, daemon, tmp_p
     write_model(tmp_path / "meshes/a.gltf", "package://kit/Textures/red_paint.tga")
     write_texture(tmp_path / "materials/textures/Red Paint.png", GREEN)
     write_texture(tmp_path / "meshes/red_paint.tga", RED)
+    page.visit(url_of(daemon))
+    page.until(page["empty"].is_displayed)
+    drop(page, tmp_path)
+    page.wait_for_picture()
+    assert tuple(page.middle_colour()) == GREEN
+
+
+def test_a_dropped_workspace_opens_its_robot(page, daemon, tmp_path):
+    for folder, color in ("arm", RED), ("tools", GREEN):
+        write_model(tmp_path / folder / "base.gltf", "skin.png")
+        write_texture(tmp_path / folder / "skin.png", color)
+    (tmp_path / "tools/package.xml").write_text("<package><name>hand</name></package>")
+    (tmp_path / "arm/urdf").mkdir()
+    (tmp_path / "arm/urdf/arm.urdf").write_bytes(showing("package://hand/base.gltf"))
     page.visit(url_of(daemon))
     page.until(page["empty"].is_displayed)
     drop(page, tmp_path)

@@ -3,7 +3,9 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "base/path_match.h"
+#include "base/path_packages.h"
 #include "base/paths.h"
+#include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/terminal.h"
 
 #include <errno.h>
@@ -31,25 +33,57 @@ static bool go_up(char *name)
     return changed;
 }
 
+static char *package_name_of(void *context, const char *folder)
+{
+    (void)context;
+    int opened = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (opened < 0)
+        return NULL;
+    char *name = package_name_beneath(opened, "");
+    close(opened);
+    return name;
+}
+
+static const struct package_reader local_packages = {package_name_of, NULL};
+
+/* The nearest folder with a package.xml, or else the one around "urdf"; or NULL. */
+static char *package_around(const char *folder)
+{
+    char *above = memory_printf("%s", folder), *name = NULL;
+    while (above[1] && !(name = package_name_of(NULL, above)))
+        go_up(above);
+    if (name) {
+        free(name);
+        return above;
+    }
+    free(above);
+    return strcasecmp(strrchr(folder, '/'), "/urdf") == 0 ? path_folder(folder) : NULL;
+}
+
+static void add_ancestors(struct model_folders *folders, char *folder, size_t place)
+{
+    while (go_up(folder)) {
+        size_t ancestor = string_set_add(&folders->ancestors, folder);
+        folders->below = memory_reserve(folders->below, &folders->below_capacity, ancestor + 1,
+                                        sizeof *folders->below);
+        folders->below[ancestor] = place;
+    }
+}
+
 void model_folders_add(struct model_folders *folders, const char *name, const char *path)
 {
     char *folder = path_join_reference(name, "."), *typed = path_folder(path);
     char *real = realpath(typed[0] ? typed : ".", NULL);
-    size_t place = folders->names.count;
-    if (real && string_set_add(&folders->names, folder) == place) {
-        folders->paths = memory_reserve(folders->paths, &folders->path_capacity, place + 1,
-                                        sizeof *folders->paths);
-        folders->paths[place] = real;
-        real = NULL;
-        folders->under_paths = memory_reserve(folders->under_paths, &folders->listing_capacity,
-                                              place + 1, sizeof *folders->under_paths);
-        folders->under_paths[place] = (struct path_listing){0};
-        while (go_up(folder)) {
-            size_t ancestor = string_set_add(&folders->ancestors, folder);
-            folders->below = memory_reserve(folders->below, &folders->below_capacity, ancestor + 1,
-                                            sizeof *folders->below);
-            folders->below[ancestor] = place;
+    if (real) {
+        size_t known = folders->names.count, place = string_set_add(&folders->names, folder);
+        if (place == known) {
+            folders->places = memory_reserve(folders->places, &folders->place_capacity, place + 1,
+                                             sizeof *folders->places);
+            folders->places[place] = (struct model_folder){.path = memory_printf("%s", real)};
+            add_ancestors(folders, folder, place);
         }
+        if (!folders->places[place].package && strcasecmp(name_extension(name), ".urdf") == 0)
+            folders->places[place].package = package_around(real);
     }
     free(real);
     free(typed);
@@ -86,12 +120,14 @@ static int open_under(const char *top, const char *absolute)
     return file;
 }
 
-static int open_in_reach(const struct model_folders *folders, const char *folder,
+static int open_in_reach(const struct model_folders *folders, const struct model_folder *folder,
                          const char *absolute, char **path)
 {
     int file = open_under(folders->root, absolute);
     if (file < 0 && errno == EXDEV)
-        file = open_under(folder, absolute);
+        file = open_under(folder->path, absolute);
+    if (file < 0 && errno == EXDEV && folder->package && path_kind_of(absolute) != PATH_OTHER)
+        file = open_under(folder->package, absolute);
     if (file >= 0)
         *path = memory_printf("%s", absolute);
     return file;
@@ -110,15 +146,17 @@ static void list_namesakes(struct path_listing *listing, const char *top, const 
 /* The absolute path of what the models of one folder mean by `reference`, or NULL. */
 static char *search(struct model_folders *folders, size_t place, const char *reference)
 {
-    const char *folder = folders->paths[place], *root = folders->root;
+    struct model_folder *own = &folders->places[place];
+    const char *folder = own->path, *top = own->package ? own->package : folder;
+    const char *root = folders->root;
     struct string_set names = {0};
-    if (!root || !within(folder, root))
-        list_namesakes(&folders->under_paths[place], folder, folder, reference, &names);
+    if (!root || !within(top, root))
+        list_namesakes(&own->listing, top, folder, reference, &names);
     if (root)
         list_namesakes(&folders->under_root, root, folder, reference, &names);
     free(folders->doubt);
-    const char *match = path_match(reference, folder, (const char *const *)names.items, names.count,
-                                   &folders->doubt);
+    const char *match = path_match_reference(reference, folder, (const char *const *)names.items,
+                                             names.count, local_packages, &folders->doubt);
     char *absolute = match ? memory_printf("%s", match) : NULL;
     string_set_release(&names);
     return absolute;
@@ -128,8 +166,10 @@ static char *search(struct model_folders *folders, size_t place, const char *ref
 static int open_reference(struct model_folders *folders, size_t place, const char *reference,
                           char **path)
 {
-    const char *folder = folders->paths[place];
-    char *joined = memory_printf("%s/%s", folder, reference), *written = path_normalize(joined);
+    const struct model_folder *folder = &folders->places[place];
+    char *joined = path_in_own_package(reference, folder->path, local_packages);
+    joined = joined ? joined : memory_printf("%s/%s", folder->path, reference);
+    char *written = path_normalize(joined);
     int file = open_in_reach(folders, folder, written, path), error = errno;
     if (file < 0 && (error == ENOENT || error == EXDEV)) {
         char *match = search(folders, place, reference);
@@ -189,13 +229,13 @@ int model_folders_open(struct model_folders *folders, const char *name, char **p
 void model_folders_release(struct model_folders *folders)
 {
     for (size_t i = 0; i < folders->names.count; i++) {
-        free(folders->paths[i]);
-        path_listing_release(&folders->under_paths[i]);
+        free(folders->places[i].path);
+        free(folders->places[i].package);
+        path_listing_release(&folders->places[i].listing);
     }
     path_listing_release(&folders->under_root);
-    free(folders->under_paths);
     free(folders->doubt);
-    free(folders->paths);
+    free(folders->places);
     free(folders->below);
     free(folders->root);
     string_set_release(&folders->names);

@@ -1,5 +1,5 @@
-/* Where a file that a model refers to may come from: that model's folder, or --root. A name from a
- * model or a server reaches the disk only through here. */
+/* Where a file that a model refers to may come from: that model's folder, the ROS package around
+ * a URDF, or --root. A name from a model or a server reaches the disk only through here. */
 #pragma once
 
 #include "base/error.h"
@@ -8,15 +8,17 @@
 
 /* A zeroed one has no models and no root. */
 struct model_folders {
-    char *root;                  /* absolute, or NULL */
-    struct string_set names;     /* each folder as the job spells it, normalized */
-    char **paths;                /* for each name: the folder on this machine, absolute */
-    struct string_set ancestors; /* the folders above those names */
-    size_t *below;               /* for each ancestor: the place of one name under it */
-    size_t path_capacity, below_capacity;
+    char *root;              /* absolute, or NULL */
+    struct string_set names; /* each folder as the job spells it, normalized */
+    struct model_folder {
+        char *path;                  /* on this machine, absolute */
+        char *package;               /* the same for the package around it, if it has a URDF */
+        struct path_listing listing; /* of the outer of these, if the root does not hold it */
+    } * places;                      /* for each name */
+    struct string_set ancestors;     /* the folders above those names */
+    size_t *below;                   /* for each ancestor: the place of one name under it */
+    size_t place_capacity, below_capacity;
     struct path_listing under_root;
-    struct path_listing *under_paths; /* for each name, if the root does not hold it */
-    size_t listing_capacity;
     char *doubt; /* path_match's, after model_folders_open has failed with ENOTUNIQ */
 };
 

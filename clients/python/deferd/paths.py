@@ -1,6 +1,7 @@
 """What a server that asks for a model's file may have: that file, or the names of its namesakes.
 
-The server chooses among those names. Nothing here leaves the model's folder and the root.
+The server chooses among those names. Nothing here leaves the model's folder, the package around a
+URDF, and the root.
 """
 
 from __future__ import annotations
@@ -15,11 +16,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import unquote_to_bytes
 
+from .packages import MANIFEST, Package, package_around
+
 IMAGE_SUFFIXES = frozenset(
     "png tga tif tiff bmp webp jpg jpeg jfif dds psd gif ppm pgm pbm pnm hdr exr ktx2 ktx".split()
 )
 # Only these are looked for beyond the model's folder, so a server cannot search for anything else.
 SHARED_KINDS = ("image", "mtl", "bin")
+ROBOT_KINDS = (*SHARED_KINDS, "stl", "dae", "obj", "ply", "glb", "gltf", "fbx")
 # In entries. If the first walk does not see the whole root, each further model gets a short one.
 FIRST_WALK, FURTHER_WALK, FOLDER_COST = 200_000, 5000, 10
 MOST_NAMESAKES = 256
@@ -87,7 +91,7 @@ class _Listing:
         self._complete = False
         self._lock = threading.Lock()
 
-    def namesakes(self, name: str, folder: str) -> list[str]:
+    def namesakes(self, name: str, folder: str, shared_kinds: tuple[str, ...]) -> list[str]:
         """The paths that a model in `folder` could mean by `name`, the nearest first."""
         start = folder if is_inside(folder, self.top) else self.top
         key = _key_of(name)
@@ -96,7 +100,7 @@ class _Listing:
                 self._spread_from(start, FURTHER_WALK if self._starts else FIRST_WALK)
                 self._starts.add(start)
             paths = sorted(self._paths.get(key, ()))
-        if key[0] not in SHARED_KINDS:
+        if key[0] not in shared_kinds:
             paths = [path for path in paths if is_inside(path, folder)]
         paths.sort(key=lambda path: -len(os.path.commonpath([path, folder])))
         return [
@@ -174,6 +178,8 @@ class Finder:
 
     def __init__(self, models: dict[str, str], root: Root | None) -> None:
         self._folders = {_folder_of(name): os.path.dirname(path) for name, path in models.items()}
+        self._robots = {_folder_of(name) for name in models if name.lower().endswith(".urdf")}
+        self._packages: dict[str, Package | None] = {}
         self._root = root.path if root else None
         self._listings = {root.path: root.listing()} if root else {}
         self._offered: dict[str, str] = {}
@@ -192,16 +198,27 @@ class Finder:
         anchor = "/" + "_/" * (name.count("..") + spelt.count(".."))
         relative = posixpath.relpath(posixpath.join(anchor, name), posixpath.join(anchor, spelt))
         meant = os.path.normpath(os.path.join(folder, relative))
-        for top in filter(None, (self._root, folder)):
+        package = self._package(spelt, folder)
+        if package and (rest := package.place_of(name)):
+            meant = os.path.join(package.folder, rest)
+        is_for_robots = _key_of(name)[0] in ROBOT_KINDS or posixpath.basename(name) == MANIFEST
+        around = package.folder if package and is_for_robots else None
+        for top in filter(None, (self._root, folder, around)):
             if path := _file_beneath(top, os.path.relpath(meant, top)):
                 return path
-        return self._offer(name, spelt, folder)
+        return self._offer(name, spelt, folder, around or folder)
 
-    def _offer(self, name: str, spelt: str, folder: str) -> Offer | None:
+    def _package(self, spelt: str, folder: str) -> Package | None:
+        if spelt in self._robots and spelt not in self._packages:
+            self._packages[spelt] = package_around(folder)
+        return self._packages.get(spelt)
+
+    def _offer(self, name: str, spelt: str, folder: str, own_top: str) -> Offer | None:
         tops = [self._root] if self._root else []
-        if not self._root or not _is_plain(os.path.relpath(folder, self._root)):
-            tops.append(folder)
-        paths = [path for top in tops for path in self._listing(top).namesakes(name, folder)]
+        if not self._root or not _is_plain(os.path.relpath(own_top, self._root)):
+            tops.append(own_top)
+        kinds = ROBOT_KINDS if self._robots else SHARED_KINDS
+        paths = [path for top in tops for path in self._listing(top).namesakes(name, folder, kinds)]
         if not paths:
             return None
         # Names climb out of the root and back, to show the folders that a reference may end with.

@@ -28,7 +28,8 @@ import { add, clamp, cross, distance, dot, rotate, scale, unit } from "./vector.
  * @property {number} radius
  * @property {Vector} right
  * @property {Vector} back
- * @property {Vector} pole the world's up
+ * @property {Vector} pole what it turns about
+ * @property {Vector} zenith the up that a job's camera has by default
  * @property {number} spread the view's height at the target, over `radius`
  * @property {Json} lens a job camera's fields, other than its place
  */
@@ -81,9 +82,10 @@ export const toWorld = (view, [x, y, z]) => add(add(scale(view.right, x), view.u
 /**
  * A level camera's `right` is square to the world's up, which is Y, or Z in robotics.
  * @param {View} view
+ * @param {Vector} zenith as the job has it
  */
-function guessPole({ right, up }) {
-  const level = [[0, 1, 0], [0, 0, 1]].filter((axis) => Math.abs(dot(axis, right)) < 1e-3);
+function guessPole({ right, up }, zenith) {
+  const level = [zenith, [0, 0, 1]].filter((axis) => Math.abs(dot(axis, right)) < 1e-3);
   const pole = level.find((axis) => dot(axis, up) > -1e-3);
   return pole ?? up;
 }
@@ -93,10 +95,13 @@ function guessPole({ right, up }) {
  * @param {View} view
  * @param {Json} camera the job's
  * @param {Vector | null} centre of what there is to see
+ * @param {string} up the scene's
  * @returns {Orbit}
  */
-export function orbitFrom(view, camera, centre) {
-  const aim = camera.look_at ?? camera.orbit?.target ?? centre;
+export function orbitFrom(view, camera, centre, up = "y") {
+  const zenith = up.toLowerCase() === "z" ? [0, 0, 1] : [0, 1, 0];
+  const given = camera.parent ? {} : camera; // a mounted camera's vectors are not the world's
+  const aim = given.look_at ?? given.orbit?.target ?? centre;
   const depth = aim ? project(view, aim).depth : 0;
   const radius = depth > view.far * 1e-6 ? depth : Math.abs(view.far) / 4;
   const extent = view.height / view.fy;
@@ -107,7 +112,7 @@ export function orbitFrom(view, camera, centre) {
   else lens.fov = (Math.atan(extent / 2) * 360) / Math.PI;
   return {
     target: add(view.eye, view.back, -radius), radius, right: view.right, back: view.back, lens,
-    pole: camera.up ? unit(camera.up) : guessPole(view),
+    zenith, pole: given.up ? unit(given.up) : guessPole(view, zenith),
     spread: view.ortho ? extent / radius : extent,
   };
 }
@@ -172,11 +177,11 @@ export function frameBox(orbit, box) {
  * @param {Orbit} orbit
  * @returns {Json}
  */
-export function cameraOf({ target, radius, right, back, lens, spread }) {
+export function cameraOf({ target, radius, right, back, lens, spread, zenith }) {
   const decimals = clamp(6 - Math.floor(Math.log10(radius * Math.min(spread, 1))), 0, 20);
   /** @type {(vector: Vector, places: number) => Vector} */
   const rounded = (vector, places) => vector.map((value) => Number(value.toFixed(places)) + 0);
-  const up = cross(back, right), isUpright = Math.abs(right[1]) < 1e-6 && up[1] > 0.05;
+  const up = cross(back, right), isUpright = Math.abs(dot(right, zenith)) < 1e-6 && dot(up, zenith) > 0.05;
   return {
     position: rounded(add(target, back, radius), decimals),
     look_at: rounded(target, decimals),

@@ -10,7 +10,8 @@ import { supplyFiles } from "./files.js";
 /** @import {Json} from "../core/job.js" */
 /** @import {Dropped} from "./files.js" */
 
-const MODEL = /\.(glb|gltf|obj|ply|stl|fbx|dae)$/i, JOB = /\.json$/i;
+/** A robot's folder also holds its meshes, and a xacro file is opened to be told what it needs. */
+const MODELS = [/\.urdf$/i, /\.xacro$/i, /\.(glb|gltf|obj|ply|stl|fbx|dae)$/i], JOB = /\.json$/i;
 const TRIAL_SIDE = 16;
 
 /** @type {{known: Json, dropped: Dropped}} */
@@ -120,7 +121,7 @@ export function openRecord(record, isNewVersion) {
  */
 export async function openFiles(dropped) {
   const paths = [...dropped.keys()].sort((a, b) => a.split("/").length - b.split("/").length);
-  const model = paths.find((path) => MODEL.test(path));
+  const model = MODELS.map((kind) => paths.find((path) => kind.test(path))).find(Boolean);
   const isAwaited = state.problem && model && state.text.includes(/** @type {File} */ (dropped.get(model)).name);
   for (const path of paths.filter((one) => JOB.test(one))) {
     const file = /** @type {File} */ (dropped.get(path)), limit = state.status?.limits.job_bytes;
@@ -131,7 +132,7 @@ export async function openFiles(dropped) {
   }
   if (model && !isAwaited) return openText(model, `${formatJson({ scene: { objects: [{ model }] } })}\n`, { dropped });
   if (state.title === null) {
-    throw new Failure({ code: "unsupported", message: "none of these files is a job (.json) or a model (glTF, OBJ, PLY, STL, FBX, Collada)" });
+    throw new Failure({ code: "unsupported", message: "none of these files is a job (.json) or a model (glTF, OBJ, PLY, STL, FBX, Collada, URDF)" });
   }
   files = { known: files.known, dropped: new Map([...files.dropped, ...dropped]) };
   return applyText(state.text);

@@ -38,7 +38,7 @@ export function moveCamera(move, moving = true) {
     // Until the job's own camera is back in the picture, there is nothing to start from.
     const view = state.shots[0].view ?? (state.picture.exact ? null : state.picture.view);
     if (!view) return;
-    orbit = orbitFrom(view, camera, box && boxCentre(box));
+    orbit = orbitFrom(view, camera, box && boxCentre(box), scene.scene?.up);
   }
   update({ orbit: move(orbit), moving, picked: null, hovered: null });
 }

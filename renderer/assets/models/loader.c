@@ -51,18 +51,37 @@ bool loader_charge_draws(struct loader *loader, const char *place, double draws,
                   loader->limits->vertices);
 }
 
+/* `file` is NULL if it was not found. */
+static struct dependency *add_dependency(struct loader *loader, const char *reference,
+                                         const struct file *file)
+{
+    struct dependency *dependency = ARENA_NEW(loader->arena, struct dependency, 1);
+    dependency->reference = arena_strdup(loader->arena, reference);
+    dependency->found = file;
+    if (file)
+        dependency->key = file->key;
+    *loader->next_dependency = dependency;
+    loader->next_dependency = &dependency->next;
+    return dependency;
+}
+
 enum file_lookup loader_find(struct loader *loader, const char *reference, const struct file **file,
                              struct error *err)
 {
     enum file_lookup lookup =
         files_find_reference(loader->files, loader->file, reference, file, err);
-    struct dependency *dependency = ARENA_NEW(loader->arena, struct dependency, 1);
-    dependency->reference = arena_strdup(loader->arena, reference);
-    dependency->found = lookup == FILE_FOUND;
-    if (dependency->found)
-        dependency->key = (*file)->key;
-    *loader->next_dependency = dependency;
-    loader->next_dependency = &dependency->next;
+    add_dependency(loader, reference, *file);
+    return lookup;
+}
+
+enum file_lookup loader_read_part(struct loader *loader, const char *reference,
+                                  const struct model **part, struct error *err)
+{
+    const struct file *file;
+    enum file_lookup lookup =
+        files_find_reference(loader->files, loader->file, reference, &file, err);
+    *part = add_dependency(loader, reference, file)->part =
+        file ? loader->read_part(file, loader->files, loader->limits, err) : NULL;
     return lookup;
 }
 

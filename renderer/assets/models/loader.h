@@ -5,6 +5,9 @@
 
 #include "renderer/assets/models/model_data.h"
 
+typedef struct model *part_reader(const struct file *file, struct file_set *files,
+                                  const struct limits *limits, struct error *err);
+
 struct loader {
     struct model_data *data;
     struct arena *arena;  /* the model's */
@@ -15,6 +18,7 @@ struct loader {
     struct error *err;
     bool failed;
     const struct dependency **next_dependency;
+    part_reader *read_part; /* NULL while a part is read */
 
     /* Doubles, so that no product of a file's counts can wrap round. */
     double kept_bytes, scratch_bytes, draws, vertices;
@@ -40,6 +44,11 @@ bool loader_charge_draws(struct loader *loader, const char *place, double draws,
 /* files_find_reference for a file that the model is made from; model_is_current checks it. */
 enum file_lookup loader_find(struct loader *loader, const char *reference, const struct file **file,
                              struct error *err);
+
+/* The same for a file that is a model in any format, which is read. *part lives as long as this
+ * model; if it is NULL, `err` says why. */
+enum file_lookup loader_read_part(struct loader *loader, const char *reference,
+                                  const struct model **part, struct error *err);
 
 /* Notes an image, so that the client sends it together with the other missing files. Returns
  * whether it has yet to. */

@@ -18,6 +18,7 @@ struct sampler {
 struct model_image {
     const char *label;     /* for messages: the reference, or a place such as "images[2]" */
     const char *reference; /* for files_find_reference; NULL if embedded */
+    const char *via;       /* the reference of a robot's mesh file, if `reference` is that file's */
     struct bytes embedded;
 };
 

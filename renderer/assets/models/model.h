@@ -8,7 +8,33 @@
 struct model_node {
     const char *name; /* "" if it has none */
     int parent;       /* -1, or a node earlier in the list */
+    bool is_link;     /* of a robot: a part of its own, and not a piece of the one above it */
 };
+
+enum joint_type {
+    JOINT_FIXED,
+    JOINT_REVOLUTE, /* also without limits */
+    JOINT_PRISMATIC,
+    JOINT_PLANAR,
+    JOINT_SPHERICAL,
+    JOINT_FLOATING
+};
+
+struct model_joint {
+    const char *name;
+    enum joint_type type;
+    size_t node;         /* the link that it moves */
+    struct vec3 axis;    /* of length 1, in that link's space */
+    double lower, upper; /* infinite if it has none */
+    int leader;          /* the joint that it mimics, which mimics none; or -1 */
+    double multiplier, offset;
+};
+
+/* Whether one number sets it. */
+static inline bool joint_is_single(const struct model_joint *joint)
+{
+    return joint->type == JOINT_REVOLUTE || joint->type == JOINT_PRISMATIC;
+}
 
 struct model_camera {
     const char *name, *node_name; /* "" if there is none */
@@ -29,6 +55,8 @@ struct model {
     size_t node_count;
     const char *const *animation_names, *const *variant_names; /* "" if unnamed */
     size_t animation_count, variant_count;
+    struct string_set joint_names;    /* a robot's, in the file's order */
+    const struct model_joint *joints; /* for each name */
     struct optional_int up; /* enum up_axis: of the model's space, if its format has one */
     struct mat4 axes; /* the turn from the file's axes to the model's, which the nodes include */
     struct string_set warnings; /* what was left out or approximated; without the file's name */

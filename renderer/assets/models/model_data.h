@@ -67,6 +67,7 @@ struct dependency {
     const char *reference;
     bool found;
     struct content_key key;
+    struct model *part; /* what it holds, if it is a robot's mesh; this model owns it */
     const struct dependency *next;
 };
 

@@ -1,13 +1,15 @@
 #include "renderer/assets/models/pose.h"
 
 #include "renderer/assets/models/deform.h"
+#include "renderer/assets/models/joints.h"
 #include "renderer/assets/models/model_data.h"
 
 #include <float.h>
 
-/* What an animation has changed in a node. */
+/* What an animation or a joint has changed in a node. */
 struct node_change {
     struct transform *transform;
+    const struct mat4 *matrix; /* in place of the node's own */
     double *weights;
     size_t mover; /* 1 more than the nearest node that it moves, from this one up; or 0 */
 };
@@ -66,11 +68,26 @@ static void apply_track(struct posing *posing, const struct track *track, double
     track_sample(track, time, properties[track->path]);
 }
 
+static void apply_joints(struct posing *posing, const struct job_joint *const *settings)
+{
+    const struct model *model = &posing->data->model;
+    for (size_t i = 0; i < model->joint_names.count; i++) {
+        if (model->joints[i].type == JOINT_FIXED)
+            continue;
+        size_t node = model->joints[i].node;
+        struct mat4 *moved = ARENA_NEW(&posing->scratch, struct mat4, 1);
+        struct mat4 motion = joint_motion(model, i, settings);
+        *moved = mat4_multiply(posing->data->nodes[node].matrix, &motion);
+        posing->changes[node].matrix = moved;
+    }
+}
+
 static void find_movers(const struct model *model, struct node_change *changes)
 {
     for (size_t i = 0; i < model->node_count; i++) {
         int parent = model->nodes[i].parent;
-        changes[i].mover = changes[i].transform ? i + 1 : parent < 0 ? 0 : changes[parent].mover;
+        bool moves = changes[i].transform || changes[i].matrix;
+        changes[i].mover = moves ? i + 1 : parent < 0 ? 0 : changes[parent].mover;
     }
 }
 
@@ -81,8 +98,9 @@ static const struct mat4 *place_nodes(const struct model_data *data,
     const struct mat4 identity = mat4_identity();
     for (size_t i = 0; i < data->all_node_count; i++) {
         const struct node *node = &data->nodes[i];
+        const struct mat4 *matrix = changes && changes[i].matrix ? changes[i].matrix : node->matrix;
         struct mat4 local = changes && changes[i].transform ? transform_matrix(changes[i].transform)
-                            : node->matrix                  ? *node->matrix
+                            : matrix                        ? *matrix
                                                             : transform_matrix(&node->transform);
         int parent = data->model.nodes[i].parent;
         const struct mat4 *above = parent < 0 ? &identity : &matrices[parent];
@@ -222,8 +240,9 @@ size_t model_deformable_bytes(const struct model *model)
     return vertices * 3 * sizeof(float);
 }
 
-struct model_pose model_pose(const struct model *model, int animation, double time, int variant,
-                             struct arena *arena)
+static struct model_pose pose_with(const struct model *model, int animation, double time,
+                                   int variant, const struct job_joint *const *settings,
+                                   struct arena *arena)
 {
     const struct model_data *data = (const struct model_data *)model;
     struct posing posing = {.data = data, .arena = arena, .variant = variant};
@@ -232,11 +251,25 @@ struct model_pose model_pose(const struct model *model, int animation, double ti
     if (animation != POSE_NONE)
         for (size_t i = 0; i < data->animations[animation].track_count; i++)
             apply_track(&posing, &data->animations[animation].tracks[i], time);
+    apply_joints(&posing, settings);
     find_movers(model, posing.changes);
     posing.matrices = place_nodes(data, posing.changes, arena);
     struct model_pose pose = flatten(&posing);
     arena_release(&posing.scratch);
     return pose;
+}
+
+struct model_pose model_pose(const struct model *model, int animation, double time, int variant,
+                             struct arena *arena)
+{
+    return pose_with(model, animation, time, variant, NULL, arena);
+}
+
+struct model_pose model_pose_with_joints(const struct model *model,
+                                         const struct job_joint *const *settings,
+                                         struct arena *arena)
+{
+    return pose_with(model, POSE_NONE, 0, POSE_NONE, settings, arena);
 }
 
 double model_animation_end(const struct model *model, size_t animation)

@@ -16,6 +16,11 @@ enum { POSE_NONE = -1 };
 struct model_pose model_pose(const struct model *model, int animation, double time, int variant,
                              struct arena *arena);
 
+/* A robot with its joints set: see joint_motion. model_pose has them all at zero. */
+struct model_pose model_pose_with_joints(const struct model *model,
+                                         const struct job_joint *const *settings,
+                                         struct arena *arena);
+
 /* For checking a model that has just been read. */
 
 struct model_data;

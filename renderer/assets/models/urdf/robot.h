@@ -1,0 +1,28 @@
+/* The state of reading one URDF. */
+#pragma once
+
+#include "renderer/assets/models/urdf/values.h"
+
+struct robot_node {
+    struct model_node link;
+    struct mat4 matrix;
+    const struct element *element; /* of a link that the file defines; else NULL */
+    bool has_mesh;
+    size_t mesh;
+};
+
+struct robot {
+    struct loader *loader;
+    const struct element *root;
+
+    /* The links, each after the one above it, and then a node for each mesh that they show. */
+    struct robot_node *nodes;
+    size_t node_count, node_capacity;
+
+    struct string_set material_names;
+    struct named_material {
+        const struct element *element;
+        const struct material *material; /* once it is used */
+    } * materials;
+    size_t material_capacity;
+};
