@@ -79,6 +79,7 @@ struct job_material {
 /* Objects */
 
 enum shape { SHAPE_BOX, SHAPE_SPHERE, SHAPE_CYLINDER, SHAPE_CONE, SHAPE_TORUS, SHAPE_PLANE };
+enum origin { ORIGIN_FILE, ORIGIN_CENTER, ORIGIN_BOTTOM };
 enum up_axis { UP_AXIS_Y, UP_AXIS_Z };
 
 /* One list of an inline mesh: the name of a .npy file, or numbers, or neither if not given. */
@@ -128,6 +129,7 @@ struct job_object {
     struct optional_vector position, scale;
     struct optional_vector rotation; /* a unit quaternion, xyzw, also if angles were given */
     struct optional_matrix matrix;   /* never together with the three above */
+    struct optional_int origin;      /* enum origin */
     const struct job_parent *parent; /* NULL: the world */
 
     struct optional_int id, label, segments;
@@ -174,6 +176,11 @@ struct job_environment {
     bool visible;
 };
 
+struct job_background {
+    const char *path;
+    const char *image; /* NULL if the background is a colour */
+};
+
 struct job_scene {
     enum up_axis up;                      /* the same in every frame; see renderer/scene/up.h */
     const struct job_material *materials; /* the named ones, which objects point to */
@@ -184,7 +191,8 @@ struct job_scene {
     size_t light_count;
     struct job_ambient ambient;
     struct job_environment environment;
-    struct optional_vector background; /* "transparent" is all zeros */
+    struct optional_vector background;      /* "transparent" is all zeros */
+    struct job_background background_image; /* with an image, `background` is white */
     struct optional_number time;
 };
 
@@ -294,7 +302,13 @@ struct job_output {
 
 /* Frames */
 
-enum sequence { SEQUENCE_SINGLE, SEQUENCE_TURNTABLE, SEQUENCE_ANIMATE, SEQUENCE_LIST };
+enum sequence {
+    SEQUENCE_SINGLE,
+    SEQUENCE_TURNTABLE,
+    SEQUENCE_SPIN,
+    SEQUENCE_ANIMATE,
+    SEQUENCE_LIST
+};
 
 struct job_object_change {
     size_t place;             /* in scene.objects */
@@ -324,9 +338,15 @@ struct job_frames {
     enum sequence sequence;
     size_t count; /* 0 for SEQUENCE_ANIMATE, where the models decide */
     const struct job_frame *list;
-    int turntable; /* `count` as the job gave it */
+    int turntable, spin; /* `count` as the job gave it */
     struct job_animate animate;
 };
+
+/* Whether they go once round the scene, so that the first follows the last. */
+static inline bool job_frames_turn(const struct job_frames *frames)
+{
+    return frames->sequence == SEQUENCE_TURNTABLE || frames->sequence == SEQUENCE_SPIN;
+}
 
 /* The job */
 

@@ -242,6 +242,13 @@ bool check_environment(struct field_reader *reader, const cJSON *json, void *tar
     return true;
 }
 
+bool check_background(struct field_reader *reader, const cJSON *json, void *target)
+{
+    (void)reader, (void)json;
+    ((struct job_scene *)target)->background = (struct optional_vector){true, {1, 1, 1, 1}};
+    return true;
+}
+
 bool check_scene(struct field_reader *reader, const cJSON *json, void *target)
 {
     const struct job_environment *environment = &((struct job_scene *)target)->environment;
@@ -457,8 +464,10 @@ bool check_frame_list(struct field_reader *reader, const cJSON *json, void *targ
 bool check_sequence(struct field_reader *reader, const cJSON *json, void *target)
 {
     struct job_frames *frames = target;
-    frames->sequence = frames->turntable ? SEQUENCE_TURNTABLE : SEQUENCE_ANIMATE;
-    frames->count = (size_t)frames->turntable;
+    frames->sequence = frames->turntable ? SEQUENCE_TURNTABLE
+                       : frames->spin    ? SEQUENCE_SPIN
+                                         : SEQUENCE_ANIMATE;
+    frames->count = (size_t)frames->turntable + (size_t)frames->spin;
     if (!frames->animate.end.given)
         return true;
     const cJSON *animate = cJSON_GetObjectItem(json, "animate");

@@ -83,6 +83,10 @@ static const struct field object_fields[] = {
     {"matrix", "Object to world, or to its parent", FIELD_MATRIX, AT(matrix.rows),
      GIVEN(matrix.given), .group = PLACEMENT, .side = 1},
     {"parent", "What its placement is relative to; text stands for an object", PARENT},
+    {"origin",
+     "What goes to the position: the file's origin, the middle of the bounds, or of their "
+     "underside",
+     FIELD_ENUM, OPTIONAL(origin), NAMES("file", "center", "bottom")},
     {"id", "Its value in the id channel", FIELD_INT, OPTIONAL(id), RANGE(1, 65535),
      .absent = "its place in the list, from 1"},
     {"label", "Its value in the label channel", FIELD_INT, OPTIONAL(label), RANGE(0, 65535)},
@@ -165,6 +169,14 @@ static const struct field environment_fields[] = {
 static const struct record environment_record = {
     "environment",      "Environment",  FIELDS(environment_fields),
     .path = SLOT(path), .shorthand = 1, .check = check_environment};
+#undef HOLDER
+
+#define HOLDER struct job_background
+static const struct field background_fields[] = {
+    {"image", "Fills the frame, cropped to its shape", FIELD_FILE, AT(image), .required = true},
+};
+static const struct record background_record = {"background", "Background",
+                                                FIELDS(background_fields), .path = SLOT(path)};
 #undef HOLDER
 
 /* Camera */
@@ -325,7 +337,10 @@ static const struct field scene_and_frame_fields[] = {
      AT(scene.environment), GIVEN(scene.environment.given), .record = &environment_record,
      .absent = "\"studio\" if there is neither lights nor ambient, else \"none\""},
     {"background", "What shows where there is no surface", FIELD_COLOR, OPTIONAL(scene.background),
-     RANGE(0, 1), NAMES("transparent"), .absent = "\"transparent\""},
+     RANGE(0, 1), NAMES("transparent"), .absent = "\"transparent\"",
+     .otherwise =
+         FORM(.kind = FIELD_RECORD, AT(scene.background_image), GIVEN(scene.background.given),
+              .record = &background_record, .check = check_background)},
     {"time", "Seconds into the models' animations", FIELD_NUMBER, OPTIONAL(scene.time),
      .absent = "the rest pose"},
 
@@ -373,6 +388,8 @@ static const struct record animate_record = {"animate", "Animate", FIELDS(animat
 static const struct field sequence_fields[] = {
     {"turntable", "Frames in which the camera circles its target once, about the world's up",
      FIELD_INT, AT(turntable), AT_LEAST(1), LIMIT(frames), .group = SEQUENCE},
+    {"spin", "The same views, but the objects turn while the camera and the light stay", FIELD_INT,
+     AT(spin), AT_LEAST(1), LIMIT(frames), .group = SEQUENCE, .side = 2},
     {"animate", "Steps the time", FIELD_RECORD, AT(animate), .record = &animate_record,
      .group = SEQUENCE, .side = 1},
 };

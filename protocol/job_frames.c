@@ -35,8 +35,10 @@ static void apply_frame(struct job_scene *scene, const struct job_frame *frame)
         scene->ambient = given->ambient;
     if (given->environment.given)
         scene->environment = given->environment;
-    if (given->background.given)
+    if (given->background.given) {
         scene->background = given->background;
+        scene->background_image = given->background_image;
+    }
     if (given->time.given)
         scene->time = given->time;
 }

@@ -43,7 +43,8 @@ bool job_parse(struct job *job, const cJSON *json, const struct limits *limits, 
     record_init(job_field.record, job);
     struct job_names names = {
         .job = job,
-        .turntable = cJSON_HasObjectItem(cJSON_GetObjectItem(json, "frames"), "turntable")};
+        .turntable = cJSON_HasObjectItem(cJSON_GetObjectItem(json, "frames"), "turntable") ||
+                     cJSON_HasObjectItem(cJSON_GetObjectItem(json, "frames"), "spin")};
     struct field_reader reader = {
         .arena = &job->arena,
         .limits = limits,

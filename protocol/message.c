@@ -18,9 +18,9 @@ static const struct operation {
     enum question_kind question;
 } operations[] = {
     {"render", OP_RENDER, QUESTION_NONE}, {"plan", OP_ASK, QUESTION_PLAN},
-    {"put", OP_PUT, QUESTION_NONE},       {"cancel", OP_CANCEL, QUESTION_NONE},
-    {"status", OP_STATUS, QUESTION_NONE}, {"auth", OP_AUTH, QUESTION_NONE},
-    {"watch", OP_WATCH, QUESTION_NONE},
+    {"info", OP_ASK, QUESTION_INFO},      {"put", OP_PUT, QUESTION_NONE},
+    {"cancel", OP_CANCEL, QUESTION_NONE}, {"status", OP_STATUS, QUESTION_NONE},
+    {"auth", OP_AUTH, QUESTION_NONE},     {"watch", OP_WATCH, QUESTION_NONE},
 };
 
 const char *question_name(enum question_kind kind)
@@ -298,7 +298,7 @@ static bool read_question(struct question *question, const cJSON *envelope, stru
     const cJSON *frame = cJSON_GetObjectItem(envelope, "frame");
     if (!frame)
         return true;
-    if (question->kind == QUESTION_NONE)
+    if (question->kind != QUESTION_PLAN)
         return FAIL(err, ERROR_BAD_REQUEST, "only plan takes \"frame\"");
     if (!is_whole(frame) || frame->valuedouble < 0)
         return FAIL(err, ERROR_BAD_REQUEST, "\"frame\" must be a whole number, 0 or more");
@@ -312,7 +312,7 @@ static bool read_operation(struct request *request, const cJSON *envelope, struc
     const struct operation *operation = find_operation(text_field(envelope, "op"));
     if (!operation)
         return FAIL(err, ERROR_BAD_REQUEST,
-                    "\"op\" must be render, plan, put, cancel, status, watch or auth, as in "
+                    "\"op\" must be render, plan, info, put, cancel, status, watch or auth, as in "
                     "{\"op\":\"render\",\"id\":1,\"job\":{...}}");
     enum request_op op = request->op = operation->op;
     request->question.kind = operation->question;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "protocol/job_frames.h"
+#include "renderer/model_info.h"
 #include "renderer/object_list.h"
 #include "renderer/renderer_state.h"
 #include "renderer/scene/sequence.h"
@@ -23,6 +24,7 @@ struct render_job {
     struct string_set warnings;
     struct library library;
     struct sequence_state sequence;
+    struct cache_hold background_hold;
     struct kept_view *views;
     double load_milliseconds; /* until a frame has reported it */
 };
@@ -61,6 +63,7 @@ struct render_job *render_job_open(struct renderer *renderer, const struct job *
     struct render_job *open = memory_zeroed(1, sizeof *open);
     open->renderer = renderer;
     open->job = job;
+    open->background_hold.cache = &renderer->cache;
     open->views = memory_zeroed(job_view_count(job), sizeof *open->views);
     open->library =
         (struct library){.uploader = &renderer->uploader,
@@ -90,6 +93,7 @@ void render_job_close(struct render_job *render_job)
     if (!render_job)
         return;
     sequence_release(&render_job->sequence);
+    cache_hold_release(&render_job->background_hold);
     library_release(&render_job->library);
     string_set_release(&render_job->warnings);
     for (size_t i = 0; i < job_view_count(render_job->job); i++)
@@ -101,6 +105,15 @@ void render_job_close(struct render_job *render_job)
 size_t render_job_frame_count(const struct render_job *render_job)
 {
     return render_job->sequence.frame_count;
+}
+
+cJSON *render_job_describe_model(struct render_job *render_job, struct string_set *missing_files,
+                                 struct error *err)
+{
+    cJSON *info = model_info_describe(&render_job->sequence, err);
+    if (!info && err->code == ERROR_MISSING_FILES)
+        files_check_complete(render_job->library.files, missing_files, err);
+    return info;
 }
 
 cJSON *render_job_describe_objects(const struct render_job *render_job)
@@ -135,8 +148,7 @@ static bool add_frame_before(struct render_job *open, size_t index, size_t view,
     size_t count = open->sequence.frame_count;
     if (count == 1)
         warnings_add(&open->warnings, "motion_blur has no effect on a job of one frame");
-    /* A turntable is a loop, so its first frame follows its last. */
-    if (index == 0 && open->job->frames.sequence != SEQUENCE_TURNTABLE)
+    if (index == 0 && !job_frames_turn(&open->job->frames))
         return true;
     const struct shot *before =
         sequence_shot(&open->sequence, 1, (index + count - 1) % count, view, err);
@@ -190,6 +202,10 @@ static bool request_view(struct render_job *open, const struct job *part, size_t
     bool from_file = shot->setting.environment.kind == ENVIRONMENT_FILE;
     if ((needs->shading || (needs->materials && from_file)) &&
         !library_sky(&open->library, &shot->setting.environment, &request->sky, err))
+        return false;
+    if (needs->shading &&
+        !library_background(&open->library, &shot->setting.background_image, &open->background_hold,
+                            &request->background_image, err))
         return false;
     request->light_volume = library_shape(&open->library, SHAPE_SPHERE, LIGHT_VOLUME_SEGMENTS, err);
     return request->light_volume;

@@ -565,6 +565,13 @@ static bool read_all(int descriptor, uint8_t *data, size_t size, struct error *e
 
 /* An asset that was replaced since the lookup is read as it is now. Its old key never comes back,
  * so no later job gets this content by mistake. */
+void files_list_absent(const struct file_set *files, struct string_set *names)
+{
+    for (size_t i = 0; i < files->questions.count; i++)
+        if (files->entries[i]->lookup == FILE_ABSENT)
+            string_set_add(names, files->entries[i]->file.name);
+}
+
 bool file_read(const struct file *file, struct buffer *content, struct error *err)
 {
     const struct entry *entry = (const struct entry *)file;

@@ -51,5 +51,8 @@ enum file_lookup files_find_reference(struct file_set *files, const struct file 
 bool files_check_complete(const struct file_set *files, struct string_set *missing,
                           struct error *err);
 
+/* Adds the name of each lookup so far that was FILE_ABSENT. */
+void files_list_absent(const struct file_set *files, struct string_set *names);
+
 /* Reads the whole file into an empty buffer. Any thread. */
 bool file_read(const struct file *file, struct buffer *content, struct error *err);

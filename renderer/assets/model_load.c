@@ -152,6 +152,7 @@ void model_destroy(struct model *model)
     for (const struct dependency *used = data->dependencies; used; used = used->next)
         model_destroy(used->part);
     string_set_release(&model->warnings);
+    free(model->materials);
     string_set_release(&model->joint_names);
     arena_release(&data->arena);
     free(data);

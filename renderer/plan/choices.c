@@ -144,6 +144,7 @@ static const char *reason_against_plain(const struct plan *plan, const struct pl
            : survey_has_glass(&plan->survey) ? "glass needs the light behind it"
            : view->draws.blended.count       ? "blended surfaces lie over the lit ones"
            : request_shows_sky(&plan->given) ? "the sky is the background"
+           : plan->given.background_image    ? "an image is the background"
                                              : NULL;
 }
 

@@ -22,9 +22,10 @@ static struct plan_target *add_background(struct view_steps *steps, struct plan_
 void add_backdrop(struct view_steps *steps, struct plan_target *const *sums, int sum_of)
 {
     steps->builder->stage = "backdrop";
-    struct plan_target *background = request_shows_sky(&steps->plan->given)
-                                         ? add_background(steps, sums[ROLE_COLOR], sum_of)
-                                         : NULL;
+    struct plan_target *background =
+        request_shows_sky(&steps->plan->given) || steps->plan->given.background_image
+            ? add_background(steps, sums[ROLE_COLOR], sum_of)
+            : NULL;
     struct backdrop *backdrop = steps->backdrop;
     if (steps->view->top == 0)
         *backdrop = (struct backdrop){add_whole_target(steps, ROLE_BEHIND_LIT, TARGET_RGBA16F),

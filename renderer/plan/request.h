@@ -3,6 +3,7 @@
 
 #include "renderer/plan/abilities.h"
 #include "renderer/plan/needs.h"
+#include "renderer/scene/background_image.h"
 #include "renderer/scene/extent.h"
 #include "renderer/scene/sky.h"
 
@@ -19,8 +20,9 @@ struct plan_request {
     bool lens_flow; /* either camera has distortion, so passes/lens_flow.h finishes the flow */
     const struct lens_map *lens_map; /* with `lens_part`, if that is what `view` draws */
     const struct lens_part *lens_part;
-    const struct sky *sky; /* or NULL */
-    double subject_size;   /* one for the whole sequence */
+    const struct sky *sky;                           /* or NULL */
+    const struct background_image *background_image; /* or NULL; a visible sky hides it */
+    double subject_size;                             /* one for the whole sequence */
     struct geometry *light_volume;
 
     const struct abilities *can;

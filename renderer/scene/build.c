@@ -3,21 +3,12 @@
 #include "base/memory.h"
 #include "renderer/scene/model_object.h"
 #include "renderer/scene/parents.h"
+#include "renderer/scene/placement.h"
 #include "renderer/scene/sides.h"
 #include "renderer/scene/up.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static struct mat4 object_placement(const struct job_object *object)
-{
-    if (!object->matrix.given)
-        return mat4_from_trs(VEC3_OF(object->position.value), object->rotation.value,
-                             VEC3_OF(object->scale.value));
-    struct mat4 matrix;
-    memcpy(matrix.m, object->matrix.rows, sizeof matrix.m);
-    return matrix;
-}
 
 static bool add_shape_or_mesh(struct scene *scene, const struct job_object *object,
                               struct mat4 placement, struct scene_options options,
@@ -48,6 +39,11 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
                         .outside_data = !object->in_data.value,
                         .convex = !object->mesh && object->shape.value != SHAPE_TORUS &&
                                   !surface.material.double_sided};
+    if (object->origin.value != ORIGIN_FILE) {
+        struct mat4 own = object_placement(object), placed = mat4_multiply(&own, &origin);
+        draw.matrix =
+            placement_by_origin(object, placed, geometry_bounds_under(geometry, &placed), options);
+    }
     enum shape shape = object->shape.value;
     if (!object->mesh && !object->segments.given && shape != SHAPE_BOX && shape != SHAPE_PLANE) {
         draw.round.shape = shape;
@@ -108,8 +104,10 @@ static bool add_object(struct scene *scene, const struct job_object *objects, si
     if (object->parent && !options.ignore_parents) {
         if (!scene_parent_matrix(scene, object->parent, &parent, err))
             return false;
-        placement = mat4_multiply(&parent, &placement);
+        options.outer = &parent;
     }
+    if (options.outer)
+        placement = mat4_multiply(options.outer, &placement);
     scene->frames[place] = (struct object_frame){
         .placement = placement, .is_shape = object->shape.given, .file = object->model};
     bool added = object->model ? scene_add_model(scene, object, placement, options, library, err)

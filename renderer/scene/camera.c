@@ -103,12 +103,12 @@ static bool place_by_pose(struct view *view, const struct job_camera *camera,
     return true;
 }
 
-static struct vec3 choose_target(const struct camera_request *request)
+struct vec3 camera_target(const struct camera_request *request)
 {
     const struct job_camera *camera = request->camera;
-    if (camera->look_at.given)
+    if (camera->look_at.given && !camera->parent)
         return VEC3_OF(camera->look_at.value);
-    if (camera->orbit.target.given)
+    if (camera->orbit.target.given && !camera->parent)
         return VEC3_OF(camera->orbit.target.value);
     struct framed_subject *known = request->known;
     if (!known->has_center)
@@ -208,7 +208,7 @@ static void choose_clip_planes(struct view *view, const struct camera_request *r
     const struct job_camera *camera = request->camera;
     bool near_fixed = camera->near.given, far_fixed = camera->far.given;
     if (!near_fixed || !far_fixed)
-        view_fit_clip_planes(view, request->scene);
+        view_fit_clip_planes(view, request->drawn);
     if (from_model && from_model->orthographic == (view->ortho_height != 0)) {
         view->near = from_model->near;
         view->far = from_model->far ? from_model->far : fmax(view->far, 2 * view->near);
@@ -241,7 +241,7 @@ bool camera_resolve(struct view *view, const struct camera_request *request,
 
     bool aimed = !from_model && !camera->pose.given;
     struct vec3 target =
-        !camera->parent && (aimed || request->turn) ? choose_target(request) : vec3(0, 0, 0);
+        !camera->parent && (aimed || request->turn) ? camera_target(request) : vec3(0, 0, 0);
     if (camera->parent) {
         if (!place_on_parent(view, request, &target, warnings, err))
             return false;

@@ -17,9 +17,13 @@ struct camera_request {
     int width, height;
     double turn; /* radians about the upright through the target, for a turntable */
     const struct framing *framing;
-    const struct scene *scene;
+    const struct scene *scene; /* that it is placed by */
+    const struct scene *drawn; /* the same, or what a spin has made of it */
     struct framed_subject *known;
 };
+
+/* The point that it looks at, or else the middle of what it is to fit. */
+struct vec3 camera_target(const struct camera_request *request);
 
 /* Fails with invalid_job, naming the field. */
 bool camera_resolve(struct view *view, const struct camera_request *request,

@@ -4,6 +4,7 @@
 #include "protocol/material_fields.h"
 #include "renderer/assets/models/pose.h"
 #include "renderer/scene/model_names.h"
+#include "renderer/scene/placement.h"
 #include "renderer/scene/sides.h"
 #include "renderer/scene/up.h"
 
@@ -166,6 +167,26 @@ static struct mat4 adjustment(const struct job_object *object, const struct mode
     return mat4_multiply(&upright, &fit);
 }
 
+/* By the parts that show, in the rest pose, so that an animation can leave the ground. */
+static struct mat4 place_by_origin(const struct placing *placing, const struct mat4 *adjusted,
+                                   struct arena *scratch)
+{
+    struct mat4 own = object_placement(placing->object), placed = mat4_multiply(&own, adjusted);
+    struct model_pose rest = model_pose(placing->loaded->model, POSE_NONE, 0, POSE_NONE, scratch);
+    struct box bounds = box_empty();
+    for (size_t i = 0; i < rest.instance_count; i++) {
+        const struct model_instance *instance = &rest.instances[i];
+        if (!placing->styles[instance->node].visible)
+            continue;
+        struct mat4 matrix = mat4_multiply(&placed, &instance->matrix);
+        struct geometry *geometry = &placing->loaded->geometries[instance->mesh];
+        bounds =
+            box_union(bounds, instance->deformed ? mesh_bounds_under(instance->deformed, &matrix)
+                                                 : geometry_bounds_under(geometry, &matrix));
+    }
+    return placement_by_origin(placing->object, placed, bounds, placing->options);
+}
+
 static struct geometry *instance_geometry(const struct placing *placing,
                                           const struct model_instance *instance)
 {
@@ -323,7 +344,9 @@ static bool add_posed(struct placing *placing, struct arena *scratch, struct err
                      object->path);
 
     struct mat4 adjusted = adjustment(object, model, placing->options.up, scratch);
-    placing->matrix = mat4_multiply(&placing->matrix, &adjusted);
+    placing->matrix = object->origin.value == ORIGIN_FILE
+                          ? mat4_multiply(&placing->matrix, &adjusted)
+                          : place_by_origin(placing, &adjusted, scratch);
     struct shared_pose shared = share_pose(placing, time.given ? animation : POSE_NONE, variant);
     if (!check_posed_bytes(scene->arena.bytes, limits, err))
         return false;

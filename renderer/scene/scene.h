@@ -127,7 +127,8 @@ struct scene_options {
     struct optional_number time;
     bool coverage_only; /* see surface_source */
     enum up_axis up;
-    bool ignore_parents; /* for a list that is not the whole scene */
+    bool ignore_parents;      /* for a list that is not the whole scene */
+    const struct mat4 *outer; /* to the world: a spin's turn, or an object's parent; or NULL */
 };
 
 void scene_release(struct scene *scene);

@@ -2,15 +2,22 @@
 
 #include "base/memory.h"
 #include "protocol/material_fields.h"
+#include "renderer/scene/background_image.h"
 #include "renderer/scene/build.h"
 #include "renderer/scene/roundness.h"
 #include "renderer/scene/sky.h"
+#include "renderer/scene/up.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 /* Framing looks at evenly spaced frames, as many as have this many vertices and draws in all. */
 enum { SWEEP_BUDGET = 20000000, DRAW_COST = 200, LEAST_SWEPT_FRAMES = 8 };
+
+static double turn_of(const struct job *job, size_t index)
+{
+    return 2 * M_PI * (double)index / (double)job->frames.count;
+}
 
 static void release_shot(struct shot *shot)
 {
@@ -48,10 +55,15 @@ static bool build_shot(struct sequence_state *sequence, struct shot *shot, size_
     const struct job_scene *setting = &shot->setting;
     struct scene_options options = {
         .time = setting->time, .coverage_only = sequence->coverage_only, .up = setting->up};
+    if (sequence->job->frames.sequence == SEQUENCE_SPIN) {
+        /* Backwards, so that it shows the sides in a turntable's order. */
+        shot->spin = up_rotation(setting->up, -turn_of(sequence->job, index), sequence->pivot);
+        options.outer = &shot->spin;
+    }
     bool posed_alike = !shot->scene.any_animated || (setting->time.given == time_before.given &&
                                                      setting->time.value == time_before.value);
     bool stays_framed = framing_ignores_changes(sequence, shot);
-    if (shot->built && posed_alike &&
+    if (shot->built && posed_alike && !options.outer &&
         scene_update(&shot->scene, setting->objects, shot->objects.changed,
                      shot->objects.changed_count, options, sequence->library)) {
         if (shot->objects.changed_count)
@@ -113,6 +125,14 @@ static bool ask_for_sky(struct sequence_state *sequence, const struct job_enviro
            err->code == ERROR_MISSING_FILES;
 }
 
+static bool ask_for_surroundings(struct sequence_state *sequence, const struct job_scene *setting,
+                                 struct error *err)
+{
+    return ask_for_sky(sequence, &setting->environment, err) &&
+           (sequence->coverage_only ||
+            library_ask_for_background(sequence->library, &setting->background_image, err));
+}
+
 /* The objects that the first frame changes, as the job has them. If that is more than a change of
  * place or looks, all objects, since the limits are on their sums. */
 static bool ask_for_originals(struct sequence_state *sequence, struct error *err)
@@ -138,7 +158,7 @@ static bool ask_for_listed_frames(struct sequence_state *sequence, struct error 
     bool ok = ask_for_originals(sequence, err);
     for (size_t i = 0; ok && i < job->frames.count; i++) {
         const struct job_frame *frame = &job->frames.list[i];
-        ok = ask_for_sky(sequence, &frame->scene.environment, err);
+        ok = ask_for_surroundings(sequence, &frame->scene, err);
         for (size_t k = 0; ok && k < frame->change_count; k++) {
             const struct job_object_change *change = &frame->changes[k];
             if (!may_need_other_assets(&change->fields))
@@ -235,7 +255,7 @@ static bool follow_camera(const struct job *job, size_t view, enum camera_motion
 {
     const struct job_camera *own = job_view(job, view).camera;
     bool framed = needs_framing(own);
-    if (job->frames.sequence == SEQUENCE_TURNTABLE)
+    if (job_frames_turn(&job->frames))
         *motion = CAMERA_TURNING;
     for (size_t i = 0; job->frames.sequence == SEQUENCE_LIST && i < job->frames.count; i++) {
         const struct job_camera *camera = job_frame_camera(job, i, view);
@@ -269,6 +289,22 @@ static bool prepare_framing(struct sequence_state *sequence, struct error *err)
     return !framed || !objects_move || sequence->frame_count == 1 || sweep_objects(sequence, err);
 }
 
+static bool prepare_spin(struct sequence_state *sequence, struct error *err)
+{
+    const struct job *job = sequence->job;
+    struct shot *unspun = &sequence->unspun;
+    if (job->frames.sequence != SEQUENCE_SPIN)
+        return true;
+    unspun->framed = memory_zeroed(job_view_count(job), sizeof *unspun->framed);
+    if (!build_shot(sequence, unspun, 0, err))
+        return false;
+    sequence->pivot = camera_target(&(struct camera_request){.camera = job_view(job, 0).camera,
+                                                             .framing = sequence->framings,
+                                                             .scene = &unspun->scene,
+                                                             .known = unspun->framed});
+    return true;
+}
+
 bool sequence_open(struct sequence_state *sequence, struct error *err)
 {
     const struct job *job = sequence->job;
@@ -278,12 +314,13 @@ bool sequence_open(struct sequence_state *sequence, struct error *err)
             memory_zeroed(job_view_count(job), sizeof(struct framed_subject));
     if (!build_shot(sequence, &sequence->shots[0], 0, err) && err->code != ERROR_MISSING_FILES)
         return false;
-    if (!ask_for_sky(sequence, &job->scene.environment, err) ||
+    if (!ask_for_surroundings(sequence, &job->scene, err) ||
         (job->frames.sequence == SEQUENCE_LIST && !ask_for_listed_frames(sequence, err)) ||
         !files_check_complete(sequence->library->files, NULL, err) || !count_frames(sequence, err))
         return false;
     warn_if_nothing_moves(sequence);
-    return prepare_framing(sequence, err) && load_textures(sequence, &sequence->shots[0], 0, err);
+    return prepare_framing(sequence, err) && load_textures(sequence, &sequence->shots[0], 0, err) &&
+           prepare_spin(sequence, err);
 }
 
 void sequence_release(struct sequence_state *sequence)
@@ -293,6 +330,8 @@ void sequence_release(struct sequence_state *sequence)
         release_shot(&sequence->shots[i]);
         free(sequence->shots[i].framed);
     }
+    release_shot(&sequence->unspun);
+    free(sequence->unspun.framed);
     free(sequence->framings);
     free(sequence->swept);
     free(sequence->object_bounds);
@@ -320,8 +359,9 @@ bool *sequence_moved_objects(struct sequence_state *sequence, size_t index)
     const struct shot *shot = &sequence->shots[0];
     bool *moved = memory_zeroed(shot->scene.object_count, sizeof *moved);
     bool posed = shot->scene.any_animated && frames->sequence != SEQUENCE_TURNTABLE;
-    for (size_t i = 0; posed && i < shot->scene.object_count; i++)
-        moved[i] = shot->setting.objects[i].model && has_moved(sequence, i);
+    bool spins = frames->sequence == SEQUENCE_SPIN;
+    for (size_t i = 0; (posed || spins) && i < shot->scene.object_count; i++)
+        moved[i] = (spins || shot->setting.objects[i].model) && has_moved(sequence, i);
     for (size_t i = 0; shot->scene.any_parented && i < shot->scene.object_count; i++)
         if (shot->setting.objects[i].parent)
             moved[i] = has_moved(sequence, i);
@@ -340,14 +380,16 @@ const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size
     struct shot *shot = &sequence->shots[slot];
     if (!build_shot(sequence, shot, index, err) || !load_textures(sequence, shot, index, err))
         return NULL;
+    struct shot *placing = job->frames.sequence == SEQUENCE_SPIN ? &sequence->unspun : shot;
     struct camera_request request = {.camera = job_frame_camera(job, index, view),
                                      .width = job_view(job, view).width,
                                      .height = job_view(job, view).height,
                                      .framing = &sequence->framings[view],
-                                     .scene = &shot->scene,
-                                     .known = &shot->framed[view]};
+                                     .scene = &placing->scene,
+                                     .drawn = &shot->scene,
+                                     .known = &placing->framed[view]};
     if (job->frames.sequence == SEQUENCE_TURNTABLE)
-        request.turn = 2 * M_PI * (double)index / (double)sequence->frame_count;
+        request.turn = turn_of(job, index);
     bool ok = camera_resolve(&shot->view, &request, sequence->library->warnings, err) &&
               scene_round_shapes(&shot->scene, &shot->view, sequence->library, err);
     return ok ? shot : NULL;

@@ -12,6 +12,7 @@ struct shot {
     struct scene scene;
     struct view view; /* the one that was asked for last */
     bool built;
+    struct mat4 spin; /* in a spin, from the first frame's world to this one's */
     size_t index;
     struct frame_objects objects;
     struct framed_subject *framed; /* for each view */
@@ -28,6 +29,8 @@ struct sequence_state {
     uint16_t *object_ids;      /* the same */
     struct shot
         shots[3]; /* the frame that is drawn; for motion blur the one before; for flow the next */
+    struct shot unspun; /* in a spin, the first frame, which places the camera */
+    struct vec3 pivot;  /* that a spin turns about */
     struct object_bounds latest_bounds;
 };
 

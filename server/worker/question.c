@@ -2,7 +2,8 @@
 
 #include <inttypes.h>
 
-cJSON *question_answer(const struct question *question, struct render_job *job, struct error *err)
+cJSON *question_answer(const struct question *question, struct render_job *job,
+                       struct string_set *missing_files, struct error *err)
 {
     size_t frame_count = render_job_frame_count(job);
     if (question->frame >= frame_count) {
@@ -13,6 +14,8 @@ cJSON *question_answer(const struct question *question, struct render_job *job, 
     switch (question->kind) {
     case QUESTION_PLAN:
         return render_job_describe_plan(job, question->frame, err);
+    case QUESTION_INFO:
+        return render_job_describe_model(job, missing_files, err);
     case QUESTION_NONE:
         break;
     }

@@ -5,4 +5,5 @@
 #include "renderer/render_job.h"
 
 /* Returns NULL on failure. The caller owns the result. */
-cJSON *question_answer(const struct question *question, struct render_job *job, struct error *err);
+cJSON *question_answer(const struct question *question, struct render_job *job,
+                       struct string_set *missing_files, struct error *err);

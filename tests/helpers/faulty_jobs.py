@@ -72,7 +72,7 @@ FAULTS_OF_FORM = [
     (output("id", name=".id"), "outputs[0].name", "file name"),
     (output("id", name="a\r\nb"), "outputs[0].name", "file name"),
     ({"frames": []}, "frames", "empty"),
-    ({"frames": {}}, "frames", '"turntable" or "animate"'),
+    ({"frames": {}}, "frames", '"spin" or "animate"'),
     ({"frames": {"turntable": 0}}, "frames.turntable", "from 1"),
     ({"files": {"a.glb": "abc"}}, "files.a.glb", "64 hexadecimal digits"),
 ]

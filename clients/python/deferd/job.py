@@ -33,7 +33,12 @@ _OBJECT = {
     "material": _MATERIAL,
     "parts": {"*": {"material": _MATERIAL}},
 }
-_SCENE = {"objects": {"*": _OBJECT}, "materials": {"*": _MATERIAL}, "environment": "environment"}
+_SCENE = {
+    "objects": {"*": _OBJECT},
+    "materials": {"*": _MATERIAL},
+    "environment": "environment",
+    "background": {"image": "file"},
+}
 FILE_FIELDS = {"scene": _SCENE, "frames": {"*": _SCENE}}
 NOT_ARRAYS = ("color", "annotations")  # the channels that keep the server's default format
 

@@ -1,5 +1,7 @@
 #include "renderer/assets/models/loader.h"
 
+#include "base/memory.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -91,6 +93,15 @@ bool loader_want(struct loader *loader, const char *reference)
     struct error ignored;
     return files_find_reference(loader->files, loader->file, reference, &file, &ignored) ==
            FILE_WANTED;
+}
+
+void loader_note_material(struct loader *loader, const char *name, const struct material *material)
+{
+    struct model *model = &loader->data->model;
+    model->materials = memory_reserve(model->materials, &model->material_capacity,
+                                      model->material_count + 1, sizeof *model->materials);
+    model->materials[model->material_count++] =
+        (struct model_material){arena_strdup(loader->arena, name), material};
 }
 
 bool loader_fail_missing(struct loader *loader)

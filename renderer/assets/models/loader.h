@@ -54,5 +54,8 @@ enum file_lookup loader_read_part(struct loader *loader, const char *reference,
  * whether it has yet to. */
 bool loader_want(struct loader *loader, const char *reference);
 
+/* Lists one of the file's materials. */
+void loader_note_material(struct loader *loader, const char *name, const struct material *material);
+
 /* Fails with ERROR_MISSING_FILES. */
 bool loader_fail_missing(struct loader *loader);

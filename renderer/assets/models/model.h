@@ -47,12 +47,19 @@ struct model_camera {
     double near, far; /* far is 0 if it is infinite */
 };
 
+struct model_material {
+    const char *name; /* "" if it has none */
+    const struct material *material;
+};
+
 /* What callers may read. The loaders keep more behind it. */
 struct model {
     const struct mesh *meshes; /* one for each primitive, undeformed */
     size_t mesh_count;
     const struct model_node *nodes; /* those of the scene that is shown */
     size_t node_count;
+    struct model_material *materials; /* those of the file that a mesh or a variant uses */
+    size_t material_count, material_capacity;
     const char *const *animation_names, *const *variant_names; /* "" if unnamed */
     size_t animation_count, variant_count;
     struct string_set joint_names;    /* a robot's, in the file's order */

@@ -2,7 +2,8 @@
 // samples of the opaque and the blended surfaces, and their mean is laid over the background.
 // FINISH_PICTURE encodes the result.
 // lint: BACKGROUND=4 PANORAMA EXPOSED TONE_MAPPED FINISH_PICTURE ADDEND | BACKGROUND=1 TONE_MAPPED
-// lint: BACKGROUND=1 HALF_FLOAT
+// lint: BACKGROUND=1 HALF_FLOAT | BACKGROUND=1 TONE_MAPPED BACKGROUND_IMAGE ADDEND
+#include "background_image.glsl"
 #include "color.glsl"
 #include "view.glsl"
 
@@ -23,6 +24,8 @@ vec4 backdrop()
     light = tone_map(light);
 #endif
     return vec4(light, 1.0);
+#elif defined(BACKGROUND_IMAGE)
+    return vec4(srgb_decode(background_image(gl_FragCoord.xy)), 1.0);
 #else
     return background();
 #endif
@@ -33,6 +36,8 @@ vec4 picture_on_backdrop(vec4 color, float blended_alpha)
 {
 #ifdef PANORAMA
     vec4 picture = picture_over(color, picture_encode(backdrop()));
+#elif defined(BACKGROUND_IMAGE)
+    vec4 picture = picture_over(color, vec4(background_image(gl_FragCoord.xy), 1.0));
 #else
     vec4 picture = picture_over(color, encoded_background());
 #endif

@@ -276,8 +276,11 @@ const struct material *import_material(struct import *import, const struct aiMes
     const struct aiMaterial *source = import->scene->mMaterials[mesh->mMaterialIndex];
     struct material *material = ARENA_NEW(import->loader->arena, struct material, 1);
     *material = material_plain(coloured);
-    if (import->format != IMPORT_STL &&
-        strcmp(read_string(source, AI_MATKEY_NAME), AI_DEFAULT_MATERIAL_NAME) != 0)
+    const char *name = read_string(source, AI_MATKEY_NAME);
+    if (import->format != IMPORT_STL && strcmp(name, AI_DEFAULT_MATERIAL_NAME) != 0) {
+        if (!import->materials[mesh->mMaterialIndex][!coloured])
+            loader_note_material(import->loader, name, material);
         convert(import, source, coloured, material);
+    }
     return *known = material;
 }

@@ -263,7 +263,9 @@ const struct gltf_material *gltf_material(struct gltf *gltf, const struct item *
     }
     if (!gltf->materials.results[index]) {
         struct item material = gltf_list_item(&gltf->materials, index);
-        gltf->materials.results[index] = read_material(gltf, &material);
+        struct gltf_material *read = read_material(gltf, &material);
+        loader_note_material(gltf->loader, gltf_name(gltf, &material), &read->material);
+        gltf->materials.results[index] = read;
     }
     return gltf->materials.results[index];
 }
