@@ -1,5 +1,6 @@
 /* deferctl, the command-line client: its arguments. docs/deferctl.md is the manual. */
 #include "base/memory.h"
+#include "clients/deferctl/info/info.h"
 #include "clients/deferctl/render/render.h"
 #include "clients/deferctl/session/staging.h"
 #include "clients/deferctl/session/terminal.h"
@@ -15,10 +16,11 @@
 #include <string.h>
 
 static const char usage[] =
-    "Usage: deferctl render JOB.json|MODEL|- [-o FILE|DIR] [--size WxH]\n"
-    "                [--channel NAME[:FORMAT],...] [--turntable N] [--root DIR]\n"
+    "Usage: deferctl render JOB.json|MODEL|- [-o FILE|DIR] [OPTION]...\n"
+    "  or:  deferctl render MODEL...|FOLDER [-o DIR] [OPTION]...\n"
     "  or:  deferctl render JOB.json|MODEL|- --plan [--frame N]\n"
-    "  or:  deferctl view JOB.json|MODEL [--size WxH] [--root DIR]\n"
+    "  or:  deferctl info MODEL [--json] [--root DIR]\n"
+    "  or:  deferctl view JOB.json|MODEL [OPTION]...\n"
     "  or:  deferctl diff A.png B.png [-o DIFF.png] [--tolerance FRACTION]\n"
     "  or:  deferctl test DIR [--update] [--junit FILE] [--report DIR]\n"
     "                [--tolerance FRACTION] [--root DIR]\n"
@@ -27,17 +29,30 @@ static const char usage[] =
     "Renders with deferd, and compares what it renders.\n"
     "\n"
     "Commands:\n"
-    "  render   render a job, or a model with default framing and light\n"
+    "  render   render a job, or models with default framing and light\n"
+    "  info     print a model's size, parts, animations and missing files\n"
     "  view     open it in the viewer, and reload whenever its files change\n"
     "  diff     compare two pictures as a person would\n"
     "  test     render each job in a folder and compare it with its baseline\n"
     "  status   print the server's version, renderer, workers and limits\n"
     "\n"
     "Options:\n"
-    "  -o, --output PATH         a file such as a.png, a folder, or - for stdout\n"
+    "  -o, --output PATH         a folder, - for stdout, or a file: .png, .jpg, .webp,\n"
+    "                            .exr, .npy, or with ffmpeg .mp4, .webm, .gif\n"
+    "      --format NAME         the kind of file, such as jpeg or mp4\n"
+    "      --quality N           of jpeg, webp, mp4 and webm, from 1 to 100\n"
+    "      --fps N               a video's frames a second\n"
     "      --size WxH            replace the job's width and height\n"
     "      --channel LIST        replace its outputs, as in color,depth:npy,normal\n"
     "      --turntable N         replace its frames with N views from all round\n"
+    "      --spin N              the same, but the objects turn under the light\n"
+    "      --orbit AZ,EL         look from this azimuth and elevation, in degrees\n"
+    "      --background COLOUR   such as white or f0f0f0; or transparent, or an image\n"
+    "      --environment MAP     light it with this map, or with studio or none\n"
+    "      --ground              stand it on a soft shadow\n"
+    "      --up y|z              the world's up, for files that do not say theirs\n"
+    "      --set PATH=JSON       change any field, as in settings.exposure=1.5\n"
+    "      --json                print info as JSON\n"
     "      --plan                print how a frame would be drawn, and render nothing\n"
     "      --frame N             the frame to plan, counted from 0\n"
     "      --root DIR            let models refer to any file under DIR\n"
@@ -54,15 +69,36 @@ static const char usage[] =
     "The exit status is 0 on success, 1 if images differ, and 2 on any error.\n";
 
 static const struct option flags[] = {
-    {"output", required_argument, NULL, 'o'},    {"size", required_argument, NULL, 's'},
-    {"channel", required_argument, NULL, 'c'},   {"turntable", required_argument, NULL, 'n'},
-    {"root", required_argument, NULL, 'r'},      {"update", no_argument, NULL, 'u'},
-    {"junit", required_argument, NULL, 'j'},     {"report", required_argument, NULL, 'p'},
-    {"tolerance", required_argument, NULL, 't'}, {"server", required_argument, NULL, 'S'},
-    {"token", required_argument, NULL, 'T'},     {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},         {"plan", no_argument, NULL, 'P'},
-    {"frame", required_argument, NULL, 'f'},     {0},
+    {"output", required_argument, NULL, 'o'},
+    {"size", required_argument, NULL, 's'},
+    {"channel", required_argument, NULL, 'c'},
+    {"turntable", required_argument, NULL, 'n'},
+    {"root", required_argument, NULL, 'r'},
+    {"update", no_argument, NULL, 'u'},
+    {"junit", required_argument, NULL, 'j'},
+    {"report", required_argument, NULL, 'p'},
+    {"tolerance", required_argument, NULL, 't'},
+    {"server", required_argument, NULL, 'S'},
+    {"token", required_argument, NULL, 'T'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {"plan", no_argument, NULL, 'P'},
+    {"frame", required_argument, NULL, 'f'},
+    {"background", required_argument, NULL, 'b'},
+    {"orbit", required_argument, NULL, 'O'},
+    {"environment", required_argument, NULL, 'e'},
+    {"ground", no_argument, NULL, 'g'},
+    {"up", required_argument, NULL, 'U'},
+    {"spin", required_argument, NULL, 'N'},
+    {"set", required_argument, NULL, '='},
+    {"format", required_argument, NULL, 'F'},
+    {"quality", required_argument, NULL, 'q'},
+    {"fps", required_argument, NULL, 'R'},
+    {"json", no_argument, NULL, 'J'},
+    {0},
 };
+
+enum { ONE_OR_MORE = -1 };
 
 static const struct command {
     const char *name;
@@ -71,8 +107,10 @@ static const struct command {
     const char *operands;
     const char *flags; /* the letters of those in `flags` that it takes */
 } commands[] = {
-    {"render", command_render, 1, "one job or model", "STroscnPf"},
-    {"view", command_view, 1, "one job or model", "STrs"},
+    {"render", command_render, ONE_OR_MORE, "one job or model, or several models or folders",
+     "STroscnPfbOegUN=FqR"},
+    {"info", command_info, 1, "one model", "STrJ"},
+    {"view", command_view, 1, "one job or model", "STrsbOegU="},
     {"diff", command_diff, 2, "two pictures", "STot"},
     {"test", command_test, 1, "one folder of jobs", "STrujpt"},
     {"status", command_status, 0, "no file", "ST"},
@@ -97,18 +135,60 @@ static const char *parse_count(const char *text, const char *ends, int *count)
     return end + !!*end;
 }
 
+/* Returns what follows the number, or NULL. */
+static const char *parse_number(const char *text, double least, double most, double *number)
+{
+    char *end = NULL;
+    *number = strtod(text, &end);
+    return end != text && *number >= least && *number <= most ? end : NULL;
+}
+
+static bool is_number(const char *text, double least, double most, double *number)
+{
+    const char *rest = parse_number(text, least, most, number);
+    return rest && !*rest;
+}
+
+static bool parse_orbit(const char *text, struct optional_vector *orbit, struct error *err)
+{
+    const char *rest = parse_number(text, -1e6, 1e6, &orbit->value[0]);
+    orbit->given = rest && *rest == ',' && is_number(rest + 1, -90, 90, &orbit->value[1]);
+    return orbit->given ||
+           FAIL(err, ERROR_LOCAL,
+                "--orbit takes AZIMUTH,ELEVATION in degrees, the second from -90 to 90, such as "
+                "30,20, not \"%s\"",
+                text);
+}
+
 static bool parse_value(struct command_line *line, int letter, const char *value, struct error *err)
 {
     struct options *options = &line->options;
     const char **texts[UCHAR_MAX + 1] = {
-        ['o'] = &options->output, ['r'] = &options->root,   ['j'] = &options->junit,
-        ['p'] = &options->report, ['S'] = &options->server, ['T'] = &options->token,
+        ['o'] = &options->output,     ['r'] = &options->root,        ['j'] = &options->junit,
+        ['p'] = &options->report,     ['S'] = &options->server,      ['T'] = &options->token,
+        ['b'] = &options->background, ['e'] = &options->environment, ['U'] = &options->up,
+        ['F'] = &options->format,
     };
     if (texts[letter]) {
         *texts[letter] = value;
-        return value[0] || letter == 'S' || letter == 'T' ||
+        return value[0] || strchr("STbeUF", letter) ||
                FAIL(err, ERROR_LOCAL, "a file's or folder's name is empty");
     }
+    if (letter == '=') {
+        options->assignments[options->assignment_count++] = value;
+        return true;
+    }
+    if (letter == 'O')
+        return parse_orbit(value, &options->orbit, err);
+    if (letter == 'N')
+        return parse_count(value, "", &options->spin) ||
+               FAIL(err, ERROR_LOCAL, "--spin takes a number of frames, not \"%s\"", value);
+    if (letter == 'q')
+        return (parse_count(value, "", &options->quality) && options->quality <= 100) ||
+               FAIL(err, ERROR_LOCAL, "--quality takes a number from 1 to 100, not \"%s\"", value);
+    if (letter == 'R')
+        return is_number(value, 0.01, 1000, &options->fps) ||
+               FAIL(err, ERROR_LOCAL, "--fps takes a number from 0.01 to 1000, not \"%s\"", value);
     if (letter == 's') {
         const char *height = parse_count(value, "xX", &options->width);
         return (height && parse_count(height, "", &options->height)) ||
@@ -123,10 +203,8 @@ static bool parse_value(struct command_line *line, int letter, const char *value
                FAIL(err, ERROR_LOCAL, "--frame takes a frame's number, from 0, not \"%s\"", value);
     }
     if (letter == 't') {
-        char *end = NULL;
-        options->tolerance = (struct optional_number){true, strtod(value, &end)};
-        return (*value && !*end && options->tolerance.value >= 0 &&
-                options->tolerance.value <= 1) ||
+        options->tolerance.given = true;
+        return is_number(value, 0, 1, &options->tolerance.value) ||
                FAIL(err, ERROR_LOCAL, "--tolerance takes a number from 0 to 1, not \"%s\"", value);
     }
     char *earlier = line->channels;
@@ -138,6 +216,7 @@ static bool parse_value(struct command_line *line, int letter, const char *value
 static bool parse_flags(struct command_line *line, int argc, char **argv, struct error *err)
 {
     opterr = 0;
+    line->options.assignments = memory_zeroed((size_t)argc, sizeof(char *));
     for (int letter; (letter = getopt_long(argc, argv, ":o:h", flags, NULL)) != -1;) {
         if (letter == ':')
             return FAIL(err, ERROR_LOCAL, "%s needs a value", argv[optind - 1]);
@@ -152,6 +231,8 @@ static bool parse_flags(struct command_line *line, int argc, char **argv, struct
     }
     line->options.update = line->given['u'];
     line->options.plan = line->given['P'];
+    line->options.ground = line->given['g'];
+    line->options.json = line->given['J'];
     return true;
 }
 
@@ -165,13 +246,13 @@ static bool parse_command(struct command_line *line, int count, char **words, st
             command = &commands[i];
     if (!command)
         return FAIL(err, ERROR_LOCAL, "unknown command \"%s\"; see deferctl --help", words[0]);
-    if (count - 1 != command->operand_count)
+    if (command->operand_count == ONE_OR_MORE ? count < 2 : count - 1 != command->operand_count)
         return FAIL(err, ERROR_LOCAL, "%s takes %s", command->name, command->operands);
     for (const struct option *flag = flags; flag->name; flag++)
         if (line->given[flag->val] && !strchr(command->flags, flag->val))
             return FAIL(err, ERROR_LOCAL, "%s does not take --%s", command->name, flag->name);
-    for (int i = 1; i < count; i++)
-        line->options.operands[i - 1] = words[i];
+    line->options.operands = (const char *const *)words + 1;
+    line->options.operand_count = (size_t)count - 1;
     line->command = command;
     return true;
 }
@@ -221,5 +302,6 @@ int main(int argc, char **argv)
     if (status == STATUS_ERROR && err.message[0])
         say_error(&err);
     free(line.channels);
+    free(line.options.assignments);
     return status;
 }

@@ -8,11 +8,17 @@ enum exit_status { STATUS_OK, STATUS_DIFFERENT, STATUS_ERROR };
 
 /* What was not given is NULL, zero or false. */
 struct options {
-    const char *operands[2];
+    const char *const *operands;
+    size_t operand_count;
     const char *server, *token;
     const char *output, *channels, *root;
-    int width, height, turntable;
-    bool update, plan;
+    const char *background, *environment, *up, *format;
+    const char **assignments; /* of --set */
+    size_t assignment_count;
+    struct optional_vector orbit;
+    int width, height, turntable, spin, quality;
+    double fps;
+    bool update, plan, ground, json;
     struct optional_int frame;
     const char *junit, *report;
     struct optional_number tolerance;

@@ -42,6 +42,9 @@ static bool refuse_foreign(const char *path, struct error *err)
     struct string_set suffixes = {0};
     for (enum format format = 0; format < FORMAT_COUNT; format++)
         string_set_add(&suffixes, format_rows[format].suffix);
+    for (const char *const *video = (const char *const[]){".mp4", ".webm", ".gif", NULL}; *video;
+         video++)
+        string_set_add(&suffixes, *video);
     struct buffer list = {0};
     for (size_t i = 0; i < suffixes.count; i++) {
         const char *joint = !i ? "" : i + 1 < suffixes.count ? ", " : " and ";
@@ -57,13 +60,20 @@ static bool refuse_foreign(const char *path, struct error *err)
 
 bool name_check_format(const char *path, struct error *err)
 {
-    static const char *const foreign[] = {".jpg", ".jpeg", ".webp", ".gif", ".bmp",
-                                          ".tif", ".tiff", ".tga",  ".exr", ".hdr",
-                                          ".npz", ".mp4",  ".tar",  ".json"};
+    static const char *const foreign[] = {
+        ".jpg", ".jpeg", ".webp", ".gif",  ".bmp",  ".tif", ".tiff", ".tga", ".exr", ".hdr",
+        ".npz", ".mp4",  ".tar",  ".json", ".webm", ".mov", ".mkv",  ".avi", ".avif"};
     for (size_t i = 0; i < COUNT_OF(foreign); i++)
         if (strcasecmp(name_extension(path), foreign[i]) == 0 && !name_is_image(path))
             return refuse_foreign(path, err);
     return true;
+}
+
+bool disk_is_folder(const char *path)
+{
+    struct stat status;
+    return (path[0] && !name_base(path)[0]) ||
+           (stat(path, &status) == 0 && S_ISDIR(status.st_mode));
 }
 
 bool disk_same_file(const char *a, const char *b)
@@ -94,6 +104,17 @@ bool disk_read(const char *path, uint64_t most, struct buffer *content, struct e
     close(file);
     return ok && (content->size <= most ||
                   FAIL(err, ERROR_LIMIT, "%s: larger than %" PRIu64 " bytes", path, most));
+}
+
+void disk_read_last_words(int file, char *words, size_t size)
+{
+    off_t start = lseek(file, 0, SEEK_CUR) - (off_t)size + 1;
+    ssize_t length = pread(file, words, size - 1, start > 0 ? start : 0);
+    while (length > 0 && words[length - 1] == '\n')
+        length--;
+    words[length > 0 ? length : 0] = '\0';
+    for (char *newline = words; (newline = strchr(newline, '\n'));)
+        *newline = ' ';
 }
 
 bool disk_make_folder(const char *path, struct error *err)

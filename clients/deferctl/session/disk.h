@@ -17,6 +17,9 @@ bool name_is_image(const char *path);
 /* Fails if the name promises a format that deferd does not write, such as .bmp. */
 bool name_check_format(const char *path, struct error *err);
 
+/* Whether it is one, or ends in a slash. */
+bool disk_is_folder(const char *path);
+
 /* Whether both names lead to one regular file. */
 bool disk_same_file(const char *a, const char *b);
 
@@ -26,6 +29,9 @@ bool disk_read_some(int file, const char *name, uint64_t most, struct buffer *co
 
 /* Reads a whole file, or fails if it has more than `most` bytes. */
 bool disk_read(const char *path, uint64_t most, struct buffer *content, struct error *err);
+
+/* The end of what a program has written to this file, as one line. */
+void disk_read_last_words(int file, char *words, size_t size);
 
 /* Also makes the folders above it. One that exists is fine. */
 bool disk_make_folder(const char *path, struct error *err);

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/paths.h"
 #include "clients/deferctl/session/disk.h"
+#include "clients/deferctl/session/job_edits.h"
 #include "clients/deferctl/session/terminal.h"
 #include "protocol/job_parse.h"
 
@@ -12,12 +13,6 @@
 #include <string.h>
 #include <unistd.h>
 #include <unistr.h>
-
-void member_set(cJSON *object, const char *key, cJSON *value)
-{
-    cJSON_DeleteItemFromObject(object, key);
-    cJSON_AddItemToObject(object, key, value);
-}
 
 static bool is_regular(const char *path)
 {
@@ -47,6 +42,13 @@ static bool is_model(const char *source)
     return strlen(start) != length || start[strspn(start, "\xef\xbb\xbf \t\r\n")] != '{';
 }
 
+static cJSON *job_of_model(const char *name)
+{
+    cJSON *job = cJSON_CreateObject();
+    job_path_set(job, "scene.objects[0].model", cJSON_CreateString(name), &(struct error){0});
+    return job;
+}
+
 /* A model that is not here may be under the server's --assets, by the name as typed. */
 static bool wrap_model(struct local_job *local, const struct connection *server, struct error *err)
 {
@@ -57,10 +59,7 @@ static bool wrap_model(struct local_job *local, const struct connection *server,
     if (u8_check((const uint8_t *)name, strlen(name)))
         return FAIL(err, ERROR_LOCAL, "%s: a model's name must be UTF-8", local->source);
     local->folder = path_folder(here ? local->source : "");
-    local->json = cJSON_CreateObject();
-    cJSON *scene = cJSON_AddObjectToObject(local->json, "scene"), *object = cJSON_CreateObject();
-    cJSON_AddStringToObject(object, "model", name);
-    cJSON_AddItemToArray(cJSON_AddArrayToObject(scene, "objects"), object);
+    local->json = job_of_model(name);
     return true;
 }
 
@@ -100,31 +99,6 @@ static bool read_job(struct local_job *local, struct connection *server, struct 
     return local->json;
 }
 
-static cJSON *split_channels(const char *list)
-{
-    cJSON *outputs = cJSON_CreateArray();
-    char *copy = path_to_utf8(list), *rest = NULL;
-    for (char *name = strtok_r(copy, ", ", &rest); name; name = strtok_r(NULL, ", ", &rest))
-        cJSON_AddItemToArray(outputs, cJSON_CreateString(name));
-    free(copy);
-    return outputs;
-}
-
-static void apply_options(cJSON *job, const struct options *options)
-{
-    if (options->width) {
-        member_set(job, "width", cJSON_CreateNumber(options->width));
-        member_set(job, "height", cJSON_CreateNumber(options->height));
-    }
-    if (options->channels)
-        member_set(job, "outputs", split_channels(options->channels));
-    if (options->turntable) {
-        cJSON *frames = cJSON_CreateObject();
-        cJSON_AddNumberToObject(frames, "turntable", options->turntable);
-        member_set(job, "frames", frames);
-    }
-}
-
 bool local_job_check(struct local_job *local, struct connection *server, struct error *err)
 {
     job_release(&local->job);
@@ -137,6 +111,30 @@ bool local_job_check(struct local_job *local, struct connection *server, struct 
     return job_parse(&local->job, local->json, &limits, err);
 }
 
+/* Only the parser knows which texts name files, so flags that may are applied a second time. */
+static bool apply_options(struct local_job *local, const struct options *options,
+                          struct connection *server, struct error *err)
+{
+    cJSON *original = job_edits_name_files(options) ? cJSON_Duplicate(local->json, true) : NULL;
+    bool ok =
+        job_edits_apply(local->json, options, NULL, err) && local_job_check(local, server, err);
+    if (!original)
+        return ok;
+    cJSON_Delete(local->json);
+    local->json = original;
+    return ok && job_edits_apply(local->json, options, &local->job.named_files, err) &&
+           local_job_check(local, server, err);
+}
+
+bool local_job_try_options(const struct options *options, struct connection *server,
+                           struct error *err)
+{
+    struct local_job local = {.json = job_of_model("model")};
+    bool ok = apply_options(&local, options, server, err);
+    local_job_release(&local);
+    return ok;
+}
+
 bool local_job_load(struct local_job *local, const char *source, const struct options *options,
                     struct connection *server, struct error *err)
 {
@@ -144,9 +142,7 @@ bool local_job_load(struct local_job *local, const char *source, const struct op
     if (!connection_prepare(server, err) ||
         !(is_model(source) ? wrap_model(local, server, err) : read_job(local, server, err)))
         return false;
-    if (cJSON_IsObject(local->json))
-        apply_options(local->json, options);
-    return local_job_check(local, server, err) &&
+    return apply_options(local, options, server, err) &&
            job_files_collect(&local->files, &local->job, local->folder, options->root, server, err);
 }
 

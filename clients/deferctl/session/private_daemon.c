@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/memory.h"
 #include "base/paths.h"
+#include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/terminal.h"
 
 #include <fcntl.h>
@@ -91,13 +92,8 @@ bool private_daemon_start(struct private_daemon *daemon, struct error *err)
 
 static bool fail_with_last_words(const struct private_daemon *daemon, struct error *err)
 {
-    char tail[600] = {0};
-    off_t start = lseek(daemon->log, 0, SEEK_CUR) - (off_t)sizeof tail + 1;
-    ssize_t length = pread(daemon->log, tail, sizeof tail - 1, start > 0 ? start : 0);
-    while (length > 0 && tail[length - 1] == '\n')
-        tail[--length] = '\0';
-    for (char *newline = tail; (newline = strchr(newline, '\n'));)
-        *newline = ' ';
+    char tail[600];
+    disk_read_last_words(daemon->log, tail, sizeof tail);
     return FAIL(err, ERROR_LOCAL, "the private daemon did not start: %s",
                 tail[0] ? tail : "it ended without a message");
 }

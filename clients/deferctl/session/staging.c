@@ -160,6 +160,12 @@ bool staging_add(const char *path, struct bytes content, struct error *err)
     return ok || settle(staged.file_count - 1, false, err);
 }
 
+const char *staging_add_empty(const char *path, struct error *err)
+{
+    return staging_add(path, (struct bytes){0}, err) ? staged.files[staged.file_count - 1].temporary
+                                                     : NULL;
+}
+
 bool staging_commit(struct error *err)
 {
     return settle(0, true, err);

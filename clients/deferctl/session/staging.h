@@ -21,6 +21,9 @@ bool staging_check_replaceable(const char *path, struct error *err);
 
 /* Writes a file under a hidden name, to be committed or discarded. */
 bool staging_add(const char *path, struct bytes content, struct error *err);
+/* The same, for another program to fill. Returns the hidden name, which lasts until then; or NULL.
+ */
+const char *staging_add_empty(const char *path, struct error *err);
 bool staging_commit(struct error *err);
 
 struct staged_run {

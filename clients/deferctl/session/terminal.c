@@ -84,6 +84,28 @@ void say_warning(const char *text)
     say(stderr, "deferctl: warning: %s", text);
 }
 
+void say_json(const cJSON *json)
+{
+    char *text = cJSON_Print(json), *rest = NULL;
+    /* cJSON escapes the tabs inside strings, so these are all layout. */
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        printf("%*s", (int)strspn(line, "\t"), "");
+        for (const uint8_t *next = (const uint8_t *)line; *next;) {
+            ucs4_t character = 0;
+            int length = u8_mbtouc(&character, next, strnlen((const char *)next, 4));
+            if (character == '\t')
+                putchar(' ');
+            else if (is_harmless(character) && character != 0xfffd)
+                fwrite(next, 1, (size_t)length, stdout);
+            else
+                printf("\\u%04x", (unsigned)character);
+            next += length;
+        }
+        putchar('\n');
+    }
+    free(text);
+}
+
 double clock_seconds(void)
 {
     struct timespec now;
@@ -107,6 +129,17 @@ void progress_show(const char *unit, uint64_t done, uint64_t total)
     for (uint64_t i = 0; i < BAR_COLUMNS; i++)
         bar[i] = i < done * BAR_COLUMNS / total ? '#' : '-';
     fprintf(stderr, "\r[%s] %" PRIu64 "/%" PRIu64 " %s\033[K", bar, done, total, unit);
+}
+
+void progress_forget(void)
+{
+    bar_visible = false;
+}
+
+void progress_redraw(const char *unit, uint64_t done, uint64_t total)
+{
+    progress_forget();
+    progress_show(unit, done, total);
 }
 
 void progress_hide(void)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <cjson/cJSON.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -32,3 +33,10 @@ double clock_seconds(void);
 /* Draws a bar if stderr is a terminal; `total` is 0 if unknown. The next line said erases it. */
 void progress_show(const char *unit, uint64_t done, uint64_t total);
 void progress_hide(void);
+/* The same, however lately it was drawn. */
+void progress_redraw(const char *unit, uint64_t done, uint64_t total);
+/* For a new process: the bar is its parent's. */
+void progress_forget(void);
+
+/* Prints it indented, and in one write, which `| head` cannot break. */
+void say_json(const cJSON *json);

@@ -5,9 +5,15 @@
         frame["color"].save("chair.png")
 """
 
+from .batch import Batch, BatchError
 from .client import Server, connect
 from .errors import Error, JobWarning
 from .frames import Frame, Output
 from .job import Job
+from .models import render_models
+from .video import save_video
 
-__all__ = ["Error", "Frame", "Job", "JobWarning", "Output", "Server", "connect"]
+__all__ = [
+    "Batch", "BatchError", "Error", "Frame", "Job", "JobWarning", "Output", "Server",
+    "connect", "render_models", "save_video",
+]

@@ -80,10 +80,22 @@ class Server:
 
         return frames()
 
+    def info(self, model: FilePath) -> dict[str, Any]:
+        """A model's size, triangles, nodes, materials, animations, variants and missing files."""
+        done = self._ask(self._prepare({"scene": {"objects": [{"model": model}]}}, None), "info")
+        return dict(done["info"])
+
+    def _ask(self, job: PreparedJob, question: str) -> Reply:
+        try:
+            next(self._run(job, question))
+        except StopIteration as end:
+            return dict(end.value)
+        raise Error("bad_reply", f"the server answered {question} with an image")
+
     def _prepare(self, job: Job, base: FilePath | None) -> PreparedJob:
         return PreparedJob(job, base, self._file_limit)
 
-    def _run(self, job: PreparedJob) -> Generator[Frame, None, Reply]:
+    def _run(self, job: PreparedJob, op: str = "render") -> Generator[Frame, None, Reply]:
         """Each frame once, whatever is retried. Returns the `done` reply."""
         finder = Finder(job.models, self._root)
         self._add_known_references(job, finder)
@@ -92,7 +104,7 @@ class Server:
         while True:
             try:
                 with self._pool.connection() as connection:
-                    for frame in self._attempt(connection, job, finder, done):
+                    for frame in self._attempt(connection, job, finder, done, op):
                         if frame.index >= delivered:
                             delivered, failures = frame.index + 1, 0
                             yield frame
@@ -121,11 +133,11 @@ class Server:
         time.sleep(pause * random.SystemRandom().uniform(0.75, 1.25))
 
     def _attempt(
-        self, connection: Connection, job: PreparedJob, finder: Finder, done: Reply
+        self, connection: Connection, job: PreparedJob, finder: Finder, done: Reply, op: str
     ) -> Iterator[Frame]:
         sent: set[str] = set()
         for _ in range(MOST_UPLOAD_ROUNDS):
-            connection.start_render(job.text())
+            connection.start_render(job.text(), op)
             outputs: dict[str, Output] = {}
             first_objects: list[Reply] = []
             reply, data = connection.receive()

@@ -5,12 +5,10 @@ from __future__ import annotations
 import hashlib
 import os
 import secrets
-import sys
 import threading
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -18,6 +16,7 @@ from typing import Any
 
 import distributed
 
+from .batch import Batch, BatchError, Progress, raise_if_failed
 from .client import Server, connect
 from .errors import Error, printable, reporting_io
 from .job import FilePath, Job, PreparedJob
@@ -30,22 +29,6 @@ COPY_SECONDS = 2  # between the times that a copy gives to a model and to its te
 
 _servers: dict[str, Server] = {}  # of this worker, by their options
 _servers_lock = threading.Lock()
-
-
-@dataclass
-class Batch:
-    """The names of the jobs, by what became of them."""
-
-    rendered: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    failed: dict[str, Error] = field(default_factory=dict)
-    warnings: dict[str, list[str]] = field(default_factory=dict)
-
-
-class BatchError(Error):
-    """Some jobs failed. It has the code and path of the first; the others were still rendered."""
-
-    batch: Batch
 
 
 def _worker_server(options: dict[str, Any]) -> Server:
@@ -119,26 +102,6 @@ class _Task:
         )
 
 
-class _Progress:
-    """One line on stderr: redrawn on a terminal, and now and then in a log."""
-
-    def __init__(self, total: int | None) -> None:
-        self._total = f"/{total}" if total is not None else ""
-        self._redraws = sys.stderr.isatty() or "ipykernel" in sys.modules
-        self._shown = time.monotonic()
-
-    def show(self, batch: Batch, last: bool = False) -> None:
-        if not last and time.monotonic() - self._shown < (0.1 if self._redraws else 10):
-            return
-        self._shown = time.monotonic()
-        skipped, failed = len(batch.skipped), len(batch.failed)
-        line = (
-            f"deferd: {len(batch.rendered) + skipped + failed}{self._total} jobs "
-            f"({skipped} already there, {failed} failed, {len(batch.warnings)} with warnings)"
-        )
-        print(line, end="\r" if self._redraws and not last else "\n", file=sys.stderr, flush=True)
-
-
 def _named(jobs: Mapping[str, Job] | Iterable[Job]) -> Iterator[tuple[str, Job]]:
     if isinstance(jobs, Mapping):
         return iter([(check_file_name(name, "invalid_job"), job) for name, job in jobs.items()])
@@ -184,7 +147,7 @@ def render_batch(
     with reporting_io(top):
         top.mkdir(parents=True, exist_ok=True)
         clear_staging(top)
-    batch, meter = Batch(), _Progress(len(jobs) if isinstance(jobs, Sized) else None)
+    batch, meter = Batch(), Progress(len(jobs) if isinstance(jobs, Sized) else None)
     names: dict[Any, str] = {}
     running = distributed.as_completed(loop=client.loop)
 
@@ -210,10 +173,5 @@ def render_batch(
         clear_staging(top)
     if progress:
         meter.show(batch, last=True)
-    if batch.failed:
-        name, first = min(batch.failed.items())
-        message = f"job {name}: {first.message} ({len(batch.failed)} failed in all)"
-        error = BatchError(first.code, message, first.path)
-        error.batch = batch
-        raise error
+    raise_if_failed(batch)
     return batch

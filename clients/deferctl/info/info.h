@@ -1,0 +1,6 @@
+/* deferctl info: what a model holds. */
+#pragma once
+
+#include "clients/deferctl/session/commands.h"
+
+command_function command_info;
