@@ -34,6 +34,8 @@ VARIANTS: dict[str, Json] = {
     "ssao": {"settings": {"ssao": True}},
     "tiled": {"settings": {"lighting": "tiled"}},
     "volumes": {"settings": {"lighting": "volumes"}},
+    "annotations": {},
+    "shape-annotations": {},
     "python": {},
     "busy-server": {},
 }
@@ -41,6 +43,8 @@ EXTRA_ROWS = [
     "thumbnail+samples-4",
     *(f"lights-4+{variant}" for variant in ("blur-8", "blur-64", "ssao")),
     *(f"lights-{count}+volumes" for count in (4, 64, 1024)),
+    "dataset+annotations",
+    "dataset+shape-annotations",
     "thumbnail+python",
     "thumbnail+busy-server",
 ]
@@ -75,14 +79,32 @@ COLUMNS = {  # a member of Row: its heading and its decimals
 }
 
 
-def job_named(name: str) -> Json:
+def with_ten_objects(job: Json, shapes: bool) -> Json:
+    """For `dataset`: labelled copies of its bottle, or shapes, in a ring on its floor."""
+    bottle, floor = job["scene"]["objects"]
+    things = []
+    for number in range(10):
+        shape = {"shape": ("box", "sphere", "cylinder", "cone")[number % 4], "scale": 0.09}
+        x, z = (0.2 * wave(number * math.tau / 10) for wave in (math.sin, math.cos))
+        thing = shape if shapes else {"model": bottle["model"], "scale": 0.5}
+        things.append({**thing, "position": [x, -0.065, z], "id": 3 + number, "label": 1})
+    return {**job, "scene": {**job["scene"], "objects": [*things, floor]}}
+
+
+def job_named(name: str, plain: bool = False) -> Json:
+    """With `plain`, what the variant is compared with."""
     workload, _, variant = name.partition("+")
     job = importlib.import_module("workloads").job(workload)
-    changes = VARIANTS.get(variant, {})
+    changes = {} if plain else VARIANTS.get(variant, {})
+    if variant.endswith("annotations"):
+        job = with_ten_objects(job, variant.startswith("shape"))
+        changes = {} if plain else {"outputs": [*job["outputs"], "annotations"]}
     return {**job, **changes, "settings": {**job["settings"], **changes.get("settings", {})}}
 
 
 def record_images(row: Row, images: dict[str, bytes], out: Path) -> None:
+    if "annotations" in images:
+        (out / f"{row.name}.json").write_bytes(images.pop("annotations"))
     suffix = ".png" if all(file.startswith(b"\x89PNG") for file in images.values()) else ".npy"
     for channel, file in images.items():
         (out / f"{row.name}-{channel}{suffix}").write_bytes(file)
@@ -103,7 +125,7 @@ def measure_warm(row: Row, job: Json, args: argparse.Namespace) -> None:
     with contextlib.ExitStack() as stack:
         runs = [
             warm_job(stack.enter_context(fresh_daemon(BUILD)), each, steps)
-            for each in ([job, job_named(workload)] if variant else [job])
+            for each in ([job, job_named(row.name, plain=True)] if variant else [job])
         ]
         for run in runs * args.rounds:
             run.time_round()

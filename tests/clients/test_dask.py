@@ -5,8 +5,6 @@ import os
 import shutil
 import signal
 import struct
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -18,12 +16,13 @@ from PIL import Image
 
 import deferd
 from deferd.dask import BatchError, render_batch
+from deferd.datasets import BopWriter, CocoWriter
 from python_support import GREEN, RED, middle, script_environment, small_job
 from python_support import write_model, write_texture
 from service import wait_until
 from stored_data import VERSION_1, copy_version_1
 from urdf_files import showing
-from wire import PATIENCE, ROOT
+from wire import PATIENCE
 
 pytestmark = pytest.mark.once
 
@@ -116,23 +115,24 @@ def test_a_robot_is_rendered_again_when_a_file_of_its_package_changes(cluster, t
         assert middle(np.asarray(Image.open(tmp_path / "out/000000/color.png"))) == color
 
 
-def test_the_example_makes_a_labelled_dataset(cluster, tmp_path):
-    command = [sys.executable, ROOT / "examples/dataset.py", tmp_path, "--samples", "2"]
-    command += ["--size", "64", "48", "--scheduler", cluster.scheduler.address]
-    subprocess.run(command, env=script_environment(), check=True)
-    sample = tmp_path / "000001"
-    result = json.loads((sample / "result.json").read_text())
-    ids, labels = (np.asarray(Image.open(sample / f"{name}.png")) for name in ("id", "label"))
-    floor = next(item["id"] for item in result["done"]["objects"] if item["name"] == "floor")
-    assert len(np.unique(ids)) > 3 and np.array_equal(ids == floor, labels == 5)
+def test_a_batch_ends_as_one_dataset(cluster, tmp_path):
+    def job(label):
+        thing = {"shape": "box", "label": label, "scale": label}
+        return small_job(thing, outputs=["color", "depth", "annotations"], frames={"turntable": 2})
 
-    # With the camera, the floor's depth leads back to the height 0.
-    camera, depth = result["frames"][0]["camera"], np.load(sample / "depth.npy")
-    lens, (rows, columns) = camera["intrinsics"], np.nonzero(ids == floor)
-    flip = 1 if camera["axes"] == "opencv" else -1
-    x, y = (columns - lens["cx"]) / lens["fx"], flip * (rows - lens["cy"]) / lens["fy"]
-    view = np.stack([x, y, np.full_like(x, flip)]) * depth[rows, columns]
-    assert np.abs(camera["pose"][1][:3] @ view + camera["pose"][1][3]).max() < 0.01
+    for count in 2, 3:
+        render_batch([job(1 + n) for n in range(count)], tmp_path / "batch", client=cluster)
+        with CocoWriter(tmp_path / "coco") as coco, BopWriter(tmp_path / "bop") as bop:
+            coco.add_batch(tmp_path / "batch")
+            bop.add_batch(tmp_path / "batch")
+    found = json.loads((tmp_path / "coco/annotations.json").read_text())["annotations"]
+    assert [(each["image_id"], each["category_id"]) for each in found] == list(
+        enumerate([1, 1, 2, 2, 3, 3])
+    )
+    truths = json.loads((tmp_path / "bop/train_pbr/000000/scene_gt.json").read_text())
+    assert [truth["obj_id"] for (truth,) in truths.values()] == [1, 1, 2, 2, 3, 3]
+    last = (tmp_path / "batch/000002/color.000001.png").read_bytes()
+    assert (tmp_path / "coco/images/000005.png").read_bytes() == last
 
 
 def replace_texture(folder):

@@ -15,6 +15,10 @@ from label_scenes import LENS, annotations, box_of, seen
 from stage import ball, floor, sun, wall
 from wire import Daemon, JobError
 
+LENSES = {
+    "barrel": {"distortion": [-0.1, 0.02, 0.01, 0]},
+    "fisheye": {"fx": 27, "fy": 27, "model": "fisheye", "distortion": [0.01, 0, 0, 0]},
+}
 HOLES = {"holes.png": png(255 * np.random.default_rng(1).integers(0, 2, (16, 16, 4)))}
 
 
@@ -64,16 +68,16 @@ def things(seed, count):
     ]
 
 
-def check_against_each_id_alone(render, objects, outputs=(), **more):
-    small = {"camera": {**LENS, "intrinsics": {"fx": 50, "fy": 50}, "near": 0.05}, "size": (83, 61)}
-    result = render(seen(objects, ["annotations", "id", *outputs], **small, **more), HOLES)
+def check_against_each_id_alone(render, objects, **lens):
+    camera = {**LENS, "intrinsics": {"fx": 50, "fy": 50, **lens}, "near": 0.05}
+    result = render(seen(objects, ["annotations", "id"], None, camera, (83, 61)), HOLES)
     entries = annotations(result)
     assert list(entries) == sorted({thing["id"] for thing in objects})
     frames = [
         {"objects": {thing["name"]: {"visible": thing["id"] == number} for thing in objects}}
         for number in entries
     ]
-    alone = render(seen(objects, ["id", *outputs], frames, **small, **more), HOLES)
+    alone = render(seen(objects, ["id"], frames, camera, (83, 61)), HOLES)
     for (number, entry), frame in zip(entries.items(), alone.frames):
         for prefix, mask in ("", result["id"] == number), ("full_", frame["id"].array == number):
             assert np.array_equal(decode_mask(entry[prefix + "mask"]), mask), (number, prefix)
@@ -87,6 +91,12 @@ def test_masks_are_those_of_the_id_channel_with_and_without_the_others(render, s
     check_against_each_id_alone(render, things(seed, count))
 
 
+@pytest.mark.parametrize("lens", LENSES.values(), ids=LENSES)
+def test_masks_go_through_the_lens(render, lens):
+    entries = check_against_each_id_alone(render, things(5, 12), **lens)
+    assert any(0 < entry["visible"] < 1 for entry in entries.values())
+
+
 def test_a_hundred_objects_behind_each_other(render):
     cards = [wall(2 + n / 50, 1 + n / 40, name=str(n), id=n + 1) for n in range(100)]
     check_against_each_id_alone(render, cards)
@@ -97,16 +107,21 @@ def test_a_hundred_objects_behind_each_other(render):
     "variables",
     [
         {"DEFERD_BAND_ROWS": "16"},
-        {"DEFERD_TUNE_FOR_GPU": "1", "MESA_EXTENSION_OVERRIDE": "-GL_EXT_clip_control -GL_ARB_clip_control"},
+        {
+            "DEFERD_TUNE_FOR_GPU": "1",
+            "MESA_EXTENSION_OVERRIDE": "-GL_EXT_clip_control -GL_ARB_clip_control",
+        },
     ],
     ids=["bands", "another device"],
 )
 def test_other_ways_to_draw_give_the_same_labels(render, variables):
     objects = [{**thing, "material": {}} for thing in things(3, 8)]
-    job = seen(objects, ["annotations", "flow"], [{}, {"camera": {**LENS, "look_at": [0.1, 0, -1]}}])
+    frames = [{}, {"camera": {**LENS, "look_at": [0.1, 0, -1]}}]
+    job = seen(objects, ["annotations", "flow"], frames)
     with Daemon("--workers", 1, env={**os.environ, **variables}) as daemon:
         with daemon.connect() as client:
             check_against_each_id_alone(client.render, objects)
+            check_against_each_id_alone(client.render, objects, **LENSES["fisheye"])
             other, usual = client.render(job), render(job)
     assert np.mean(np.abs(other["flow"] - usual["flow"]) > 0.01) < 1e-3
     for ours, theirs in zip(annotations(other).values(), annotations(usual).values()):
@@ -165,7 +180,8 @@ def test_masks_past_the_limit_are_refused_and_the_daemon_goes_on():
         with daemon.connect() as client:
             with pytest.raises(JobError, match="masks.*frame_bytes"):
                 client.render(job, HOLES)
-            assert annotations(client.render(seen([wall(2, 1)], ["annotations"])))[1]["pixels"] == 10000
+            after = client.render(seen([wall(2, 1)], ["annotations"]))
+    assert annotations(after)[1]["pixels"] == 10000
 
 
 def test_depth_in_centimetres(render):

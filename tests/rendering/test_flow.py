@@ -1,5 +1,6 @@
 """The channels flow and object_position."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -47,7 +48,8 @@ def test_flow_follows_a_point_whether_or_not_it_is_seen(render, change, expected
 def test_flow_takes_a_new_lens(render):
     zoomed = {**LENS, "intrinsics": {"fx": 300, "fy": 200, "cx": 159.5, "cy": 122.5}}
     flat = {"position": [0, 0, 0], "look_at": [0, 0, -1], "ortho_height": 4.8}
-    first, second, _ = flows(render(seen([WALL], ["flow"], [{}, {"camera": zoomed}, {"camera": flat}])))
+    frames = [{}, {"camera": zoomed}, {"camera": flat}]
+    first, second, _ = flows(render(seen([WALL], ["flow"], frames)))
     right = np.arange(320) - 159.5
     assert np.abs(first[..., 0] - right / 2).max() < 0.02 and np.abs(first[..., 1] - 3).max() < 0.02
     assert np.abs(second[..., 0] + right / 3).max() < 0.02
@@ -64,7 +66,8 @@ def bending(kind, double_sided=False):
         gltf.animate(gltf.root(mesh=gltf.mesh(**fields)), "scale", [0, 1], [[1, 1, 1], [1.2, 1, 1]])
     elif kind == "morph":
         target = {"POSITION": gltf.accessor(np.outer(right, [0.2, 0, 0]))}
-        gltf.animate(gltf.root(mesh=gltf.mesh(targets=[target], **fields)), "weights", [0, 1], [0, 1])
+        node = gltf.root(mesh=gltf.mesh(targets=[target], **fields))
+        gltf.animate(node, "weights", [0, 1], [0, 1])
     else:
         joints = gltf.accessor(np.outer(right, [1, 0, 0, 0]), "u1")
         mesh = gltf.mesh(JOINTS_0=joints, WEIGHTS_0=[[1, 0, 0, 0]] * 4, **fields)
@@ -92,6 +95,36 @@ def test_flow_of_a_turntable_leads_to_the_next_camera_s_pixels(render):
     now, on = result.frames[0], result["id"] > 0
     there = projected(result.frames[1]["flow"].header["camera"], now["position"].array[on])
     assert np.abs(pixel_centres(on) + now["flow"].array[on] - there).max() < 0.02
+
+
+def through_opencv(lens, points):
+    """Of points before a camera at the origin."""
+    matrix = np.array([[lens["fx"], 0, 79.5], [0, lens["fy"], 59.5], [0, 0, 1]])
+    project = cv2.fisheye.projectPoints if "model" in lens else cv2.projectPoints
+    terms = np.array(lens.get("distortion", [0] * 4), float)
+    pixels, _ = project((points * [1.0, -1, -1])[:, None], np.zeros(3), np.zeros(3), matrix, terms)
+    return pixels[:, 0]
+
+
+PINHOLE = {"fx": 100, "fy": 100}
+BARREL = {**PINHOLE, "distortion": [-0.2, 0.05, 0.01, -0.01]}
+FISHEYE = {"fx": 60, "fy": 60, "model": "fisheye", "distortion": [0.02, 0, 0, 0]}
+
+
+@pytest.mark.parametrize(
+    "now, then", [(BARREL, BARREL), (FISHEYE, FISHEYE), (PINHOLE, BARREL), (FISHEYE, PINHOLE)]
+)
+def test_flow_goes_through_both_lenses(render, now, then):
+    step = [0.2, -0.1, 0.1]
+    cameras = [{**LENS, "intrinsics": lens} for lens in (now, then)]
+    moved = {"camera": cameras[1], "objects": {"card": {"position": [0.2, -0.1, -1.9]}}}
+    job = seen([wall(2, 9, name="card")], ["flow", "position", "id"], [{}, moved], cameras[0])
+    result = render({**job, "width": 160, "height": 120})
+    on = result["id"] == 1
+    points = result["position"][on].astype(float)
+    expected = through_opencv(then, points + step) - through_opencv(now, points)
+    assert on.mean() > 0.6 and np.abs(result["flow"][on] - expected).max() < 0.02
+    assert not flows(result)[1].any()
 
 
 def test_a_cut_out_shows_the_flow_behind_its_holes_even_in_its_plane(render):
@@ -122,7 +155,8 @@ def test_object_position_is_in_the_file_s_coordinates(render):
     gltf = Gltf()
     gltf.root(mesh=gltf.mesh(), translation=[5, 0, 7], scale=[4, 4, 4])
     thing = {"model": "m.glb", "normalize": True, "up_axis": "z", "rotation": [90, 0, 0]}
-    result = render(seen([{**thing, "position": [0, 0, -2]}], ["object_position"]), {"m.glb": gltf.glb()})
+    job = seen([{**thing, "position": [0, 0, -2]}], ["object_position"])
+    result = render(job, {"m.glb": gltf.glb()})
     corners = result["object_position"][[70, 169], [110, 209]]
     assert np.abs(corners - [[5.02, 3.98, 7], [8.98, 0.02, 7]]).max() < 1e-4
     assert not result["object_position"][0].any()
@@ -131,15 +165,17 @@ def test_object_position_is_in_the_file_s_coordinates(render):
 @pytest.mark.parametrize("up", ["y", "z"])
 def test_the_matrix_takes_object_position_to_position(render, up):
     far = {"positions": (np.array(SQUARE) + [2e4, 0, 0]).tolist(), "indices": [0, 1, 2, 0, 2, 3]}
+    veil = {"color": [1, 1, 1, 0.8], "alpha_mode": "blend"}
     both = {"double_sided": True}
     objects = [
         {"name": "base", "shape": "cone", "position": [-1, 0, -3], "scale": [1, 0.5, -0.7]},
         {"shape": "box", "parent": "base", "position": [0, 2, 0], "rotation": [10, 20, 30]},
-        {"mesh": far, "position": [-2e4, -1, -3], "material": {"color": [1, 1, 1, 0.8], "alpha_mode": "blend"}},
+        {"mesh": far, "position": [-2e4, -1, -3], "material": veil},
         {"model": "m.glb", "normalize": True, "position": [1, 1, -3], "material": both},
     ]
     outputs = ["object_position", "position", "id", "annotations"]
-    result = render(seen(objects, outputs, up=up, time=0.5, camera={**LENS, "up": [0, 1, 0]}), bending("skin"))
+    job = seen(objects, outputs, up=up, time=0.5, camera={**LENS, "up": [0, 1, 0]})
+    result = render(job, bending("skin"))
     for number, entry in annotations(result).items():
         on = result["id"] == number
         placed = transformed(entry["matrix"], result["object_position"][on])
