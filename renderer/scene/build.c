@@ -43,7 +43,10 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
         struct mat4 own = object_placement(object), placed = mat4_multiply(&own, &origin);
         draw.matrix =
             placement_by_origin(object, placed, geometry_bounds_under(geometry, &placed), options);
+        struct mat4 to_mesh = mat4_inverse(&origin);
+        placement = mat4_multiply(&draw.matrix, &to_mesh);
     }
+    scene->frames[scene->building].model_to_world = placement;
     enum shape shape = object->shape.value;
     if (!object->mesh && !object->segments.given && shape != SHAPE_BOX && shape != SHAPE_PLANE) {
         draw.round.shape = shape;

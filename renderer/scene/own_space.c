@@ -6,7 +6,7 @@ struct mat4 object_own_to_world(const struct scene *scene, size_t object)
 {
     const struct object_frame *frame = &scene->frames[object];
     return frame->model ? mat4_multiply(&frame->model_to_world, &frame->model->axes)
-                        : frame->placement;
+                        : frame->model_to_world;
 }
 
 struct mat4 draw_to_own(const struct scene *scene, const struct draw *draw)

@@ -73,10 +73,11 @@ struct scene_object {
 /* Where an object is, whether or not it is visible. */
 struct object_frame {
     struct mat4 placement; /* to the world, from the space that its children are placed in */
+    struct mat4
+        model_to_world; /* with `origin`, `normalize` and a model's turn to the world's up */
     bool is_shape;
     const char *file; /* NULL unless it is a model, which the rest is for */
     const struct model *model;
-    struct mat4 model_to_world; /* with `normalize` and the turn to the world's up */
     const struct mat4 *node_matrices;
     const struct model_instance *instances;
     struct geometry *const *geometries; /* for each instance */

@@ -97,6 +97,15 @@ def test_flow_of_a_turntable_leads_to_the_next_camera_s_pixels(render):
     assert np.abs(pixel_centres(on) + now["flow"].array[on] - there).max() < 0.02
 
 
+def test_flow_of_a_spin_follows_objects_with_an_origin(render):
+    thing = {"shape": "box", "origin": "bottom", "position": [0.5, -1, -4]}
+    result = render(seen([thing], ["flow", "object_position", "id", "annotations"], {"spin": 12}))
+    on, matrix = result["id"] == 1, annotations(result, 1)[1]["matrix"]
+    there = projected(result.camera, transformed(matrix, result["object_position"][on]))
+    assert np.abs(result["flow"][on]).max() > 5
+    assert np.abs(pixel_centres(on) + result["flow"][on] - there).max() < 0.02
+
+
 def through_opencv(lens, points):
     """Of points before a camera at the origin."""
     matrix = np.array([[lens["fx"], 0, 79.5], [0, lens["fy"], 59.5], [0, 0, 1]])
@@ -173,6 +182,7 @@ def test_the_matrix_takes_object_position_to_position(render, up):
         {"mesh": far, "position": [-2e4, -1, -3], "material": veil},
         {"model": "m.glb", "normalize": True, "position": [1, 1, -3], "material": both},
     ]
+    objects[1]["origin"] = objects[3]["origin"] = "bottom"
     outputs = ["object_position", "position", "id", "annotations"]
     job = seen(objects, outputs, up=up, time=0.5, camera={**LENS, "up": [0, 1, 0]})
     result = render(job, bending("skin"))
