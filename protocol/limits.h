@@ -34,8 +34,8 @@
     X(stack_bytes, 512 * MIB, "stacked outputs of a job, and of all jobs")       \
     X(vertices, 200000000, "vertices drawn in a frame, counting every instance") \
     X(draws, 1000000, "meshes drawn in a frame, counting every instance")        \
-    X(geometry_bytes, 2048 * MIB, "decoded geometry of a model, and of a job")   \
-    X(texture_bytes, 4096 * MIB, "decoded textures of a job, with their mipmaps")
+    X(geometry_bytes, 2048 * MIB, "decoded geometry of a model, and of a frame") \
+    X(texture_bytes, 4096 * MIB, "decoded textures of a frame, with their mipmaps")
 
 struct limits {
 #define X(name, value, meaning) uint64_t name;

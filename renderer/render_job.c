@@ -57,7 +57,8 @@ static bool measure_subjects(struct render_job *open, struct error *err)
 }
 
 struct render_job *render_job_open(struct renderer *renderer, const struct job *job,
-                                   struct string_set *missing_files, struct error *err)
+                                   size_t first_frame, struct string_set *missing_files,
+                                   struct error *err)
 {
     double start = milliseconds_now();
     struct render_job *open = memory_zeroed(1, sizeof *open);
@@ -72,8 +73,10 @@ struct render_job *render_job_open(struct renderer *renderer, const struct job *
                          .files = files_create(job, &renderer->files, &renderer->limits),
                          .warnings = &open->warnings,
                          .hold = {.cache = &renderer->cache}};
-    open->sequence = (struct sequence_state){
-        .job = job, .library = &open->library, .coverage_only = !needs_of(job).materials};
+    open->sequence = (struct sequence_state){.job = job,
+                                             .library = &open->library,
+                                             .coverage_only = !needs_of(job).materials,
+                                             .first_drawn = first_frame};
     for (size_t i = 0; i < job->warnings.count; i++)
         warnings_add(&open->warnings, "%s", job->warnings.items[i]);
 
@@ -282,7 +285,7 @@ static bool draw_view(struct render_job *open, struct drawing *drawing, size_t v
     return ok;
 }
 
-struct rendered_frame *render_job_render(struct render_job *render_job, size_t index,
+static struct rendered_frame *draw_frame(struct render_job *render_job, size_t index,
                                          struct error *err)
 {
     struct renderer *renderer = render_job->renderer;
@@ -306,4 +309,14 @@ struct rendered_frame *render_job_render(struct render_job *render_job, size_t i
     cJSON_Delete(drawing.stats);
     rendered_frame_destroy(drawing.frame);
     return NULL;
+}
+
+struct rendered_frame *render_job_render(struct render_job *render_job, size_t index,
+                                         struct error *err)
+{
+    sequence_begin_frame(&render_job->sequence);
+    struct rendered_frame *frame = draw_frame(render_job, index, err);
+    if (!frame && err->code == ERROR_LIMIT && sequence_make_room(&render_job->sequence))
+        frame = draw_frame(render_job, index, err);
+    return frame;
 }

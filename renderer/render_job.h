@@ -4,10 +4,12 @@
 #include "renderer/rendered_frame.h"
 #include "renderer/renderer.h"
 
-/* Loads everything that the job's frames need; `job` must outlive the result. Several jobs may be
- * open at once. Returns NULL on failure; for ERROR_MISSING_FILES it fills `missing_files`. */
+/* Finds the files of the job's frames from `first_frame` on; `job` must outlive the result.
+ * Several jobs may be open at once. Returns NULL on failure; for ERROR_MISSING_FILES it fills
+ * `missing_files`. */
 struct render_job *render_job_open(struct renderer *renderer, const struct job *job,
-                                   struct string_set *missing_files, struct error *err);
+                                   size_t first_frame, struct string_set *missing_files,
+                                   struct error *err);
 
 size_t render_job_frame_count(const struct render_job *render_job);
 

@@ -62,6 +62,7 @@ static void evict(struct cache *cache)
 static void add_holder(struct cache_hold *hold, struct cache_entry *entry)
 {
     entry->holders++;
+    hold->bytes += entry->bytes;
     if (!tsearch(entry, &hold->entries, compare_addresses))
         memory_exhausted();
 }
@@ -133,6 +134,7 @@ void cache_hold_release(struct cache_hold *hold)
 {
     tdestroy(hold->entries, let_go);
     hold->entries = NULL;
+    hold->bytes = 0;
     evict(hold->cache);
 }
 

@@ -20,6 +20,7 @@ struct cache {
 struct cache_hold {
     struct cache *cache;
     void *entries;
+    size_t bytes;
 };
 
 /* Returns the value and holds it, or NULL. `newly_held` gets its bytes if it was not held yet. */

@@ -12,21 +12,51 @@ struct loaded_mesh {
     struct geometry geometry;
 };
 
-void library_release(struct library *library)
+void library_let_go(struct library *library)
 {
-    cache_hold_release(&library->hold);
+    if (library->earlier.entries)
+        cache_hold_release(&library->earlier);
+}
+
+void library_start_afresh(struct library *library)
+{
+    library_let_go(library);
     string_set_release(&library->model_names);
     free(library->models);
+    *library = (struct library){.uploader = library->uploader,
+                                .pool = library->pool,
+                                .limits = library->limits,
+                                .files = library->files,
+                                .warnings = library->warnings,
+                                .hold = {.cache = library->hold.cache},
+                                .earlier = library->hold};
+}
+
+void library_release(struct library *library)
+{
+    library_start_afresh(library);
+    library_let_go(library);
     files_destroy(library->files);
+}
+
+/* The cache counts the copy on the device too, and the limit does not. */
+static bool has_too_much_geometry(const struct library *library)
+{
+    return library->geometry_bytes / 2 > library->limits->geometry_bytes;
+}
+
+bool library_is_past_a_limit(const struct library *library)
+{
+    return has_too_much_geometry(library) ||
+           library->texture_bytes > library->limits->texture_bytes;
 }
 
 static bool count_geometry(struct library *library, size_t bytes, struct error *err)
 {
     library->geometry_bytes += bytes;
-    /* The cache counts the copy on the device too, and the limit does not. */
-    return library->geometry_bytes / 2 <= library->limits->geometry_bytes ||
+    return !has_too_much_geometry(library) ||
            FAIL(err, ERROR_LIMIT,
-                "the job's geometry takes more than the limit geometry_bytes, %" PRIu64,
+                "the frame's geometry takes more than the limit geometry_bytes, %" PRIu64,
                 library->limits->geometry_bytes);
 }
 

@@ -1,4 +1,5 @@
-/* The assets of one open job, found in the cache or loaded into it, and held until the job ends.
+/* The assets of one open job, found in the cache or loaded into it, and held until the job ends or
+ * starts afresh.
  * This file has the models and meshes, textures.h the images, and sky.h the environments.
  *
  * A file that the client has yet to send fails with ERROR_MISSING_FILES. The caller goes on to ask
@@ -18,6 +19,7 @@ struct library {
     struct file_set *files;
     struct string_set *warnings;
     struct cache_hold hold;
+    struct cache_hold earlier; /* see library_start_afresh */
 
     struct string_set model_names;
     const struct loaded_model **models;
@@ -33,6 +35,13 @@ struct library {
 };
 
 void library_release(struct library *library);
+
+/* Forgets every asset, which nothing may point to any more; no texture may be asked for and not
+ * loaded. They stay in the cache until library_let_go, so that what is still needed is found. */
+void library_start_afresh(struct library *library);
+void library_let_go(struct library *library);
+
+bool library_is_past_a_limit(const struct library *library);
 
 struct loaded_model {
     struct model *model;

@@ -26,6 +26,15 @@ static void release_shot(struct shot *shot)
     shot->built = false;
 }
 
+static void start_afresh(struct sequence_state *sequence)
+{
+    library_drop_requests(sequence->library);
+    for (size_t i = 0; i < COUNT_OF(sequence->shots); i++)
+        release_shot(&sequence->shots[i]);
+    library_start_afresh(sequence->library);
+    sequence->frames_held = 0;
+}
+
 /* Swept boxes hold for every frame. But framing leaves out what is a catcher in this one. */
 static bool framing_ignores_changes(const struct sequence_state *sequence, const struct shot *shot)
 {
@@ -102,6 +111,14 @@ static bool may_need_other_assets(const struct job_object *changes)
                          material->unlit.given || material->alpha_mode.given));
 }
 
+static bool changes_assets(const struct job_frame *frame)
+{
+    for (size_t i = 0; i < frame->change_count; i++)
+        if (may_need_other_assets(&frame->changes[i].fields))
+            return true;
+    return false;
+}
+
 /* True unless something other than a missing file went wrong. */
 static bool ask_for(struct sequence_state *sequence, const struct job_object *objects, size_t count,
                     struct error *err)
@@ -152,16 +169,44 @@ static bool ask_for_originals(struct sequence_state *sequence, struct error *err
     return ok;
 }
 
-static bool ask_for_listed_frames(struct sequence_state *sequence, struct error *err)
+/* A model that the server has refers to nothing that a client could send. */
+static bool is_servers_own(struct sequence_state *sequence, const char *model)
 {
+    const struct file *file;
+    struct error ignored;
+    return model && files_find(sequence->library->files, model, &file, &ignored) == FILE_FOUND &&
+           !file->uploaded;
+}
+
+static void ask_for_named_files(struct sequence_state *sequence)
+{
+    const struct string_set *names = &sequence->job->named_files;
+    const struct file *file;
+    struct error ignored;
+    for (size_t i = 0; i < names->count; i++)
+        files_find(sequence->library->files, names->items[i], &file, &ignored);
+}
+
+/* Each frame's objects are built and dropped, which finds their faults too. Of skies and the
+ * server's own models only the first are, so that a long list starts soon. Textures are only found.
+ */
+static bool ask_for_listed_frames(struct sequence_state *sequence, size_t from, struct error *err)
+{
+    enum { MOST_READ_AHEAD = 100 };
     const struct job *job = sequence->job;
-    bool ok = ask_for_originals(sequence, err);
-    for (size_t i = 0; ok && i < job->frames.count; i++) {
+    size_t optional = 0;
+    bool ok = ask_for_originals(sequence, err), changes_any = false;
+    for (size_t i = from; ok && i < job->frames.count; i++) {
         const struct job_frame *frame = &job->frames.list[i];
-        ok = ask_for_surroundings(sequence, &frame->scene, err);
+        changes_any |= changes_assets(frame);
+        if (changes_assets(frame) || frame->scene.environment.file)
+            start_afresh(sequence);
+        if (!frame->scene.environment.file || ++optional <= MOST_READ_AHEAD)
+            ok = ask_for_surroundings(sequence, &frame->scene, err);
         for (size_t k = 0; ok && k < frame->change_count; k++) {
             const struct job_object_change *change = &frame->changes[k];
-            if (!may_need_other_assets(&change->fields))
+            if (!may_need_other_assets(&change->fields) ||
+                (is_servers_own(sequence, change->fields.model) && ++optional > MOST_READ_AHEAD))
                 continue;
             struct arena arena = {0};
             struct job_object object =
@@ -170,6 +215,10 @@ static bool ask_for_listed_frames(struct sequence_state *sequence, struct error 
             arena_release(&arena);
         }
     }
+    if (optional > MOST_READ_AHEAD)
+        ask_for_named_files(sequence);
+    if (changes_any)
+        start_afresh(sequence);
     return ok;
 }
 
@@ -239,14 +288,23 @@ static bool sweep_objects(struct sequence_state *sequence, struct error *err)
         sequence->framings[i].swept = sequence->swept;
     for (size_t i = 0; i < object_count; i++)
         sequence->swept[i] = sequence->object_bounds[i];
+    const struct job_frame *list = sequence->job->frames.list;
+    bool changes_any = false;
     for (size_t step = 1; step <= steps; step++) {
-        if (!build_shot(sequence, shot, step * last / steps, err))
+        size_t index = step * last / steps;
+        if (list && changes_assets(&list[index])) {
+            changes_any = true;
+            start_afresh(sequence);
+        }
+        if (!build_shot(sequence, shot, index, err))
             return false;
         for (size_t i = 0; i < object_count; i++)
             sequence->swept[i] =
                 box_union(sequence->swept[i], scene_object_bounds(&shot->scene, i));
     }
     release_shot(shot);
+    if (changes_any)
+        start_afresh(sequence);
     return true;
 }
 
@@ -266,9 +324,22 @@ static bool follow_camera(const struct job *job, size_t view, enum camera_motion
     return framed;
 }
 
-static bool prepare_framing(struct sequence_state *sequence, struct error *err)
+/* Sets how each camera moves, and tells whether framing must look through the frames. */
+static bool needs_sweep(struct sequence_state *sequence)
 {
     const struct job *job = sequence->job;
+    bool objects_move = job->frames.sequence == SEQUENCE_ANIMATE, framed = false;
+    for (size_t i = 0; i < job_view_count(job); i++)
+        framed |= follow_camera(job, i, &sequence->framings[i].motion);
+    for (size_t i = 0; job->frames.sequence == SEQUENCE_LIST && i < job->frames.count; i++) {
+        const struct job_frame *frame = &job->frames.list[i];
+        objects_move |= frame->change_count || frame->scene.time.given;
+    }
+    return framed && objects_move;
+}
+
+static void note_first_objects(struct sequence_state *sequence)
+{
     const struct scene *first = &sequence->shots[0].scene;
     sequence->object_bounds = memory_zeroed(first->object_count, sizeof(struct box));
     object_bounds_measure(&sequence->latest_bounds, first);
@@ -277,16 +348,6 @@ static bool prepare_framing(struct sequence_state *sequence, struct error *err)
         sequence->object_bounds[i] = sequence->latest_bounds.boxes[i];
         sequence->object_ids[i] = (uint16_t)sequence->shots[0].setting.objects[i].id.value;
     }
-
-    bool objects_move = job->frames.sequence == SEQUENCE_ANIMATE;
-    bool framed = false;
-    for (size_t i = 0; i < job_view_count(job); i++)
-        framed |= follow_camera(job, i, &sequence->framings[i].motion);
-    for (size_t i = 0; job->frames.sequence == SEQUENCE_LIST && i < job->frames.count; i++) {
-        const struct job_frame *frame = &job->frames.list[i];
-        objects_move |= frame->change_count || frame->scene.time.given;
-    }
-    return !framed || !objects_move || sequence->frame_count == 1 || sweep_objects(sequence, err);
 }
 
 static bool prepare_spin(struct sequence_state *sequence, struct error *err)
@@ -312,15 +373,53 @@ bool sequence_open(struct sequence_state *sequence, struct error *err)
     for (size_t i = 0; i < COUNT_OF(sequence->shots); i++)
         sequence->shots[i].framed =
             memory_zeroed(job_view_count(job), sizeof(struct framed_subject));
-    if (!build_shot(sequence, &sequence->shots[0], 0, err) && err->code != ERROR_MISSING_FILES)
+    struct shot *first = &sequence->shots[0];
+    bool sweeps = needs_sweep(sequence);
+    size_t from = sweeps || !sequence->first_drawn ? 0 : sequence->first_drawn - 1;
+    if (!build_shot(sequence, first, 0, err) && err->code != ERROR_MISSING_FILES)
         return false;
     if (!ask_for_surroundings(sequence, &job->scene, err) ||
-        (job->frames.sequence == SEQUENCE_LIST && !ask_for_listed_frames(sequence, err)) ||
-        !files_check_complete(sequence->library->files, NULL, err) || !count_frames(sequence, err))
+        (job->frames.sequence == SEQUENCE_LIST && !ask_for_listed_frames(sequence, from, err)) ||
+        !files_check_complete(sequence->library->files, NULL, err) ||
+        !build_shot(sequence, first, 0, err) || !count_frames(sequence, err))
         return false;
     warn_if_nothing_moves(sequence);
-    return prepare_framing(sequence, err) && load_textures(sequence, &sequence->shots[0], 0, err) &&
+    note_first_objects(sequence);
+    if (sweeps && sequence->frame_count > 1 && !sweep_objects(sequence, err))
+        return false;
+    if (sequence->first_drawn && job->frames.sequence == SEQUENCE_LIST) {
+        start_afresh(sequence); /* or the first frame's textures would be loaded */
+        return true;
+    }
+    return build_shot(sequence, first, 0, err) && load_textures(sequence, first, 0, err) &&
            prepare_spin(sequence, err);
+}
+
+/* Starting afresh costs a build of the whole scene, so it waits until a good part of the cache is
+ * held. What is held counts towards the cache's size, and so takes no further memory. */
+void sequence_begin_frame(struct sequence_state *sequence)
+{
+    const struct cache_hold *hold = &sequence->library->hold;
+    if (sequence->job->frames.sequence != SEQUENCE_LIST)
+        return;
+    if (sequence->frames_held > 0)
+        library_let_go(sequence->library);
+    if (sequence->frames_held == 1)
+        sequence->first_held_bytes = hold->bytes;
+    if (sequence->frames_held > 1 &&
+        hold->bytes - sequence->first_held_bytes > hold->cache->capacity / 4)
+        start_afresh(sequence);
+    sequence->frames_held++;
+}
+
+bool sequence_make_room(struct sequence_state *sequence)
+{
+    if (sequence->job->frames.sequence != SEQUENCE_LIST ||
+        !library_is_past_a_limit(sequence->library))
+        return false;
+    start_afresh(sequence);
+    sequence->frames_held = 1;
+    return true;
 }
 
 void sequence_release(struct sequence_state *sequence)

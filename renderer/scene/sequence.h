@@ -22,6 +22,7 @@ struct sequence_state {
     const struct job *job;
     struct library *library;
     bool coverage_only;
+    size_t first_drawn; /* no earlier frame will be asked for, except as the one before it */
     size_t frame_count;
     struct framing *framings;  /* for each view */
     struct box *swept;         /* for each object, if any moves */
@@ -32,12 +33,22 @@ struct sequence_state {
     struct shot unspun; /* in a spin, the first frame, which places the camera */
     struct vec3 pivot;  /* that a spin turns about */
     struct object_bounds latest_bounds;
+    size_t frames_held;      /* begun since the library last started afresh */
+    size_t first_held_bytes; /* for the first of them */
 };
 
-/* Fill in the first three members. Loads every asset of every frame, or fails with
+/* Fill in the first four members. Finds the files of every frame, or fails with
  * ERROR_MISSING_FILES after noting all that is wanted. Release it whether or not this succeeds. */
 bool sequence_open(struct sequence_state *sequence, struct error *err);
 void sequence_release(struct sequence_state *sequence);
+
+/* Before each frame's shots. If earlier frames' assets have piled up, it gives them back to the
+ * cache, and every shot goes with them. */
+void sequence_begin_frame(struct sequence_state *sequence);
+
+/* After a frame has failed: whether earlier frames' assets may have put it past a limit. They are
+ * then given back, and it is worth another try. */
+bool sequence_make_room(struct sequence_state *sequence);
 
 /* For each object, whether its id or bounds in frame `index` differ from those in the first, which
  * `latest_bounds` then has. That frame must be in shots[0]. The caller frees the list. */

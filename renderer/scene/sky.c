@@ -106,7 +106,7 @@ static bool load_sky(struct library *library, const struct job_environment *sour
     }
     library->texture_bytes += bytes;
     return library->texture_bytes <= library->limits->texture_bytes ||
-           FAIL(err, ERROR_LIMIT, "the job's decoded images pass the limit texture_bytes");
+           FAIL(err, ERROR_LIMIT, "the frame's decoded images pass the limit texture_bytes");
 }
 
 bool library_sky(struct library *library, const struct job_environment *source,

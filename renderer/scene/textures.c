@@ -47,7 +47,7 @@ static bool blame(const struct texture_source *source, struct error *err)
 static void refuse_texture_bytes(const struct library *library, struct error *err)
 {
     error_set(err, ERROR_LIMIT,
-              "with this one, the job's decoded textures pass the limit texture_bytes, %" PRIu64,
+              "with this one, the frame's decoded textures pass the limit texture_bytes, %" PRIu64,
               library->limits->texture_bytes);
 }
 

@@ -180,7 +180,8 @@ bool worker_job_open(struct worker_job *job, struct renderer *renderer,
     if (job->source->header.job_kind == JOB_DRAKE_LABEL && !prepare_label_scene(job, page, err))
         return false;
     for (int round = 0;; round++) {
-        job->render_job = render_job_open(renderer, &job->job, missing_files, err);
+        job->render_job =
+            render_job_open(renderer, &job->job, job->source->header.frame, missing_files, err);
         if (job->render_job || err->code != ERROR_MISSING_FILES || round == MOST_FILE_ROUNDS ||
             !offer_attachments(job, missing_files))
             break;

@@ -1,6 +1,6 @@
 """Measures how soon jobs past a limit are refused, how time and memory grow at ten times the usual
-size, what a large mesh costs in each format, and what a varied catalogue and the largest frame
-cost. Use it through `./dev scale`."""
+size, what a large mesh costs in each format, and what a varied catalogue, a list of 5,000 models
+and the largest frame cost. Use it through `./dev scale`."""
 
 import argparse
 import itertools
@@ -174,6 +174,28 @@ def measure_catalogue() -> bool:
     return cold.ending == warm.ending == "done" and cold.cpu_seconds < 10
 
 
+def model_list(count: int) -> Case:
+    """Each frame shows another model of 5,000 triangles, with another texture."""
+    mesh, random = grid(5000), np.random.default_rng(1)
+    files, frames = {}, []
+    for index in range(count):
+        files[f"{index}.glb"] = glb(Mesh(mesh.positions + np.float32(index * 1e-5), mesh.indices))
+        files[f"{index}.png"] = png(np.full((128, 128, 3), random.integers(0, 256, 3), np.uint8))
+        changes = {"model": {"model": f"{index}.glb"}}
+        frames.append({"objects": {**changes, "box": {"material": {"color_map": f"{index}.png"}}}})
+    things = [{"name": "model", "model": "0.glb"}, {"name": "box", "shape": "box", "scale": 0.2}]
+    return {**scene_job(things), "width": 64, "height": 64, "frames": frames}, files
+
+
+def measure_model_list() -> bool:
+    cache_megabytes = 64
+    with fresh_daemon(BUILD, f"--cache-size={cache_megabytes}") as client:
+        measure(client, model_list(2))
+        show("5,000 models, a cache of 64 MB", cost := measure(client, model_list(5000)))
+    # The rest is the job, which is parsed whole.
+    return cost.ending == "done" and cost.megabytes < cache_megabytes + 64
+
+
 def measure_largest_frame() -> bool:
     veil = {"color": "#3366ff80", "alpha_mode": "blend"}
     things = [
@@ -197,6 +219,7 @@ def main() -> int:
         "growth": measure_growth,
         "formats": measure_formats,
         "catalogue": measure_catalogue,
+        "models": measure_model_list,
         "largest": measure_largest_frame,
     }
     parser = argparse.ArgumentParser(prog="./dev scale", description=__doc__)

@@ -137,10 +137,13 @@ def test_texture_bytes_holds_whether_or_not_the_textures_are_cached(small):
     assert_refused(small, "texture_bytes", *with_textures(*images))
 
 
-def test_texture_bytes_counts_the_environments_of_all_frames(small):
-    files = {f"{shade}.png": png(np.full((2, 4, 3), shade)) for shade in range(4)}
-    frames = [{"environment": {"map": name, "visible": True}} for name in files]
-    assert_refused(small, "texture_bytes", job_of(frames=frames, outputs=["color"]), files)
+def test_texture_bytes_counts_each_frame_on_its_own(small):
+    files = with_textures(*(png(np.full((100, 100, 3), shade)) for shade in (1, 2, 3)))[1]
+    boxes = [{**BOX, "name": name} for name in "ab"]
+    frames = [{"objects": {"a": {"material": {"color_map": name}}}} for name in files]
+    assert len(small.render(job_of(boxes, frames=frames, outputs=["albedo"]), files).frames) == 3
+    frames[2]["objects"]["b"] = frames[0]["objects"]["a"]
+    assert_refused(small, "texture_bytes", job_of(boxes, frames=frames, outputs=["albedo"]), files)
 
 
 def test_store_files_is_busy_only_while_all_are_in_use(small_daemon, small):
