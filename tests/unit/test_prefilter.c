@@ -125,7 +125,7 @@ static void the_studio_lights_every_side_and_most_from_the_upper_left(void **sta
     srand48(2);
     for (int round = 0; round < 500; round++) {
         double radiance = look_up(irradiance, random_direction());
-        assert_true(radiance > 0.35 && radiance < 1.2);
+        assert_true(radiance > 0.2 && radiance < 1);
     }
     assert_true(look_up(irradiance, vec3(-0.2, 0.6, 0.8)) >
                 1.3 * look_up(irradiance, vec3(1, 0, 0)));

@@ -1,5 +1,7 @@
 /* The built-in light: white soft boxes in a grey room. It is laid out for the default camera, at
- * azimuth 30 degrees, and has a box on every side so that a turntable never goes dull. */
+ * azimuth 30 degrees, and has a box on every side so that a turntable never goes dull.
+ * A white surface stays near the tone map's knee at most, above which shading would flatten, and
+ * the floor is dark, so that top, front, side and underside all differ. */
 #include "renderer/assets/images/environment.h"
 
 #include "base/linalg.h"
@@ -12,11 +14,12 @@ static const struct soft_box {
     double half_width, half_height; /* at distance 1 */
     double radiance;
 } boxes[] = {
-    {-26, 40, 0.40, 0.32, 5.0}, /* key */
-    {92, 12, 0.22, 0.42, 1.6},  /* fill */
-    {184, 26, 0.15, 0.48, 4.4}, /* rim */
-    {258, 14, 0.20, 0.40, 1.7}, /* side */
-    {30, 88, 0.42, 0.26, 1.3},  /* overhead */
+    {-34, 48, 0.40, 0.32, 4.6}, /* key */
+    {92, 12, 0.22, 0.42, 1.1},  /* fill */
+    {184, 20, 0.15, 0.48, 2.6}, /* rim */
+    {258, 8, 0.20, 0.40, 0.9},  /* side */
+    {80, 76, 0.42, 0.26, 0.8},  /* overhead */
+    {16, -20, 0.2, 0.3, 0.8},   /* a card on the floor, which upright metal mirrors */
 };
 
 static double smoothstep(double from, double to, double value)
@@ -25,12 +28,12 @@ static double smoothstep(double from, double to, double value)
     return t * t * (3 - 2 * t);
 }
 
-/* A floor that darkens towards a soft horizon, and walls that darken upwards: a curved mirror
+/* A floor and walls that meet in a soft horizon, and darken away from it: a curved mirror
  * needs such lines to show its shape. */
 static double room_radiance(double height)
 {
-    double floor = 0.25 + 0.17 * smoothstep(0.05, 0.9, -height);
-    double walls = 0.48 - 0.28 * smoothstep(0, 0.8, height);
+    double floor = 0.23 - 0.07 * smoothstep(0.3, 0.9, -height);
+    double walls = 0.44 - 0.28 * smoothstep(0, 0.8, height);
     return floor + (walls - floor) * smoothstep(-0.12, 0.04, height);
 }
 
