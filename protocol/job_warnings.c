@@ -19,8 +19,40 @@ static void warn_about_time(struct job *job)
                      "scene.time has no effect with frames.animate; use its \"start\"");
 }
 
+#define SAYS(factor) (material->factor.given || material->factor##_map)
+#define WARN_IF_IDLE(name, lobe, is_given)   \
+    if ((is_given) && (lobe) & ~switched_on) \
+        warn_about_lobe(job, material, #name, lobe);
+#define CHECK_FACTOR(kind, name, ...) \
+    WARN_IF_IDLE(name, FACTOR_ROW(name)->lobes, material->name.given)
+#define CHECK_MAP(slot, name, ...) WARN_IF_IDLE(name, material_map_rows[slot].lobes, material->name)
+
+static void warn_about_lobe(struct job *job, const struct job_material *material, const char *field,
+                            enum lobe lobe)
+{
+    bool transmits = SAYS(transmission) || SAYS(diffuse_transmission);
+    const char *needed = lobe == LOBE_SHEEN    ? "sheen_color"
+                         : lobe == LOBE_VOLUME ? (transmits ? "thickness" : "transmission")
+                                               : lobe_name(lobe);
+    warnings_add(&job->warnings, "%s.%s has no effect without \"%s\"", material->path, field,
+                 needed);
+}
+
+static void warn_about_lobes(struct job *job, const struct job_material *material)
+{
+    bool body = SAYS(thickness) && (SAYS(transmission) || SAYS(diffuse_transmission));
+    unsigned switched_on =
+        LOBE_SPECULAR | LOBE_TRANSMISSION | (body ? LOBE_VOLUME : 0) |
+        (SAYS(diffuse_transmission) ? LOBE_DIFFUSE_TRANSMISSION : 0) |
+        (SAYS(clearcoat) ? LOBE_CLEARCOAT : 0) | (SAYS(sheen_color) ? LOBE_SHEEN : 0) |
+        (SAYS(iridescence) ? LOBE_IRIDESCENCE : 0) | (SAYS(anisotropy) ? LOBE_ANISOTROPY : 0);
+    LOBE_FACTORS(CHECK_FACTOR)
+    LOBE_MAPS(CHECK_MAP)
+}
+
 static void warn_about_whole_material(struct job *job, const struct job_material *material)
 {
+    warn_about_lobes(job, material);
     if (material->alpha_cutoff.given && !material->alpha_mode.given)
         warnings_add(&job->warnings,
                      "%s.alpha_cutoff has no effect unless \"alpha_mode\" is \"mask\"",

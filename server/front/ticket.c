@@ -91,16 +91,15 @@ static double round_to_microseconds(double milliseconds)
     return round(milliseconds * 1000) / 1000;
 }
 
-static void add_stage_times(cJSON *sums, const cJSON *earlier)
+static void add_to_sums(cJSON *sums, const cJSON *earlier)
 {
-    const cJSON *stage;
-    cJSON_ArrayForEach (stage, earlier) {
-        cJSON *sum = cJSON_GetObjectItem(sums, stage->string);
+    const cJSON *term;
+    cJSON_ArrayForEach (term, earlier) {
+        cJSON *sum = cJSON_GetObjectItem(sums, term->string);
         if (sum)
-            cJSON_SetNumberHelper(sum,
-                                  round_to_microseconds(sum->valuedouble + stage->valuedouble));
+            cJSON_SetNumberHelper(sum, round_to_microseconds(sum->valuedouble + term->valuedouble));
         else
-            cJSON_AddNumberToObject(sums, stage->string, stage->valuedouble);
+            cJSON_AddNumberToObject(sums, term->string, term->valuedouble);
     }
 }
 
@@ -116,8 +115,9 @@ void ticket_add_frame(struct ticket *ticket, const struct packet *step_end)
     cJSON_Delete(warnings);
 
     cJSON *stats = parse_part(step_end, STEP_STATS);
-    add_stage_times(cJSON_GetObjectItem(stats, "stage_ms"),
-                    cJSON_GetObjectItem(ticket->stats, "stage_ms"));
+    add_to_sums(cJSON_GetObjectItem(stats, "stage_ms"),
+                cJSON_GetObjectItem(ticket->stats, "stage_ms"));
+    add_to_sums(cJSON_GetObjectItem(stats, "lobes"), cJSON_GetObjectItem(ticket->stats, "lobes"));
     cJSON_Delete(ticket->stats);
     ticket->stats = stats;
 }

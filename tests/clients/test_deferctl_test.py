@@ -58,6 +58,32 @@ def suite(daemon, tmp_path):
     return suite
 
 
+def test_a_lobe_is_named_when_it_comes_changes_and_goes(suite):
+    plain_files = sorted(suite.baseline.iterdir())
+    rest = " changed on `ball`; albedo, normals and depth did not"
+    suite.ball["material"] = {"clearcoat": 1, "ior": 1.8}
+    assert suite.failure() == "ior, clearcoat and clearcoat_normal" + rest
+    suite.run("--update")
+    suite.run()
+    suite.ball["material"]["clearcoat_roughness"] = 0.2
+    assert suite.failure("--report", suite.folder / "report") == "clearcoat_roughness" + rest
+    suite.ball["material"] = {}
+    assert suite.failure() == "ior, clearcoat and clearcoat_normal" + rest
+    suite.run("--update")
+    assert sorted(suite.baseline.iterdir()) == plain_files
+
+
+def test_a_lobe_of_an_early_frame_is_compared_too(suite):
+    def frames(roughness):
+        velvet = {"sheen_color": [1, 0, 0], "sheen_roughness": roughness}
+        return [{"objects": {"ball": {"material": velvet}}}, {}]
+
+    suite.job["frames"] = frames(0.3)
+    suite.run("--update")
+    suite.job["frames"] = frames(0.6)
+    assert suite.failure().startswith("sheen_roughness changed on `ball`")
+
+
 def test_a_normal_map_then_a_light_then_a_place(suite):
     assert suite.run().out == "ok room\n1 passed, 0 failed\n"
     write(suite.folder / "normals.png", plain_png((148, 128, 253)))

@@ -237,6 +237,7 @@ bool changes_find(struct changes *changes, const struct recording *before,
 {
     struct search search = {.changes = changes, .recordings = {before, after}};
     match_objects(&search);
+    unsigned lobes = before->knows_lobes ? before->lobes | after->lobes : 0;
     bool ok = true;
     for (; ok && search.frame < before->frame_count; search.frame++) {
         search.frame_failed = false;
@@ -244,7 +245,8 @@ bool changes_find(struct changes *changes, const struct recording *before,
         ok = load_planes(&search, LAYER_ID, search.owners, err) &&
              load_planes(&search, LAYER_DEPTH, search.depths, err);
         for (enum layer layer = 0; ok && layer < LAYER_COUNT; layer++)
-            ok = compare_layer(&search, layer, err);
+            ok = (layer >= LAYER_FIRST_LOBE && !(layer_channel(layer)->lobes & lobes)) ||
+                 compare_layer(&search, layer, err);
         release_planes(search.owners);
         release_planes(search.depths);
     }

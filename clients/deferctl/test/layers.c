@@ -1,8 +1,11 @@
 #include "clients/deferctl/test/layers.h"
 
+#include "base/memory.h"
 #include "clients/deferctl/session/terminal.h"
 
+#include <assert.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The logarithm of a depth beyond any scene's. */
@@ -23,7 +26,8 @@ enum storage {
 static const struct {
     enum channel channel;
     enum storage storage;
-} layers[LAYER_COUNT] = {
+    float without_lobe;
+} layers[] = {
     [LAYER_COLOR] = {CHANNEL_COLOR, STORE_PICTURE},
     [LAYER_ALBEDO] = {CHANNEL_ALBEDO, STORE_SRGB8},
     [LAYER_NORMAL] = {CHANNEL_NORMAL, STORE_SIGNED8},
@@ -34,7 +38,28 @@ static const struct {
     [LAYER_EMISSION] = {CHANNEL_EMISSION, STORE_FLOAT32},
     [LAYER_ID] = {CHANNEL_ID, STORE_WHOLE16},
     [LAYER_LABEL] = {CHANNEL_LABEL, STORE_WHOLE16},
+    {CHANNEL_IOR, STORE_FLOAT32, 1.5F},
+    {CHANNEL_SPECULAR, STORE_UNIT8, 1},
+    {CHANNEL_SPECULAR_COLOR, STORE_FLOAT32, 1},
+    {CHANNEL_TRANSMISSION, STORE_UNIT8},
+    {CHANNEL_THICKNESS, STORE_FLOAT32},
+    {CHANNEL_ATTENUATION_COLOR, STORE_SRGB8, 1},
+    {CHANNEL_ATTENUATION_DISTANCE, STORE_FLOAT32},
+    {CHANNEL_DISPERSION, STORE_FLOAT32},
+    {CHANNEL_DIFFUSE_TRANSMISSION, STORE_UNIT8},
+    {CHANNEL_DIFFUSE_TRANSMISSION_COLOR, STORE_SRGB8, 1},
+    {CHANNEL_CLEARCOAT, STORE_UNIT8},
+    {CHANNEL_CLEARCOAT_ROUGHNESS, STORE_UNIT8},
+    {CHANNEL_CLEARCOAT_NORMAL, STORE_SIGNED8},
+    {CHANNEL_SHEEN_COLOR, STORE_SRGB8},
+    {CHANNEL_SHEEN_ROUGHNESS, STORE_UNIT8},
+    {CHANNEL_IRIDESCENCE, STORE_UNIT8},
+    {CHANNEL_IRIDESCENCE_IOR, STORE_FLOAT32, 1.3F},
+    {CHANNEL_IRIDESCENCE_THICKNESS, STORE_FLOAT32, 400},
+    {CHANNEL_ANISOTROPY, STORE_UNIT8},
+    {CHANNEL_ANISOTROPY_DIRECTION, STORE_SIGNED8},
 };
+static_assert(COUNT_OF(layers) == LAYER_COUNT, "each layer has a row");
 
 const struct channel_row *layer_channel(enum layer layer)
 {
@@ -114,6 +139,34 @@ static void store_bytes(enum storage storage, struct bytes floats, uint8_t *to)
     }
 }
 
+/* `array` has little-endian items of so many bytes. */
+static struct picture store(enum layer layer, struct picture shape, struct bytes array, size_t item)
+{
+    struct picture stored =
+        picture_create(shape.width, shape.height, shape.components, shape.sample_bytes);
+    if (picture_bytes(&stored) == array.size)
+        for (size_t i = 0; i < array.size; i++)
+            stored.data[i] = array.data[i ^ (item - 1)]; /* to big-endian */
+    else
+        store_bytes(layers[layer].storage, array, stored.data);
+    return stored;
+}
+
+struct picture layer_without_lobe(enum layer layer, const struct picture *depth)
+{
+    size_t components = (size_t)channel_components(layers[layer].channel);
+    size_t count = (size_t)depth->width * depth->height * components;
+    float *values = memory_zeroed(count, sizeof *values);
+    for (size_t i = 0; i < count; i++)
+        if (depth->data[i / components * 4]) /* the high byte of a depth */
+            values[i] = layers[layer].without_lobe;
+    struct picture stored =
+        store(layer, shape_of(layer, depth->width, depth->height, false),
+              (struct bytes){(uint8_t *)values, count * sizeof *values}, sizeof *values);
+    free(values);
+    return stored;
+}
+
 bool layer_from_npy(enum layer layer, struct bytes npy, int width, int height,
                     struct picture *stored, struct error *err)
 {
@@ -125,13 +178,7 @@ bool layer_from_npy(enum layer layer, struct bytes npy, int width, int height,
     if (!opaque && array.size != pixels * channel_components(layers[layer].channel) * item)
         return FAIL(err, ERROR_LOCAL, "the server's %s has the wrong type or size",
                     layer_name(layer));
-    struct picture shape = shape_of(layer, width, height, opaque);
-    *stored = picture_create(shape.width, shape.height, shape.components, shape.sample_bytes);
-    if (picture_bytes(stored) == array.size)
-        for (size_t i = 0; i < array.size; i++)
-            stored->data[i] = array.data[i ^ (item - 1)]; /* little-endian to big-endian */
-    else
-        store_bytes(storage, array, stored->data);
+    *stored = store(layer, shape_of(layer, width, height, opaque), array, item);
     return true;
 }
 
@@ -182,6 +229,8 @@ static void draw_pixel(enum layer layer, const float *value, float near, float f
             shown = (shown + 1) / 2;
         else if (row->values == VALUES_METRES)
             shown = shown == NO_SURFACE ? 0 : 1 - 0.8F * (shown - near) / fmaxf(far - near, 1e-6F);
+        else if (row->look == LOOK_HIGH_BRIGHT)
+            shown /= fmaxf(far, 1e-6F);
         else if (row->look == LOOK_FALSE_COLOR) /* Knuth's multiplicative hash */
             shown = (float)((uint64_t)shown * 2654435761U >> (8 * c + 8) & 255) / 255;
         rgb[c] = to_byte(255 * shown);
@@ -191,7 +240,9 @@ static void draw_pixel(enum layer layer, const float *value, float near, float f
 void layer_draw(enum layer layer, const struct plane planes[2], struct picture drawn[2])
 {
     float near = INFINITY, far = -INFINITY;
-    for (int side = 0; side < 2 && layer_channel(layer)->values == VALUES_METRES; side++) {
+    const struct channel_row *row = layer_channel(layer);
+    bool ranged = row->values == VALUES_METRES || row->look == LOOK_HIGH_BRIGHT;
+    for (int side = 0; side < 2 && ranged; side++) {
         for (size_t i = 0; i < pixel_count(&planes[side]); i++) {
             float depth = planes[side].values[i];
             near = fminf(near, depth);

@@ -16,7 +16,8 @@ enum layer {
     LAYER_EMISSION,
     LAYER_ID,
     LAYER_LABEL,
-    LAYER_COUNT
+    LAYER_FIRST_LOBE, /* a baseline has these only for the lobes that its frames show */
+    LAYER_COUNT = LAYER_FIRST_LOBE + 20
 };
 
 const struct channel_row *layer_channel(enum layer layer);
@@ -26,6 +27,9 @@ struct sensitivity layer_sensitivity(enum layer layer);
 /* The stored form of the server's .npy file, which must have this size. */
 bool layer_from_npy(enum layer layer, struct bytes npy, int width, int height,
                     struct picture *stored, struct error *err);
+
+/* The stored form of a lobe's layer in a frame without that lobe, from the frame's stored depth. */
+struct picture layer_without_lobe(enum layer layer, const struct picture *depth);
 
 /* Whether this can be the stored form of an image of that size. The others below rely on it. */
 bool layer_fits(enum layer layer, const struct picture *stored, int width, int height);

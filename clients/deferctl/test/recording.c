@@ -26,6 +26,24 @@ static int side_of(const cJSON *manifest, const char *key)
     return side >= 1 && side <= MOST_SIDE ? (int)side : 0;
 }
 
+/* Of an object whose keys, or a list whose items, are their names. */
+static unsigned lobes_in(const cJSON *names)
+{
+    unsigned lobes = 0;
+    const cJSON *item;
+    cJSON_ArrayForEach (item, names) {
+        const char *name = item->string ? item->string : cJSON_GetStringValue(item);
+        for (int i = 0; name && i < LOBE_COUNT; i++)
+            lobes |= strcmp(name, lobe_name(1U << i)) == 0 ? 1U << i : 0;
+    }
+    return lobes;
+}
+
+static bool has_layer(const struct recording *recording, enum layer layer)
+{
+    return layer < LAYER_FIRST_LOBE || layer_channel(layer)->lobes & recording->lobes;
+}
+
 static bool index_manifest(struct recording *recording, struct error *err)
 {
     const cJSON *manifest = recording->manifest, *frame = NULL;
@@ -33,6 +51,8 @@ static bool index_manifest(struct recording *recording, struct error *err)
     double version = member_number(manifest, "version");
     if (version > FORMAT_VERSION)
         return FAIL(err, ERROR_LOCAL, "its version is %g, which needs a newer deferctl", version);
+    recording->knows_lobes = cJSON_HasObjectItem(manifest, "lobes");
+    recording->lobes = lobes_in(cJSON_GetObjectItem(manifest, "lobes"));
     recording->width = side_of(manifest, "width");
     recording->height = side_of(manifest, "height");
     recording->cameras = memory_zeroed((size_t)cJSON_GetArraySize(frames), sizeof(cJSON *));
@@ -74,10 +94,24 @@ bool recording_open(struct recording *recording, const char *folder, struct erro
     return ok;
 }
 
-static cJSON *layer_outputs(void)
+struct recorder {
+    struct recording *recording;
+    const struct job *job;
+    cJSON *frames;
+    bool small;
+    enum layer layers[LAYER_COUNT]; /* of each output */
+};
+
+/* Makes the recording's layers from `first` on the job's outputs. */
+static bool ask_for_layers(struct recorder *recorder, enum layer first, struct local_job *local,
+                           struct connection *server, struct error *err)
 {
     cJSON *outputs = cJSON_CreateArray();
-    for (enum layer layer = 0; layer < LAYER_COUNT; layer++) {
+    size_t count = 0;
+    for (enum layer layer = first; layer < LAYER_COUNT; layer++) {
+        if (!has_layer(recorder->recording, layer))
+            continue;
+        recorder->layers[count++] = layer;
         cJSON *output = cJSON_CreateObject();
         cJSON_AddStringToObject(output, "channel", layer_name(layer));
         cJSON_AddStringToObject(output, "format", "npy");
@@ -85,21 +119,16 @@ static cJSON *layer_outputs(void)
             cJSON_AddStringToObject(output, "space", "world");
         cJSON_AddItemToArray(outputs, output);
     }
-    return outputs;
+    member_set(local->json, "outputs", outputs);
+    return local_job_check(local, server, err);
 }
-
-struct recorder {
-    struct recording *recording;
-    const struct job *job;
-    cJSON *frames;
-    bool small;
-};
 
 static bool record_image(void *context, const struct image_reply *image, struct error *err)
 {
     const struct recorder *recorder = context;
     struct recording *recording = recorder->recording;
-    if (image->output == 0) {
+    enum layer layer = recorder->layers[image->output];
+    if (layer == LAYER_COLOR) {
         cJSON *frame = cJSON_CreateObject();
         cJSON_AddItemToObject(frame, "camera",
                               cJSON_Duplicate(cJSON_GetObjectItem(image->header, "camera"), true));
@@ -110,25 +139,44 @@ static bool record_image(void *context, const struct image_reply *image, struct 
     }
     struct picture stored = {0};
     struct job_view view = job_view(recorder->job, 0);
-    if (!layer_from_npy(image->output, image->file, view.width, view.height, &stored, err))
+    if (!layer_from_npy(layer, image->file, view.width, view.height, &stored, err))
         return false;
     struct buffer file = {0};
     picture_encode(&stored, recorder->small, &file);
-    size_t place = image->frame * LAYER_COUNT + image->output;
-    recording->ends = memory_reserve(recording->ends, &recording->ends_capacity, place + 1,
-                                     sizeof *recording->ends);
-    recording->ends[place] = (place ? recording->ends[place - 1] : 0) + file.size;
+    recording->files = memory_reserve(recording->files, &recording->file_capacity,
+                                      (image->frame + 1) * LAYER_COUNT, sizeof *recording->files);
+    recording->files[image->frame * LAYER_COUNT + layer] =
+        (struct spooled){recording->spool_size, file.size};
+    recording->spool_size += file.size;
     bool ok = disk_append(fileno(recording->spool), SPOOL_NAME, buffer_view(&file), err);
     buffer_release(&file);
     picture_release(&stored);
     return ok;
 }
 
+/* A second run, which shades nothing, since only the first tells which lobes there are. */
+static bool record_lobes(struct recorder *recorder, const cJSON *done, struct local_job *local,
+                         struct connection *server, struct error *err)
+{
+    struct recording *recording = recorder->recording;
+    recording->lobes = lobes_in(cJSON_GetObjectItem(cJSON_GetObjectItem(done, "stats"), "lobes"));
+    cJSON *names = cJSON_AddArrayToObject(recording->manifest, "lobes");
+    for (int i = 0; i < LOBE_COUNT; i++)
+        if (recording->lobes >> i & 1)
+            cJSON_AddItemToArray(names, cJSON_CreateString(lobe_name(1U << i)));
+    struct exchange exchange = {.on_image = record_image, .context = recorder};
+    bool ok =
+        !recording->lobes || (ask_for_layers(recorder, LAYER_FIRST_LOBE, local, server, err) &&
+                              exchange_run(&exchange, local, server, err));
+    reply_release(&exchange.last);
+    return ok;
+}
+
 bool recording_render(struct recording *recording, struct local_job *local, bool small,
                       struct connection *server, struct string_set *warnings, struct error *err)
 {
-    member_set(local->json, "outputs", layer_outputs());
-    if (!local_job_check(local, server, err))
+    struct recorder recorder = {recording, &local->job, .small = small};
+    if (!ask_for_layers(&recorder, LAYER_COLOR, local, server, err))
         return false;
     if (!(recording->spool = tmpfile()))
         return FAIL_ERRNO(err, SPOOL_NAME);
@@ -136,10 +184,10 @@ bool recording_render(struct recording *recording, struct local_job *local, bool
     cJSON_AddNumberToObject(manifest, "version", FORMAT_VERSION);
     cJSON_AddNumberToObject(manifest, "width", job_view(&local->job, 0).width);
     cJSON_AddNumberToObject(manifest, "height", job_view(&local->job, 0).height);
-    struct recorder recorder = {recording, &local->job, cJSON_AddArrayToObject(manifest, "frames"),
-                                small};
+    recorder.frames = cJSON_AddArrayToObject(manifest, "frames");
     struct exchange exchange = {.on_image = record_image, .context = &recorder};
-    bool ok = exchange_run(&exchange, local, server, err);
+    bool ok = exchange_run(&exchange, local, server, err) &&
+              record_lobes(&recorder, exchange.last.header, local, server, err);
     if (ok) {
         exchange_collect_warnings(&exchange, warnings);
         cJSON_AddItemToObject(manifest, "objects",
@@ -155,7 +203,7 @@ bool recording_render(struct recording *recording, struct local_job *local, bool
 static bool read_spooled(const struct recording *recording, size_t place, struct buffer *file,
                          struct error *err)
 {
-    size_t start = place ? recording->ends[place - 1] : 0, size = recording->ends[place] - start;
+    size_t start = recording->files[place].start, size = recording->files[place].size;
     return pread(fileno(recording->spool), buffer_extend(file, size), size, (off_t)start) ==
                (ssize_t)size ||
            FAIL_ERRNO(err, SPOOL_NAME);
@@ -164,6 +212,14 @@ static bool read_spooled(const struct recording *recording, size_t place, struct
 bool recording_read(const struct recording *recording, size_t frame, enum layer layer,
                     struct picture *stored, struct error *err)
 {
+    if (!has_layer(recording, layer)) {
+        struct picture depth = {0};
+        if (!recording_read(recording, frame, LAYER_DEPTH, &depth, err))
+            return false;
+        *stored = layer_without_lobe(layer, &depth);
+        picture_release(&depth);
+        return true;
+    }
     char *path = recording->folder
                      ? layer_path(recording->folder, layer, recording->frame_count > 1, frame)
                      : memory_printf(SPOOL_NAME);
@@ -214,7 +270,8 @@ static void remove_listed_layers(const void *folder, const char *manifest_path)
     struct recording old = {.folder = folder};
     if (read_manifest(&old, manifest_path, &(struct error){0}))
         for (size_t place = 0; place < old.frame_count * LAYER_COUNT; place++)
-            remove_layer(&old, place / LAYER_COUNT, place % LAYER_COUNT);
+            if (has_layer(&old, place % LAYER_COUNT))
+                remove_layer(&old, place / LAYER_COUNT, place % LAYER_COUNT);
     recording_release(&old);
 }
 
@@ -222,7 +279,8 @@ bool recording_save(const struct recording *recording, const char *folder, struc
 {
     bool ok = disk_make_folder(folder, err) && staging_claim_folder(folder, err);
     for (size_t place = 0; ok && place < recording->frame_count * LAYER_COUNT; place++)
-        ok = stage_layer(recording, folder, place, err);
+        ok = !has_layer(recording, place % LAYER_COUNT) ||
+             stage_layer(recording, folder, place, err);
     char *text = cJSON_Print(recording->manifest);
     size_t length = strlen(text);
     text[length] = '\n';
@@ -244,6 +302,6 @@ void recording_release(struct recording *recording)
     cJSON_Delete(recording->manifest);
     free(recording->cameras);
     free(recording->frame_objects);
-    free(recording->ends);
+    free(recording->files);
     *recording = (struct recording){0};
 }

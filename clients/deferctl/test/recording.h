@@ -6,6 +6,10 @@
 
 #define MANIFEST_NAME "manifest.json"
 
+struct spooled {
+    size_t start, size;
+};
+
 /* Start with a zeroed one, and release it also after a failure. */
 struct recording {
     cJSON *manifest;
@@ -16,9 +20,13 @@ struct recording {
      */
     const cJSON **frame_objects;
 
-    const char *folder; /* of a baseline */
-    FILE *spool;        /* of a fresh render: its files, one after another */
-    size_t *ends, ends_capacity;
+    unsigned lobes;   /* enum lobe: those whose layers it has */
+    bool knows_lobes; /* a baseline of the first release does not */
+
+    const char *folder;    /* of a baseline */
+    FILE *spool;           /* of a fresh render: its files, one after another */
+    struct spooled *files; /* for each frame and layer */
+    size_t file_capacity, spool_size;
 };
 
 /* Replaces the job's outputs with the layers, and renders it. The job has one view. */
@@ -31,6 +39,7 @@ bool recording_open(struct recording *recording, const char *folder, struct erro
 /* Makes a fresh render the baseline in `folder`. After a failure the old one is still there. */
 bool recording_save(const struct recording *recording, const char *folder, struct error *err);
 
+/* Also gives a layer of a lobe that the recording lacks. */
 bool recording_read(const struct recording *recording, size_t frame, enum layer layer,
                     struct picture *stored, struct error *err);
 
