@@ -14,7 +14,12 @@ void pass_backdrop(struct run *run)
     struct defines defines = run_defines(run);
     define_if(&defines, run->reads[ROLE_SOURCE],
               request_shows_sky(&run->plan->given) ? "SKY_BEHIND" : "IMAGE_BEHIND");
+    define_if(&defines, run->reads[ROLE_BEHIND_LIT], "VEILING");
     run_use_fullscreen(run, "backdrop.frag", &defines);
+    if (run->reads[ROLE_BEHIND_LIT]) {
+        backdrop_bind(run);
+        program_bind(gl, "u_hiding_sum", run->reads[ROLE_GLOW]->texture, 0);
+    }
     program_bind(gl, "u_unlit_sum", run->reads[ROLE_COLOR]->texture, 0);
     program_bind(gl, "u_lit_sum", run->reads[ROLE_RADIANCE]->texture, 0);
     PROGRAM_SET(gl, "u_gathering", (float)top, 1 / (float)run->step->sum_of, unit_of_light(run));
@@ -33,6 +38,7 @@ void backdrop_define(const struct run *run, struct defines *defines)
     define_if(defines, glass->rough, "ROUGH_GLASS");
     define_if(defines, glass->thick, "THICK_GLASS");
     define_if(defines, glass->dispersing, "DISPERSION");
+    define_if(defines, glass->layered, "DIVIDED");
 }
 
 void backdrop_bind(const struct run *run)

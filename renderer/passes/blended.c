@@ -134,12 +134,15 @@ static void blend_region(const struct blending *blending, struct rect region)
 
 void pass_blended(struct run *run)
 {
+    if (run->step->meshes->count == 0)
+        return;
     bool multisampled = run->reads[ROLE_DEPTH]->samples > 1;
     struct blending blending = {.run = run};
     run_define_writes(run, &blending.list_defines);
     define_if(&blending.list_defines, multisampled, "MULTISAMPLED");
     bool glass = run->reads[ROLE_BEHIND_LIT];
     define_if(&blending.list_defines, glass, "WITH_GLASS");
+    define_if(&blending.list_defines, run->step->splits, "SPLIT_LAYERS");
     blending.shading_defines = blending.list_defines;
     run_define_tone_map(run, &blending.shading_defines);
     lights_define(run, run->reads[ROLE_TILE_LISTS], &blending.shading_defines);

@@ -28,9 +28,10 @@ void add_backdrop(struct view_steps *steps, struct plan_target *const *sums, int
             : NULL;
     struct backdrop *backdrop = steps->backdrop;
     if (steps->view->top == 0)
-        *backdrop = (struct backdrop){add_whole_target(steps, ROLE_BEHIND_LIT, TARGET_RGBA16F),
-                                      add_whole_target(steps, ROLE_BEHIND_UNLIT, TARGET_RGBA16F),
-                                      add_whole_target(steps, ROLE_BEHIND_DEPTH, TARGET_R32UI)};
+        *backdrop =
+            (struct backdrop){.lit = add_whole_target(steps, ROLE_BEHIND_LIT, TARGET_RGBA16F),
+                              add_whole_target(steps, ROLE_BEHIND_UNLIT, TARGET_RGBA16F),
+                              add_whole_target(steps, ROLE_BEHIND_DEPTH, TARGET_R32UI)};
     struct step *step = add_step(steps->builder, PASS_BACKDROP, "what is seen through glass");
     step->sum_of = sum_of;
     READ_ROLES(steps, step, ROLE_DEPTH);
@@ -42,9 +43,29 @@ void add_backdrop(struct view_steps *steps, struct plan_target *const *sums, int
     step->writes[ROLE_BEHIND_DEPTH] = backdrop->depth;
 }
 
+void add_veiled_backdrop(struct view_steps *steps, struct plan_target *const *sums, int sum_of)
+{
+    steps->builder->stage = "backdrop";
+    struct backdrop *backdrop = steps->backdrop;
+    if (steps->view->top == 0) {
+        backdrop->veiled_lit = add_whole_target(steps, ROLE_BEHIND_LIT, TARGET_RGBA16F);
+        backdrop->veiled_unlit = add_whole_target(steps, ROLE_BEHIND_UNLIT, TARGET_RGBA16F);
+    }
+    struct step *step = add_step(steps->builder, PASS_BACKDROP, "glass bends the glass behind it");
+    step->sum_of = sum_of;
+    for (enum role layer = ROLE_COLOR; layer <= ROLE_GLOW; layer++)
+        step->reads[layer] = sums[layer];
+    step->reads[ROLE_BEHIND_LIT] = backdrop->lit;
+    step->reads[ROLE_BEHIND_UNLIT] = backdrop->unlit;
+    step->writes[ROLE_BEHIND_LIT] = backdrop->veiled_lit;
+    step->writes[ROLE_BEHIND_UNLIT] = backdrop->veiled_unlit;
+}
+
 void read_backdrop(const struct view_steps *steps, struct step *step)
 {
-    step->reads[ROLE_BEHIND_LIT] = steps->backdrop->lit;
-    step->reads[ROLE_BEHIND_UNLIT] = steps->backdrop->unlit;
-    step->reads[ROLE_BEHIND_DEPTH] = steps->backdrop->depth;
+    const struct backdrop *backdrop = steps->backdrop;
+    bool veiled = backdrop->veiled_lit && !step->splits;
+    step->reads[ROLE_BEHIND_LIT] = veiled ? backdrop->veiled_lit : backdrop->lit;
+    step->reads[ROLE_BEHIND_UNLIT] = veiled ? backdrop->veiled_unlit : backdrop->unlit;
+    step->reads[ROLE_BEHIND_DEPTH] = backdrop->depth;
 }

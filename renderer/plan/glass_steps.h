@@ -7,4 +7,7 @@
  * layers made of so many samples. */
 void add_backdrop(struct view_steps *steps, struct plan_target *const *sums, int sum_of);
 
+/* The same for the blended surfaces behind the first glass, which it lays over the backdrop. */
+void add_veiled_backdrop(struct view_steps *steps, struct plan_target *const *sums, int sum_of);
+
 void read_backdrop(const struct view_steps *steps, struct step *step);

@@ -147,9 +147,12 @@ static void add_band(struct view_steps *steps)
     add_light_table(steps);
     if (given->needs.ssao && steps->whole)
         add_rows_from_whole(steps, ROLE_SSAO);
-    if (steps->only_backdrop) {
+    if (steps->sweep != SWEEP_OUTPUTS) {
         add_samples(steps);
-        add_backdrop(steps, steps->now, steps->plan->pass_count);
+        if (steps->sweep == SWEEP_OPAQUE_BEHIND)
+            add_backdrop(steps, steps->now, steps->plan->pass_count);
+        else
+            add_veiled_backdrop(steps, steps->veil, steps->plan->pass_count);
         return;
     }
     bool apart = given->needs.data && given->scene->census.outside_data;
@@ -171,11 +174,10 @@ static void plan_steps(struct plan *plan, struct string_set *warnings)
     struct view_steps band = {0};
     if (keeps_whole && plan->given.needs.ssao)
         add_whole_ssao(&whole);
-    /* Glass bends light across bands, so they are all drawn for its backdrop first. */
     struct backdrop backdrop = {0};
     bool glass = plan->given.needs.shading && survey_has_glass(&plan->survey);
-    size_t for_backdrop = glass && plan->band_count > 1 ? plan->band_count : 0;
-    for (size_t i = 0; i < for_backdrop + plan->band_count; i++) {
+    size_t sweeps = glass && plan->band_count > 1 ? 2 + plan->survey.glass.layered : 1;
+    for (size_t i = 0; i < sweeps * plan->band_count; i++) {
         band = (struct view_steps){&builder,
                                    plan,
                                    &plan->views[i % plan->band_count],
@@ -183,7 +185,7 @@ static void plan_steps(struct plan *plan, struct string_set *warnings)
                                    keeps_whole ? &whole : NULL,
                                    .now[ROLE_SHADOW_MAPS] = shadow_maps,
                                    .backdrop = &backdrop,
-                                   .only_backdrop = i < for_backdrop};
+                                   .sweep = (enum sweep)((i / plan->band_count + 1) % sweeps)};
         add_band(&band);
     }
     builder.view = &plan->views[plan->view_count - 1];

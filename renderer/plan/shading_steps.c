@@ -77,7 +77,8 @@ static void write_layers(struct view_steps *steps, struct step *step, struct pla
     const struct plan_request *given = &steps->plan->given;
     const bool needed[ROLE_COUNT] = {[ROLE_COLOR] = true,
                                      [ROLE_RADIANCE] = given->needs.radiance || step->splits,
-                                     [ROLE_GLOW] = given->needs.glow && !step->splits};
+                                     [ROLE_GLOW] = step->splits ? step->pass == PASS_BLENDED
+                                                                : given->needs.glow};
     step->adds = sums[ROLE_COLOR] && given->can->float_blend;
     for (enum role layer = ROLE_COLOR; layer <= ROLE_GLOW; layer++) {
         if (!needed[layer])
@@ -97,11 +98,15 @@ static void write_layers(struct view_steps *steps, struct step *step, struct pla
     }
 }
 
-static void add_blended(struct view_steps *steps, const struct mesh_list *meshes)
+static void add_blended(struct view_steps *steps, const struct mesh_list *meshes,
+                        struct plan_target **sums, bool splits)
 {
     steps->builder->stage = "forward";
     struct plan_target *tiles = steps->view->lights.local_count ? add_tiles(steps, NULL) : NULL;
-    struct step *step = add_step(steps->builder, PASS_BLENDED, "shaded, and sorted at each pixel");
+    struct step *step =
+        add_step(steps->builder, PASS_BLENDED,
+                 splits ? "what lies behind the first glass" : "shaded, and sorted at each pixel");
+    step->splits = splits;
     step->meshes = meshes;
     step->tone_map = steps->plan->given.job->settings.tone_map;
     READ_ROLES(steps, step, ROLE_PAINT, ROLE_DEPTH, ROLE_LIGHT_TABLE, ROLE_SHADOW_MAPS);
@@ -109,7 +114,7 @@ static void add_blended(struct view_steps *steps, const struct mesh_list *meshes
     read_backdrop(steps, step);
     steps->now[ROLE_HIDING] = step->writes[ROLE_HIDING] =
         add_zeroed_target(steps->builder, "hiding", TARGET_RGBA32F);
-    write_layers(steps, step, steps->veil);
+    write_layers(steps, step, sums);
 }
 
 static void add_lighting(struct view_steps *steps, struct plan_target **sums, bool splits)
@@ -139,19 +144,32 @@ static void add_lighting(struct view_steps *steps, struct plan_target **sums, bo
         write_layers(steps, step, sums);
 }
 
+/* Where one view is the whole image, each pass makes it from its own G-buffer. */
+static void add_own_backdrop(struct view_steps *steps, const struct mesh_list *blended)
+{
+    struct plan_target *opaque[ROLE_COUNT] = {0}, *veil[ROLE_COUNT] = {0};
+    add_lighting(steps, opaque, true);
+    add_backdrop(steps, opaque, 1);
+    if (!steps->plan->survey.glass.layered)
+        return;
+    add_blended(steps, blended, veil, true);
+    add_veiled_backdrop(steps, veil, 1);
+}
+
 void add_shading(struct view_steps *steps, const struct mesh_list *blended)
 {
     steps->now[ROLE_HIDING] = NULL;
-    if (steps->only_backdrop) {
+    if (steps->sweep == SWEEP_OPAQUE_BEHIND) {
         add_lighting(steps, steps->now, true);
         return;
     }
-    if (blended->count && survey_has_glass(&steps->plan->survey) && steps->plan->band_count == 1) {
-        struct plan_target *sums[ROLE_COUNT] = {0};
-        add_lighting(steps, sums, true);
-        add_backdrop(steps, sums, 1);
+    if (steps->sweep == SWEEP_BLENDED_BEHIND) {
+        add_blended(steps, blended, steps->veil, true);
+        return;
     }
+    if (blended->count && survey_has_glass(&steps->plan->survey) && steps->plan->band_count == 1)
+        add_own_backdrop(steps, blended);
     if (blended->count)
-        add_blended(steps, blended);
+        add_blended(steps, blended, steps->veil, false);
     add_lighting(steps, steps->now, false);
 }

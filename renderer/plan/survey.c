@@ -1,5 +1,7 @@
 #include "renderer/plan/survey.h"
 
+#include "base/memory.h"
+
 /* Judged on pictures of a ball of 1,024 pixels: below these roughnesses, a reflection shows the
  * steps of 8-bit normals. A roughness map's own detail hides them for longer. */
 static const float blocky_metal = 0.45F, blocky_dielectric = 0.35F, blocky_mapped = 0.2F;
@@ -49,6 +51,32 @@ static void note_lobes(struct survey *survey, const struct draw *draw)
     survey->glass.dispersing |= material->thickness > 0 && material->dispersion > 0;
 }
 
+/* Below that roughness the blur is a thousandth of the image. */
+static bool bends_light(const struct draw *draw)
+{
+    const struct material *material = &draw->surface->material;
+    return draw_lobes(draw) & LOBE_TRANSMISSION &&
+           (material->thickness > 0 || material->roughness > 0.12F);
+}
+
+/* Among a crowd of them, some are taken to overlap. */
+static bool glass_is_layered(const struct scene *scene, const struct survey *survey)
+{
+    size_t blended[256], count = 0;
+    for (size_t i = 0; i < scene->draw_count; i++) {
+        if (rect_is_empty(survey->rects[i]) || !draw_has_blended_parts(&scene->draws[i]))
+            continue;
+        if (count == COUNT_OF(blended))
+            return true;
+        for (const size_t *other = blended; other < blended + count; other++)
+            if (!rect_is_empty(rect_intersection(survey->rects[i], survey->rects[*other])) &&
+                (bends_light(&scene->draws[i]) || bends_light(&scene->draws[*other])))
+                return true;
+        blended[count++] = i;
+    }
+    return false;
+}
+
 struct survey survey_view(const struct plan_request *request, struct arena *arena)
 {
     const struct scene *scene = request->scene;
@@ -72,6 +100,8 @@ struct survey survey_view(const struct plan_request *request, struct arena *aren
             survey.glossy = is_glossy(draw->surface) ? draw : NULL;
         }
     }
+    if (survey.glass.rough || survey.glass.thick)
+        survey.glass.layered = glass_is_layered(scene, &survey);
     scene_count_neighbours(scene, survey.counted);
     if (any_mapped || request->job->post_count)
         survey.extent = scene_extent(scene, survey.counted);

@@ -11,6 +11,7 @@ static inline unsigned draw_lobes(const struct draw *draw)
 /* Whether any glass in view blurs, shifts, or parts the colours of what is behind it. */
 struct glass_survey {
     bool rough, thick, dispersing;
+    bool layered; /* and whether that may be other glass or a blended surface */
 };
 
 struct survey {

@@ -7,7 +7,11 @@
 /* What lies behind glass, in the whole image: see shaders/lighting/backdrop.glsl. */
 struct backdrop {
     struct plan_target *lit, *unlit, *depth;
+    struct plan_target *veiled_lit, *veiled_unlit; /* with what is blended behind the first glass */
 };
+
+/* Glass bends light across bands, so they are all drawn for its backdrop first. */
+enum sweep { SWEEP_OUTPUTS, SWEEP_OPAQUE_BEHIND, SWEEP_BLENDED_BEHIND };
 
 struct view_steps {
     struct builder *builder;
@@ -20,7 +24,7 @@ struct view_steps {
     struct plan_target *veil[ROLE_COUNT]; /* the same of the blended ones */
     struct plan_target *picture;          /* sRGB bytes */
     struct backdrop *backdrop;            /* the frame's */
-    bool only_backdrop;                   /* the band is drawn for that alone */
+    enum sweep sweep;
 };
 
 /* Lets the step read those of the roles that exist. */

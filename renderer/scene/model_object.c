@@ -254,6 +254,7 @@ static bool add_instances(const struct placing *placing, const struct shared_pos
             .changes = style->material,
             .has_uvs = mesh->attributes[ATTRIBUTE_UV0],
             .coverage_only = placing->options.coverage_only,
+            .placement = &placing->matrix,
         };
         if (!surface || source.base != last.base || source.changes != last.changes ||
             source.has_uvs != last.has_uvs) {

@@ -177,6 +177,10 @@ bool surface_init(struct surface *surface, const struct surface_source *source,
     store_floats(surface->uv_scale, changes->uv_scale.value, 2);
     if (!source->base)
         store_factors(&surface->material, changes, false);
+    else if (source->base->attenuation_distance > 0) /* a model that is scaled keeps its tint */
+        surface->material.attenuation_distance = (float)fmin(
+            source->base->attenuation_distance * cbrt(fabs(mat4_determinant(source->placement))),
+            LARGEST_NUMBER);
     change_factors(&surface->material, changes);
     /* Whoever computes a mesh rarely minds its winding. */
     surface->material.double_sided |= source->object->mesh != NULL;

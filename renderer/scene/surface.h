@@ -25,6 +25,7 @@ struct surface_source {
     const struct job_object *object;
     const struct material *base;        /* the model's; NULL for a shape or a mesh */
     const struct job_material *changes; /* or NULL */
+    const struct mat4 *placement;       /* of the model as a whole */
     bool has_uvs;
     bool coverage_only; /* no output needs more of it than where it is cut out */
 };

@@ -28,9 +28,10 @@ void describe_glass(inout Fragment fragment, Shading s, float occlusion)
     float ior = lobes.ior > 0.0 ? lobes.ior : 1e3;
     ray = refract(ray, s.normal, 1.0 / ior);
     fragment.bend.xy = refraction_shift(s.position, ray);
-    float red_ior = max(ior - (ior - 1.0) * 0.025 * lobes.dispersion, 1.0);
-    vec2 red_shift = refraction_shift(s.position, refract(-s.to_eye, s.normal, 1.0 / red_ior));
-    fragment.bend.z = distance(red_shift, fragment.bend.xy) / max(length(fragment.bend.xy), 1e-6);
+    float spread = (ior - 1.0) * 0.025 * lobes.dispersion;
+    vec2 red = refraction_shift(s.position, refract(-s.to_eye, s.normal, 1.0 / max(ior - spread, 1.0)));
+    vec2 blue = refraction_shift(s.position, refract(-s.to_eye, s.normal, 1.0 / (ior + spread)));
+    fragment.bend.z = 0.5 * distance(red, blue) / max(length(fragment.bend.xy), 1e-6);
     // The far side of a body bends the ray about as much again.
     astray = mix(astray, 1.0, 0.6 * smoothstep(0.04, 0.3, 1.0 + dot(ray, s.to_eye)));
     ray = reflect(s.to_eye, ray);
