@@ -256,6 +256,13 @@ struct drawing {
     cJSON *stats;
 };
 
+static void count_lobes(cJSON *counts, unsigned lobes)
+{
+    for (int i = 0; i < LOBE_COUNT; i++)
+        if (lobes >> i & 1 && !cJSON_HasObjectItem(counts, lobe_name(1U << i)))
+            cJSON_AddNumberToObject(counts, lobe_name(1U << i), 1);
+}
+
 static bool draw_view(struct render_job *open, struct drawing *drawing, size_t view,
                       struct error *err)
 {
@@ -273,6 +280,7 @@ static bool draw_view(struct render_job *open, struct drawing *drawing, size_t v
     bool ok =
         request_view(open, &part, drawing->index, view, &request, err) && view_draw(&own, err);
     if (ok) {
+        count_lobes(cJSON_GetObjectItem(drawing->stats, "lobes"), own.lobes);
         if (request.scene->draw_count && !own.shows_something)
             warn_of_empty_view(open, view);
         enum camera_axes axes = job_frame_camera(open->job, drawing->index, view)->axes;
@@ -296,6 +304,7 @@ static struct rendered_frame *draw_frame(struct render_job *render_job, size_t i
     cJSON *stage_ms = cJSON_AddObjectToObject(drawing.stats, "stage_ms");
     cJSON_AddNumberToObject(stage_ms, "load", render_job->load_milliseconds);
     render_job->load_milliseconds = 0;
+    cJSON_AddObjectToObject(drawing.stats, "lobes");
     bool ok = true;
     for (size_t view = 0; ok && view < job_view_count(render_job->job); view++)
         ok = draw_view(render_job, &drawing, view, err);

@@ -18,6 +18,7 @@ static bool draw_pinhole(struct view_drawing *drawing, const struct plan_request
     bool ok =
         plan_frame(&plan, request, execution->warnings, err) && plan_execute(&plan, execution, err);
     drawing->shows_something |= plan.survey.draw_count > 0;
+    drawing->lobes |= plan.survey.lobes;
     if (ok && drawing->stats)
         plan_add_stats(&plan, drawing->stats);
     plan_release(&plan);

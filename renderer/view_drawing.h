@@ -12,6 +12,7 @@ struct view_drawing {
     struct execution execution; /* its outputs are the caller's to release, also on failure */
     cJSON *stats;               /* gets what describes the plans; may be NULL */
     bool shows_something;       /* the result: whether any draw was in view */
+    unsigned lobes;             /* and the lobes of those */
 };
 
 bool view_draw(struct view_drawing *drawing, struct error *err);

@@ -84,6 +84,8 @@ static int count_passes(enum pass pass)
 #define ONE_SAMPLE "'settings':{'samples':1}"
 #define LAMP "{'type':'point','position':[0,1,1],'range':3}"
 #define SUN "{'type':'directional','direction':[0,-1,0],'shadows':true}"
+#define VELVET ",{'shape':'box','material':{'sheen_color':[1,0,0],'clearcoat':1,'ior':2}}"
+#define LENS ",{'shape':'sphere','material':{'transmission':1,'thickness':1}}"
 #define VEIL ",{'shape':'box','material':{'color':'#ffffff80','alpha_mode':'blend'}}"
 #define MIRROR(z) ",{'shape':'sphere','position':[0,0," #z "],'material':{'roughness':0}}"
 
@@ -223,7 +225,7 @@ static int count_rows_read(size_t output)
 static void any_plan_reads_only_what_it_has_written_and_gives_each_output(void **state)
 {
     (void)state;
-    static const char *const objects[] = {"", VEIL, MIRROR(1) VEIL};
+    static const char *const objects[] = {"", VEIL, MIRROR(1) VEIL, VELVET LENS VEIL};
     static const char *const lights[] = {"", LAMP, SUN, LAMP "," SUN};
     static const char *const effects[] = {"", "'bloom'", "'dof','fxaa'"};
     static const char *const methods[] = {"auto", "tiled", "volumes"};
@@ -236,6 +238,7 @@ static void any_plan_reads_only_what_it_has_written_and_gives_each_output(void *
                                    .multisampling = bits & 8,
                                    .depth_reading = bits & 16,
                                    .max_side = 4096,
+                                   .max_samplers = 16,
                                    .band_rows = bits & 128 ? 300 : 0,
                                    .max_targets = bits & 32 ? 4 : 8};
         struct buffer rest = {0};
@@ -248,8 +251,8 @@ static void any_plan_reads_only_what_it_has_written_and_gives_each_output(void *
                           channel_rows[lrand48() % 3 ? lrand48() % CHANNEL_COUNT : 0].name,
                           i ? "," : "]");
         *buffer_extend(&rest, 1) = '\0';
-        const struct plan *plan =
-            plan_for(device, objects[lrand48() % 3], lights[lrand48() % 4], (char *)rest.data);
+        const struct plan *plan = plan_for(device, objects[lrand48() % COUNT_OF(objects)],
+                                           lights[lrand48() % 4], (char *)rest.data);
         buffer_release(&rest);
         bool *written = memory_zeroed(plan->target_count, sizeof *written);
         size_t number = 0;
