@@ -75,11 +75,17 @@ bool check_part(struct field_reader *reader, const cJSON *json, void *target)
     return true;
 }
 
+bool check_joint(struct field_reader *reader, const cJSON *json, void *target)
+{
+    ((struct job_joint *)target)->name = arena_strdup(reader->arena, json->string);
+    return true;
+}
+
 /* `source` is the object that says what is drawn: the one in `json`, or the one that it changes. */
 static void warn_about_source(struct field_reader *reader, const cJSON *json,
                               const struct job_object *source)
 {
-    static const char *const model_keys[] = {"up_axis", "normalize", "parts",
+    static const char *const model_keys[] = {"up_axis", "normalize", "parts",  "joints",
                                              "lights",  "animation", "variant"};
     for (size_t i = 0; !source->model && i < COUNT_OF(model_keys); i++)
         warn_if_given(reader, json, model_keys[i], "on a shape or a mesh; it is for a model");

@@ -8,6 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Of two with the same name, the later one counts. */
+static void append_joints(struct job_object *changed, const struct job_object *object,
+                          struct arena *arena)
+{
+    size_t count = object->joint_count + changed->joint_count;
+    struct job_joint *joints = ARENA_NEW(arena, struct job_joint, count);
+    memcpy(joints, object->joints, object->joint_count * sizeof *joints);
+    memcpy(joints + object->joint_count, changed->joints, changed->joint_count * sizeof *joints);
+    changed->joints = joints;
+    changed->joint_count = count;
+}
+
 struct job_object job_object_changed(const struct job_object *object,
                                      const struct job_object *changes, struct arena *arena)
 {
@@ -20,6 +32,8 @@ struct job_object job_object_changed(const struct job_object *object,
         job_material_merge(merged, changes->material);
         changed.material = merged;
     }
+    if (object->joints && changes->joints)
+        append_joints(&changed, object, arena);
     return changed;
 }
 

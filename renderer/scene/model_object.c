@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "protocol/material_fields.h"
 #include "renderer/assets/models/pose.h"
+#include "renderer/scene/joints.h"
 #include "renderer/scene/model_names.h"
 #include "renderer/scene/placement.h"
 #include "renderer/scene/sides.h"
@@ -108,7 +109,7 @@ static bool style_nodes(struct placing *placing, struct arena *scratch, struct e
     placing->styles = ARENA_NEW(scratch, struct node_style, model->node_count);
     for (size_t i = 0; i < model->node_count; i++) {
         int parent = model->nodes[i].parent;
-        placing->styles[i] = parent < 0 ? root : placing->styles[parent];
+        placing->styles[i] = parent < 0 || model->nodes[i].is_link ? root : placing->styles[parent];
         size_t part;
         if (string_set_find(&part_names, model->nodes[i].name, &part)) {
             apply_part(&placing->styles[i], &object->parts[part], scratch);
@@ -194,6 +195,18 @@ static struct geometry *instance_geometry(const struct placing *placing,
                               : &placing->loaded->geometries[instance->mesh];
 }
 
+static struct shared_pose with_geometries(const struct placing *placing, struct model_pose pose)
+{
+    struct geometry **geometries =
+        ARENA_NEW(&placing->scene->arena, struct geometry *, pose.instance_count);
+    for (size_t i = 0; i < pose.instance_count; i++) {
+        const struct model_instance *instance = &pose.instances[i];
+        bool copy = i && instance->deformed && instance->deformed == instance[-1].deformed;
+        geometries[i] = copy ? geometries[i - 1] : instance_geometry(placing, instance);
+    }
+    return (struct shared_pose){pose, geometries};
+}
+
 static struct shared_pose share_pose(const struct placing *placing, int animation, int variant)
 {
     struct scene *scene = placing->scene;
@@ -203,15 +216,9 @@ static struct shared_pose share_pose(const struct placing *placing, int animatio
         return scene->poses[place];
     struct model_pose pose = model_pose(placing->loaded->model, animation,
                                         placing->options.time.value, variant, &scene->arena);
-    struct geometry **geometries = ARENA_NEW(&scene->arena, struct geometry *, pose.instance_count);
-    for (size_t i = 0; i < pose.instance_count; i++) {
-        const struct model_instance *instance = &pose.instances[i];
-        bool copy = i && instance->deformed && instance->deformed == instance[-1].deformed;
-        geometries[i] = copy ? geometries[i - 1] : instance_geometry(placing, instance);
-    }
     scene->poses =
         memory_reserve(scene->poses, &scene->pose_capacity, place + 1, sizeof *scene->poses);
-    return scene->poses[place] = (struct shared_pose){pose, geometries};
+    return scene->poses[place] = with_geometries(placing, pose);
 }
 
 /* Only a model that is drawn from behind is searched for twins. */
@@ -348,7 +355,14 @@ static bool add_posed(struct placing *placing, struct arena *scratch, struct err
     placing->matrix = object->origin.value == ORIGIN_FILE
                           ? mat4_multiply(&placing->matrix, &adjusted)
                           : place_by_origin(placing, &adjusted, scratch);
-    struct shared_pose shared = share_pose(placing, time.given ? animation : POSE_NONE, variant);
+    const struct job_joint *const *joints = NULL;
+    if (object->joint_count &&
+        !(joints = joints_match(object, model, scratch, placing->library->warnings, err)))
+        return false;
+    /* A robot's pose is its own, so that it can move while the rest of the scene is kept. */
+    struct shared_pose shared =
+        joints ? with_geometries(placing, model_pose_with_joints(model, joints, &scene->arena))
+               : share_pose(placing, time.given ? animation : POSE_NONE, variant);
     if (!check_posed_bytes(scene->arena.bytes, limits, err))
         return false;
     struct object_frame *frame = &scene->frames[scene->building];

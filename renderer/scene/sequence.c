@@ -105,8 +105,8 @@ static bool load_textures(struct sequence_state *sequence, struct shot *shot, si
 static bool may_need_other_assets(const struct job_object *changes)
 {
     const struct job_material *material = changes->material;
-    return changes->model || changes->mesh || changes->parts || changes->variant.given ||
-           changes->animation.given || changes->shape.given ||
+    return changes->model || changes->mesh || changes->parts || changes->joints ||
+           changes->variant.given || changes->animation.given || changes->shape.given ||
            (material && (job_material_has_maps(material) || material->mapping.given ||
                          material->unlit.given || material->alpha_mode.given));
 }
