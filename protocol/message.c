@@ -246,8 +246,9 @@ static int find_name(const char *const *names, const char *name)
 
 static bool check_field_names(const cJSON *envelope, struct error *err)
 {
-    static const char *const names[] = {"op",    "id",    "job",   "sha256",  "bytes", "token",
-                                        "watch", "frame", "fault", "comment", NULL};
+    static const char *const names[] = {"op",    "id",          "job",     "sha256",
+                                        "bytes", "token",       "watch",   "frame",
+                                        "fault", "first_frame", "comment", NULL};
     const cJSON *field;
     cJSON_ArrayForEach (field, envelope) {
         if (find_name(names, field->string) < 0)
@@ -293,16 +294,18 @@ static bool read_watch(struct request *request, const cJSON *envelope, struct er
     return true;
 }
 
-static bool read_question(struct question *question, const cJSON *envelope, struct error *err)
+/* A field that only the operation `taker` has. */
+static bool read_frame_number(uint64_t *number, const cJSON *envelope, const char *name,
+                              bool is_taken, const char *taker, struct error *err)
 {
-    const cJSON *frame = cJSON_GetObjectItem(envelope, "frame");
+    const cJSON *frame = cJSON_GetObjectItem(envelope, name);
     if (!frame)
         return true;
-    if (question->kind != QUESTION_PLAN)
-        return FAIL(err, ERROR_BAD_REQUEST, "only plan takes \"frame\"");
+    if (!is_taken)
+        return FAIL(err, ERROR_BAD_REQUEST, "only %s takes \"%s\"", taker, name);
     if (!is_whole(frame) || frame->valuedouble < 0)
-        return FAIL(err, ERROR_BAD_REQUEST, "\"frame\" must be a whole number, 0 or more");
-    question->frame = (uint64_t)frame->valuedouble;
+        return FAIL(err, ERROR_BAD_REQUEST, "\"%s\" must be a whole number, 0 or more", name);
+    *number = (uint64_t)frame->valuedouble;
     return true;
 }
 
@@ -316,7 +319,11 @@ static bool read_operation(struct request *request, const cJSON *envelope, struc
                     "{\"op\":\"render\",\"id\":1,\"job\":{...}}");
     enum request_op op = request->op = operation->op;
     request->question.kind = operation->question;
-    if (!check_field_names(envelope, err) || !read_question(&request->question, envelope, err))
+    if (!check_field_names(envelope, err) ||
+        !read_frame_number(&request->question.frame, envelope, "frame", op == OP_ASK, "plan",
+                           err) ||
+        !read_frame_number(&request->first_frame, envelope, "first_frame", op == OP_RENDER,
+                           "render", err))
         return false;
     const char *hash = text_field(envelope, "sha256"), *token = text_field(envelope, "token");
     if ((op == OP_RENDER || op == OP_ASK) && !outline.job.size)

@@ -52,6 +52,7 @@ struct request {
     bool framing_lost; /* there is a payload, but its length is unknown */
     struct bytes job;  /* points into the line, and may yet be malformed */
     struct question question;
+    uint64_t first_frame; /* of OP_RENDER */
     char sha256[SHA256_HEX_LENGTH + 1];
     char *token;
     char watch[LONGEST_WATCH_KEY + 1]; /* shared by the versions of one job; may be empty */

@@ -135,12 +135,15 @@ cJSON *render_job_describe_frame_objects(struct render_job *render_job, size_t i
         return NULL;
     const struct job_scene *setting = &sequence->shots[0].setting;
     struct object_list list = {0};
-    bool *moved = sequence_moved_objects(sequence, index);
-    for (size_t i = 0; i < setting->object_count; i++)
-        if (index == 0 || moved[i])
-            object_list_add(&list, &setting->objects[i],
-                            (index ? sequence->latest_bounds.boxes : sequence->object_bounds)[i],
-                            &i);
+    bool *moved = index ? sequence_moved_objects(sequence, index) : NULL;
+    for (size_t i = 0; i < setting->object_count; i++) {
+        if (index && !moved[i])
+            continue;
+        struct job_object object = setting->objects[i];
+        object.id.value = index ? object.id.value : sequence->object_ids[i];
+        object_list_add(&list, &object,
+                        (index ? sequence->latest_bounds.boxes : sequence->object_bounds)[i], &i);
+    }
     free(moved);
     return object_list_finish(&list);
 }

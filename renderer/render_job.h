@@ -29,8 +29,8 @@ cJSON *render_job_describe_model(struct render_job *render_job, struct string_se
 /* The `objects` of the `done` reply. The caller owns the result. */
 cJSON *render_job_describe_objects(const struct render_job *render_job);
 
-/* The `objects` of the frame that was just rendered: all in frame 0, and later those that differ
- * from it. NULL if the job has one frame. The caller owns the result. */
+/* The `objects` of the frame that was just rendered, or of frame 0: all in that, and later those
+ * that differ from it. NULL if the job has one frame. The caller owns the result. */
 cJSON *render_job_describe_frame_objects(struct render_job *render_job, size_t index);
 
 /* Accepts NULL. */

@@ -128,7 +128,7 @@ static void log_job(const struct ticket *ticket, double milliseconds, const stru
                  err->message);
     const char *id = ticket->submission.id;
     log_event("job %" PRIu64 " from %s id=%.64s frames=%" PRIu64 " ms=%.1f %s%s", ticket->serial,
-              ticket->origin, id ? id : "null", ticket->frames_done, milliseconds,
+              ticket->origin, id ? id : "null", ticket_frames_rendered(ticket), milliseconds,
               err ? error_code_name(err->code) : "done", cause);
 }
 
@@ -139,7 +139,7 @@ void history_note_end(struct history *history, const struct ticket *ticket, cons
 
     struct job_totals *totals = &history->totals;
     ++*(err ? &totals->failed[err->code] : &totals->done);
-    totals->frames += ticket->frames_done;
+    totals->frames += ticket_frames_rendered(ticket);
     if (!err)
         observe(&totals->whole, seconds);
     if (ticket->waited_until_ns)
@@ -149,7 +149,7 @@ void history_note_end(struct history *history, const struct ticket *ticket, cons
         return;
     struct record *record = record_of(history, ticket);
     record->running = false;
-    record->frames = ticket->frames_done;
+    record->frames = ticket_frames_rendered(ticket);
     record->milliseconds = round(seconds * 1e4) / 10;
     record->failed = err;
     if (err)

@@ -71,7 +71,7 @@ struct queue_counts scheduler_counts(const struct scheduler *scheduler)
     const struct ticket *ticket;
     for (unsigned i = 0; i < pool_size(scheduler->server->pool); i++)
         TAILQ_FOREACH (ticket, &scheduler->desks[i].open, worker_link)
-            running += ticket->client &&
-                       (ticket->frames_done || worker_began_ns(ticket->worker, ticket->serial));
+            running += ticket->client && (ticket_frames_rendered(ticket) ||
+                                          worker_began_ns(ticket->worker, ticket->serial));
     return (struct queue_counts){scheduler->job_count - running, running, scheduler->backlog};
 }

@@ -11,6 +11,7 @@ void ticket_send(struct worker *worker, enum packet_kind kind, const struct tick
                                    .job = ticket->serial,
                                    .client = ticket->client->serial,
                                    .owner = submission->owner,
+                                   .first_frame = submission->first_frame,
                                    .frame = ticket->next_frame,
                                    .alone = ticket->restarts > 0};
     struct bytes parts[PACKET_PARTS] = {

@@ -39,6 +39,7 @@ static bool submit(struct connection *connection, struct error *err)
     struct submission submission = {
         .kind = JOB_IN_REQUEST,
         .question = request->question,
+        .first_frame = request->first_frame,
         .owner = connection->arrival.owner,
         .id = request->id ? memory_printf("%s", request->id) : NULL,
         .storage = connection->reader.line,

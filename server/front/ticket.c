@@ -60,6 +60,7 @@ struct ticket *ticket_create(struct server *server, struct submission *submissio
     struct ticket *ticket = memory_zeroed(1, sizeof *ticket);
     ticket->submission = *submission;
     *submission = (struct submission){0};
+    ticket->frames_done = ticket->next_frame = ticket->submission.first_frame;
     ticket->submitted_ns = uv_hrtime();
     pin_uploads(ticket, server->store);
     return ticket;
@@ -105,7 +106,7 @@ static void add_to_sums(cJSON *sums, const cJSON *earlier)
 
 void ticket_add_frame(struct ticket *ticket, const struct packet *step_end)
 {
-    if (ticket->frames_done++ == 0)
+    if (ticket->frames_done++ == ticket->submission.first_frame)
         ticket->waited_until_ns = step_end->header.waited_until_ns;
     cJSON *warnings = parse_part(step_end, STEP_WARNINGS);
     const cJSON *warning;

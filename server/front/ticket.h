@@ -12,6 +12,7 @@
 struct submission {
     enum job_kind kind;
     struct question question;
+    uint64_t first_frame;
     uint64_t owner;
     char *id;              /* as JSON, or NULL */
     struct buffer storage; /* holds `text` */
@@ -34,7 +35,8 @@ struct ticket {
     size_t upload_count;
 
     uint64_t frame_count; /* 0 until a worker has opened it */
-    uint64_t frame_bytes, frames_done;
+    uint64_t frame_bytes;
+    uint64_t frames_done; /* counting those before the submission's first */
     struct string_set warnings;
     cJSON *stats;
     struct stack *stacks; /* by the output's place; empty where that is not stacked */
@@ -51,6 +53,11 @@ struct ticket {
     unsigned restarts;                       /* that it may have caused since its last frame */
     bool cancelled;                          /* but a frame is half sent */
 };
+
+static inline uint64_t ticket_frames_rendered(const struct ticket *ticket)
+{
+    return ticket->frames_done - ticket->submission.first_frame;
+}
 
 void submission_release(struct server *server, struct submission *submission);
 

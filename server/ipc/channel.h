@@ -84,6 +84,7 @@ struct packet_header {
     struct question question;
     uint64_t job, client; /* serial numbers, from 1 */
     uint64_t owner;       /* see server_identify_owner */
+    uint64_t first_frame; /* that the client asked for */
     uint64_t frame, frame_count, frame_bytes, stack_bytes;
     uint64_t waited_until_ns; /* when a step began, plus its wait to be sent after earlier ones */
     bool alone;       /* no other step may overlap this one, so that a fault shows whose it is */

@@ -71,6 +71,20 @@ static const struct format_row *format_sent(const struct step *step,
     return converted ? converted : &format_rows[output->format];
 }
 
+/* So that a client which resumes the job at a later frame has those of this one. */
+static void add_new_warnings(const struct step *step, cJSON *header)
+{
+    const struct string_set *all = rendered_frame_warnings(step->frame);
+    struct string_set *told = &step->job->told_warnings;
+    size_t known = told->count;
+    for (size_t i = 0; i < all->count; i++)
+        string_set_add(told, all->items[i]);
+    if (told->count > known)
+        cJSON_AddItemToObject(header, "warnings",
+                              cJSON_CreateStringArray((const char *const *)told->items + known,
+                                                      (int)(told->count - known)));
+}
+
 static char *print_output_header(const struct step *step, size_t image, size_t size)
 {
     const struct job *job = &step->job->job;
@@ -93,6 +107,10 @@ static char *print_output_header(const struct step *step, size_t image, size_t s
                          rendered_frame_camera(step->frame, image / job->output_count));
     if (step->frame_objects && image == job_first_unstacked_output(job))
         cJSON_AddItemReferenceToObject(header, "objects", step->frame_objects);
+    if (step->first_objects && image == 0)
+        cJSON_AddItemReferenceToObject(header, "first_objects", step->first_objects);
+    if (image + 1 == job_image_count(job) && step->index + 1 < step->frame_count)
+        add_new_warnings(step, header);
     if (output->stack) /* the front adds the size of the whole */
         cJSON_AddTrueToObject(header, "stack");
     else

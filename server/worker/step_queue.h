@@ -15,6 +15,7 @@ struct step {
     struct rendered_frame *frame; /* NULL if it was skipped or has failed */
     char *objects;                /* with the last frame */
     cJSON *frame_objects;         /* of a sequence, for the first output's header */
+    cJSON *first_objects;         /* likewise those of frame 0, if the client starts later */
     char *answer;                 /* to the job's question, in place of a frame */
     bool failed;
     struct error error;

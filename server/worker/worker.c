@@ -56,6 +56,7 @@ static void *send_steps(void *context)
         free(step->objects);
         free(step->answer);
         cJSON_Delete(step->frame_objects);
+        cJSON_Delete(step->first_objects);
         free(step);
     }
     return NULL;
@@ -168,10 +169,23 @@ static bool answer(struct worker_process *self, struct step *step)
     return step->answer;
 }
 
+static bool check_first_frame(const struct worker_job *job, struct error *err)
+{
+    size_t first = job->source->header.first_frame, count = render_job_frame_count(job->render_job);
+    if (first >= count) {
+        error_set(err, ERROR_BAD_REQUEST, "there is no frame %zu: the job's last is %zu", first,
+                  count - 1);
+        error_set_path(err, "first_frame");
+        return false;
+    }
+    return !first || !job_stack_bytes(&job->job, count) ||
+           FAIL(err, ERROR_BAD_REQUEST, "a stack holds every frame, so its job starts at frame 0");
+}
+
 static bool open_sequence(struct worker_process *self, struct step *step)
 {
     struct worker_job *job = step->job;
-    if (!open_job(self, step))
+    if (!open_job(self, step) || !check_first_frame(job, &step->error))
         return false;
     struct packet_header header = report_header(job, PACKET_OPENED);
     header.frame_count = render_job_frame_count(job->render_job);
@@ -194,6 +208,8 @@ static bool draw(struct worker_process *self, struct step *step)
     step->frame = render_job_render(job->render_job, step->index, &step->error);
     if (step->frame && job_first_unstacked_output(&job->job) < job->job.output_count)
         step->frame_objects = render_job_describe_frame_objects(job->render_job, step->index);
+    if (step->frame && step->index > 0 && step->index == job->source->header.first_frame)
+        step->first_objects = render_job_describe_frame_objects(job->render_job, 0);
     if (step->frame && step->index + 1 == step->frame_count)
         step->objects = json_print_and_delete(render_job_describe_objects(job->render_job));
     return step->frame;

@@ -26,6 +26,7 @@ void worker_job_destroy(struct worker_job *job)
 {
     drake_job_release(&job->drake);
     cJSON_Delete(job->found_files);
+    string_set_release(&job->told_warnings);
     job_release(&job->job);
     free(job->source);
     free(job);

@@ -13,8 +13,9 @@ struct worker_job {
     bool is_json;
     cJSON *found_files; /* more names and hashes for `files`, which win over the attachments */
     struct drake_job drake;
-    struct render_job *render_job; /* NULL until it is opened */
-    atomic_bool ended;             /* it failed or was closed, so its steps are skipped */
+    struct render_job *render_job;   /* NULL until it is opened */
+    struct string_set told_warnings; /* the sending thread's: those that headers have had */
+    atomic_bool ended;               /* it failed or was closed, so its steps are skipped */
     LIST_ENTRY(worker_job) link;
 };
 

@@ -129,11 +129,18 @@ def test_a_sequence_goes_on_after_a_loss_at_any_reply(run, tmp_path):
     images = [(name, i) for i in range(4) for name in ("color", "normal")]
     replies = [part for name, i in images for part in frame(f"{name} {i}".encode(), name, i)]
     # Each connection gets one reply further, so there are more losses than are allowed in a row.
-    script = [[*replies[:count], None] for count in range(len(replies) + 1)] + [[*replies, DONE]]
-    with scripted_server(lambda _: script.pop(0)) as server:
+    ends = [(count, None) for count in range(len(replies) + 1)] + [(len(replies), DONE)]
+
+    def answer(request):
+        count, end = ends.pop(0)
+        return [*replies[4 * request.get("first_frame", 0):count], end]
+
+    with scripted_server(answer) as server:
         run(server, "--turntable=4", "--channel=color,normal", "-o", "out")
     listed = json.loads((tmp_path / "out/result.json").read_text())["frames"]
     assert [(entry["name"], entry["frame"]) for entry in listed] == images
+    starts = [request.get("first_frame", 0) for request in server.renders]
+    assert starts == [0] * 5 + [1] * 4 + [2] * 4 + [3] * 5
     for name, i in images:
         assert (tmp_path / f"out/{name}.{i:06}.png").read_text() == f"{name} {i}"
 
@@ -141,10 +148,11 @@ def test_a_sequence_goes_on_after_a_loss_at_any_reply(run, tmp_path):
 def test_a_resumed_job_uploads_again_and_waits_for_a_busy_server(run, tmp_path):
     write(tmp_path / "project/m.obj", b"model")
     missing = [error("missing_files", files=["m.obj"])]
-    whole = [*frame(b"0"), *frame(b"1", index=1), DONE]
-    script = [missing, [*whole[:2], None], [error("busy")], missing, whole]
+    first = [{**frame(b"0")[0], "warnings": ["early"]}, b"0", None]
+    script = [missing, first, [error("busy")], missing, [*frame(b"1", index=1), DONE]]
     with scripted_server(lambda _: script.pop(0)) as server:
-        assert run(server, "--turntable=2", "-o", "-", job=job_of("m.obj")).out == "01"
+        ran = run(server, "--turntable=2", "-o", "-", job=job_of("m.obj"))
+    assert (ran.out, ran.err) == ("01", "deferctl: warning: early\n")
     assert server.uploads == [b"model"] * 2
 
 

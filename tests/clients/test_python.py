@@ -113,15 +113,30 @@ def test_a_warning_is_issued_as_text(server):
 
 def test_a_stream_yields_each_frame_once_across_lost_connections(server, relay):
     job = small_job({"shape": "box"}, frames={"turntable": 7}, outputs=["color", "depth"])
-    cuts = [(2, "depth"), (1, "color"), (5, "color")]
+    cuts = [(2, "depth"), (2, "color"), (5, "color")]
     relay.cut = lambda reply: [(reply.get("frame"), reply.get("name"))] == cuts[:1] and cuts.pop(0)
     with deferd.connect(relay.address, retries=2) as flaky:
         frames = list(flaky.stream(job))
     assert not cuts and [frame.index for frame in frames] == list(range(7))
     assert frames[0].done["frames"] == 7
+    assert [request.get("first_frame") for request in relay.sent("render")] == [None, 2, 2, 5]
     for frame, expected in zip(frames, server.stream(job)):
         assert [item.data for item in frame.values()] == [item.data for item in expected.values()]
     assert "stream()" in failure(server.render, job).message
+
+
+def test_a_resumed_stream_keeps_its_objects_and_the_warnings_of_earlier_frames(relay):
+    moves = [{"objects": {"a": {"position": [x, 0, 0]}}} for x in range(5)]
+    moves[1]["camera"] = {"position": [0, 9, 0], "look_at": [0, 20, 1]}
+    job = small_job(frames=moves)
+    job["scene"]["objects"] = [{"shape": "box", "name": name} for name in "ab"]
+    cuts = [3]
+    relay.cut = lambda reply: [reply.get("frame")] == cuts and cuts.pop()
+    with deferd.connect(relay.address) as flaky, pytest.warns(deferd.JobWarning, match="no object"):
+        frames = list(flaky.stream(job, first_frame=np.int64(1)))
+        assert not list(flaky.stream(job, first_frame=5))
+    lefts = [[item["bounds"][0][0] for item in frame.objects] for frame in frames]
+    assert not cuts and lefts == [[x - 0.5, -0.5] for x in range(1, 5)]
 
 
 @pytest.mark.parametrize("refusals", [2, 3])

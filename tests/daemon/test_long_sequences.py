@@ -1,10 +1,12 @@
 """Sequences that show more than the cache holds, and that start at a later frame."""
 
+import json
+
 import numpy as np
 import pytest
 
 from image_files import png
-from service import metrics, render_request
+from service import fetch, metrics, render_request, small_job
 from stage import ball, job, wall
 from wire import Daemon, JobError
 
@@ -57,3 +59,50 @@ def test_the_servers_own_models_are_read_as_their_frames_come(tmp_path):
         assert len(images) == 150 and last["code"] == "bad_asset"
         with pytest.raises(JobError, match="broken.glb"):
             connection.render(showing([names[0], "broken.glb"]))
+
+
+def test_a_resumed_sequence_gives_the_same_frames_and_draws_no_earlier_one(daemon, client):
+    moves = [{"objects": {"it": {"position": [x, 0, 0], "id": 5 + x}}} for x in range(5)]
+    objects = [ball((0, 0, 0), name="it"), {"shape": "box"}]
+    whole = small_job(scene={"objects": objects}, frames=moves, post=["motion_blur"])
+    whole["cameras"] = {"a": {}, "b": {"fov": 20}}
+    images, done = replies(client, whole)
+    before = metrics(daemon)["frames_total"]
+    rest, rest_done = replies(client, whole, first_frame=3)
+    assert metrics(daemon)["frames_total"] == before + 2
+    assert rest[0][0].pop("first_objects") == images[0][0]["objects"]
+    assert rest == images[6:]
+    assert (rest_done["frames"], rest_done["objects"]) == (5, done["objects"])
+    members = fetch(daemon, "POST", "/v1/render?first_frame=4", whole).members
+    assert list(members) == ["a.color.000004.png", "b.color.000004.png", "result.json"]
+    assert members["b.color.000004.png"] == images[-1][1]
+    assert json.loads(members["result.json"])["done"]["frames"] == 5
+
+
+def test_a_resumed_list_needs_no_file_of_the_frames_that_it_skips(client):
+    files = {"first.obj": tile(0.1), "late.obj": tile(0.2)}
+    whole = client.with_files(showing(["first.obj", "gone.obj", "late.obj", "late.obj"]), files)
+    assert replies(client, whole)[1]["files"] == ["gone.obj"]
+    assert [header["frame"] for header, _ in replies(client, whole, first_frame=3)[0]] == [3]
+
+
+def test_a_frames_last_header_has_its_new_warnings(client):
+    away = {"camera": {"position": [0, 9, 0], "look_at": [0, 20, 1]}}
+    images, done = replies(client, small_job(frames=[{}, away, away, {}], outputs=["id", "depth"]))
+    told = [header.get("warnings") for header, _ in images]
+    assert done["warnings"] and told == [None] * 3 + [done["warnings"]] + [None] * 4
+
+
+@pytest.mark.parametrize(
+    "fields, first, words",
+    [
+        ({}, 3, "no frame 3: the job's last is 2"),
+        ({}, -1, "whole number"),
+        ({"outputs": [{"channel": "id", "stack": True}]}, 1, "a stack holds every frame"),
+    ],
+)
+def test_a_start_that_cannot_be_is_refused(daemon, client, fields, first, words):
+    whole = small_job(frames=[{}] * 3, **fields)
+    over_http = fetch(daemon, "POST", f"/v1/render?first_frame={first}", whole).json
+    for reply in replies(client, whole, first_frame=first)[1], over_http:
+        assert reply["code"] == "bad_request" and words in reply["message"]

@@ -1,6 +1,7 @@
 #include "clients/deferctl/session/exchange.h"
 
 #include "clients/deferctl/session/terminal.h"
+#include "protocol/job_stacks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,9 @@ static bool send_job(const struct exchange *exchange, struct local_job *local,
         member_set(local->json, "files", job_files_map(&local->files));
     cJSON *request = exchange->question ? cJSON_Duplicate(exchange->question, true)
                                         : request_create("render", 0);
+    size_t first_frame = exchange->skipped / job_image_count(&local->job);
+    if (first_frame)
+        cJSON_AddNumberToObject(request, "first_frame", (double)first_frame);
     if (exchange->watch)
         cJSON_AddStringToObject(request, "watch", exchange->watch);
     cJSON_AddItemReferenceToObject(request, "job", local->json);
@@ -33,6 +37,13 @@ static void skip_stacks(struct exchange *exchange, const struct job *job, size_t
     while (job->outputs[exchange->received % job->output_count].stack &&
            exchange->received / job_image_count(job) + 1 < frame_count)
         exchange->received++;
+}
+
+static void append_copies(cJSON *list, const cJSON *items)
+{
+    const cJSON *item;
+    cJSON_ArrayForEach (item, items)
+        cJSON_AddItemToArray(list, cJSON_Duplicate(item, true));
 }
 
 static bool accept_image(struct exchange *exchange, const struct job *job, struct error *err)
@@ -59,6 +70,7 @@ static bool accept_image(struct exchange *exchange, const struct job *job, struc
     if (++exchange->received <= exchange->delivered)
         return true;
     exchange->delivered = exchange->received;
+    append_copies(exchange->early_warnings, cJSON_GetObjectItem(header, "warnings"));
     if (job->frames.sequence != SEQUENCE_SINGLE)
         progress_show("frames", exchange->delivered / job_image_count(job), job->frames.count);
     return exchange->on_image(exchange->context, &image, err);
@@ -68,7 +80,7 @@ static bool receive_images(struct exchange *exchange, const struct job *job,
                            struct connection *server, struct error *err)
 {
     struct reply *reply = &exchange->last;
-    exchange->received = 0;
+    exchange->received = exchange->skipped;
     do {
         if (!connection_receive(server, reply, err) || !reply_check(reply, err) ||
             (strcmp(reply->type, "frame") == 0 && !accept_image(exchange, job, err)))
@@ -80,9 +92,18 @@ static bool receive_images(struct exchange *exchange, const struct job *job,
            FAIL(err, ERROR_LOCAL, "the server finished without sending every image");
 }
 
+/* A stack needs every frame. If only `done` is missing, the last frame is drawn again for it. */
+static size_t frame_to_resume_at(const struct exchange *exchange, const struct job *job)
+{
+    size_t count = job->frames.count ? job->frames.count : exchange->frame_count;
+    size_t whole = exchange->delivered / job_image_count(job);
+    return !count || job_stack_bytes(job, 1) ? 0 : whole < count ? whole : count - 1;
+}
+
 static bool attempt(struct exchange *exchange, struct local_job *local, struct connection *server,
                     struct error *err)
 {
+    exchange->skipped = frame_to_resume_at(exchange, &local->job) * job_image_count(&local->job);
     for (int round = 0; round < MOST_ROUNDS; round++) {
         if (!connection_open(server, err) || !job_files_upload(&local->files, server, err) ||
             !send_job(exchange, local, server, err))
@@ -91,7 +112,7 @@ static bool attempt(struct exchange *exchange, struct local_job *local, struct c
                                : receive_images(exchange, &local->job, server, err))
             return true;
         const cJSON *missing = cJSON_GetObjectItem(exchange->last.header, "files");
-        if (err->code != ERROR_MISSING_FILES || exchange->received ||
+        if (err->code != ERROR_MISSING_FILES || exchange->received > exchange->skipped ||
             !job_files_answer(&local->files, missing, server, err))
             return false;
     }
@@ -123,8 +144,8 @@ static void say_where_it_stopped(const struct exchange *exchange, const struct j
         error_prefix(err, "stopped after the last frame");
 }
 
-bool exchange_run(struct exchange *exchange, struct local_job *local, struct connection *server,
-                  struct error *err)
+static bool keep_trying(struct exchange *exchange, struct local_job *local,
+                        struct connection *server, struct error *err)
 {
     size_t delivered = 0;
     int busy = 0, lost = 0; /* failures since the last new image */
@@ -154,12 +175,38 @@ bool exchange_run(struct exchange *exchange, struct local_job *local, struct con
     return true;
 }
 
+static void collect_texts(const cJSON *list, struct string_set *texts)
+{
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, list)
+        if (cJSON_IsString(item))
+            string_set_add(texts, item->valuestring);
+}
+
+bool exchange_run(struct exchange *exchange, struct local_job *local, struct connection *server,
+                  struct error *err)
+{
+    exchange->early_warnings = cJSON_CreateArray();
+    bool ok = keep_trying(exchange, local, server, err);
+    if (ok && exchange->skipped) {
+        struct string_set warnings = {0};
+        append_copies(exchange->early_warnings,
+                      cJSON_GetObjectItem(exchange->last.header, "warnings"));
+        collect_texts(exchange->early_warnings, &warnings);
+        member_set(exchange->last.header, "warnings",
+                   warnings.count ? cJSON_CreateStringArray((const char *const *)warnings.items,
+                                                            (int)warnings.count)
+                                  : cJSON_CreateArray());
+        string_set_release(&warnings);
+    }
+    cJSON_Delete(exchange->early_warnings);
+    exchange->early_warnings = NULL;
+    return ok;
+}
+
 void exchange_collect_warnings(const struct exchange *exchange, struct string_set *warnings)
 {
-    const cJSON *warning = NULL;
-    cJSON_ArrayForEach (warning, cJSON_GetObjectItem(exchange->last.header, "warnings"))
-        if (cJSON_IsString(warning))
-            string_set_add(warnings, warning->valuestring);
+    collect_texts(cJSON_GetObjectItem(exchange->last.header, "warnings"), warnings);
 }
 
 void exchange_say_warnings(const struct exchange *exchange)

@@ -18,14 +18,16 @@ struct exchange {
     const char *watch;     /* the key by which a viewer follows this job, or NULL */
     struct reply last; /* `done`, or the server's error if there was one; the caller releases it */
     /* Places among all images of all frames, so a stack counts as an image of each frame. */
-    size_t received;    /* in reply to the latest request */
-    size_t delivered;   /* given to `on_image` */
-    size_t frame_count; /* as the server says */
+    size_t skipped;        /* by the latest request, which resumed the job after them */
+    size_t received;       /* those, and its replies */
+    size_t delivered;      /* given to `on_image` */
+    size_t frame_count;    /* as the server says */
+    cJSON *early_warnings; /* from the frames' headers; exchange_run adds them to `done` */
 };
 
 /* Calls `on_image` once for each image of each frame, or for a stack with the last, in order.
- * Tries again for a while if the server is busy or goes away, and then passes over the images that
- * it already has. */
+ * Tries again for a while if the server is busy or goes away, from the frame that it had reached.
+ */
 bool exchange_run(struct exchange *exchange, struct local_job *local, struct connection *server,
                   struct error *err);
 

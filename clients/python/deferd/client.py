@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 import os
 import random
 import time
@@ -71,12 +72,23 @@ class Server:
         _warn(frame.done, stacklevel=3)
         return frame
 
-    def stream(self, job: Job, *, base: FilePath | None = None) -> Generator[Frame, None, None]:
-        """Yields each frame as it arrives. Closing or dropping the generator cancels the job."""
+    def stream(
+        self, job: Job, *, base: FilePath | None = None, first_frame: int = 0
+    ) -> Generator[Frame, None, None]:
+        """Yields each frame from `first_frame` on, as it arrives.
+
+        Closing or dropping the generator cancels the job.
+        """
         prepared = self._prepare(job, base)
 
         def frames() -> Generator[Frame, None, None]:
-            _warn((yield from self._run(prepared)), stacklevel=3)
+            try:
+                done = yield from self._run(prepared, first_frame=first_frame)
+            except Error as error:
+                if (error.code, error.path) == ("bad_request", "first_frame"):
+                    return  # past the end, as when a finished script runs again
+                raise
+            _warn(done, stacklevel=3)
 
         return frames()
 
@@ -95,19 +107,32 @@ class Server:
     def _prepare(self, job: Job, base: FilePath | None) -> PreparedJob:
         return PreparedJob(job, base, self._file_limit)
 
-    def _run(self, job: PreparedJob, op: str = "render") -> Generator[Frame, None, Reply]:
+    def _run(
+        self, job: PreparedJob, op: str = "render", first_frame: int = 0
+    ) -> Generator[Frame, None, Reply]:
         """Each frame once, whatever is retried. Returns the `done` reply."""
         finder = Finder(job.models, self._root)
         self._add_known_references(job, finder)
         done: Reply = {}
+        request: Reply = {"op": op}
+        if first_frame:
+            request["first_frame"] = operator.index(first_frame)
         delivered = failures = 0
+        early_warnings: list[str] = []
         while True:
             try:
                 with self._pool.connection() as connection:
-                    for frame in self._attempt(connection, job, finder, done, op):
+                    for frame in self._attempt(connection, job, finder, done, request):
                         if frame.index >= delivered:
                             delivered, failures = frame.index + 1, 0
+                            header = list(frame.values())[-1].header
+                            early_warnings += header.get("warnings", [])
+                            # If only `done` is lost, the last frame is drawn again for it.
+                            if not job.stack_count and delivered < header.get("frames", 0):
+                                request["first_frame"] = delivered
                             yield frame
+                if early_warnings:
+                    done["warnings"] = list(dict.fromkeys(early_warnings + done["warnings"]))
                 return done
             except Error as error:
                 failures += 1
@@ -133,11 +158,11 @@ class Server:
         time.sleep(pause * random.SystemRandom().uniform(0.75, 1.25))
 
     def _attempt(
-        self, connection: Connection, job: PreparedJob, finder: Finder, done: Reply, op: str
+        self, connection: Connection, job: PreparedJob, finder: Finder, done: Reply, request: Reply
     ) -> Iterator[Frame]:
         sent: set[str] = set()
         for _ in range(MOST_UPLOAD_ROUNDS):
-            connection.start_render(job.text(), op)
+            connection.start_render(job.text(), request)
             outputs: dict[str, Output] = {}
             first_objects: list[Reply] = []
             reply, data = connection.receive()

@@ -73,8 +73,8 @@ class Connection:
             self._send(upload.content)
         self._expect_success()
 
-    def start_render(self, job_text: str, op: str = "render") -> None:
-        self._send_line(f'{{"op":"{op}","id":1,"job":{job_text}}}')
+    def start_render(self, job_text: str, request: dict[str, Any]) -> None:
+        self._send_line(f'{json.dumps(request)[:-1]},"id":1,"job":{job_text}}}')
         self._rendering = True
 
     def receive(self) -> tuple[Reply, bytes]:

@@ -126,8 +126,7 @@ class Frame(Mapping[str, Output]):
         self._listed_objects: list[dict[str, Any]] = [
             listed for output in outputs.values() for listed in output.header.get("objects", [])
         ]
-        if self.index == 0:
-            first_objects += self._listed_objects
+        first_objects += header.get("first_objects", []) if self.index else self._listed_objects
 
     @cached_property
     def views(self) -> dict[str, Frame]:
