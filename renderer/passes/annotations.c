@@ -38,7 +38,9 @@ static void draw_sheet(const struct run *run, const struct sheet *sheet)
     aimed.step = &step;
     aimed.view = aim_view(run->gl, run->plan, &step);
     run_attach(run);
-    gl_set_state((struct gl_state){0});
+    /* llvmpipe clears a part by drawing it, which is several times slower for each pixel. */
+    bool small = 4 * rect_area(sheet->covered) < (double)run->view.width * run->view.height;
+    gl_set_state((struct gl_state){.scissor = small ? &sheet->covered : NULL});
     targets_clear();
     gl_set_state((struct gl_state){.blend = BLEND_ADD});
     const struct mesh_options options = {.fragment = "id_layer.frag", .set_uniforms = set_layer};
@@ -172,7 +174,7 @@ void pass_annotations(struct run *run)
     if (map)
         find_sources(&measuring);
     measure_seen(&measuring);
-    for (const struct sheet *sheet = run->step->sheets; is_within_limit(run) && sheet;
+    for (const struct sheet *sheet = run->step->view->sheets; is_within_limit(run) && sheet;
          sheet = sheet->next)
         measure_sheet(&measuring, sheet);
     aim_view(run->gl, run->plan, run->step);

@@ -3,6 +3,6 @@
 
 #include "renderer/passes/run.h"
 
-/* Adds to the run's annotations each id in SOURCE, and again as `sheets` draw it alone to
+/* Adds to the run's annotations each id in SOURCE, and again as the view's sheets draw it alone to
  * RESULT. */
 void pass_annotations(struct run *run);

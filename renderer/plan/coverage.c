@@ -29,9 +29,7 @@ struct view_draws draws_of_some(struct plan *plan, const struct view *view, cons
     for (const size_t *place = places; place < places + count; place++)
         rects[*place] =
             placed_rect(&request.scene->draws[*place], &survey.model_views[*place], view);
-    struct culling culling = plan->culling;
-    culling.samples = (struct sample_pattern){.count = 1, .x = {0.5F}, .y = {0.5F}};
-    struct view_draws draws = draws_for_view(&request, &survey, view, &culling, &plan->arena);
+    struct view_draws draws = draws_for_view(&request, &survey, view, &plan->culling, &plan->arena);
     for (size_t i = 0; i < count; i++)
         rects[places[i]] = (struct rect){0};
     return draws;

@@ -92,10 +92,16 @@ static void keep_visible_triangles(struct view_draws *draws, const struct plan_r
     struct cull_item *items = memory_resize(NULL, list->count, sizeof *items);
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++) {
-        const struct placed_draw *placed = list->items[i];
-        if (is_culled_by_triangle(placed, view, culling))
+        struct placed_draw *placed = (struct placed_draw *)list->items[i];
+        const struct placed_draw *known =
+            request->culled ? request->culled[placed->draw - request->scene->draws] : NULL;
+        if (known) {
+            placed->kept = known->kept;
+            placed->rect = known->rect;
+        } else if (is_culled_by_triangle(placed, view, culling)) {
             items[count++] =
                 (struct cull_item){placed->draw, placed->model_view, NULL, placed->rect};
+        }
     }
     cull_triangles(items, count, request, view, culling, arena);
     list->covered = (struct rect){0};

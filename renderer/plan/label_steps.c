@@ -1,7 +1,7 @@
 #include "renderer/plan/label_steps.h"
 
 #include "base/memory.h"
-#include "renderer/plan/silhouettes.h"
+#include "renderer/plan/coverage.h"
 #include "renderer/scene/own_space.h"
 
 #include <stdlib.h>
@@ -65,7 +65,6 @@ void add_annotations(struct view_steps *steps)
     steps->builder->stage = "annotations";
     struct step *step =
         add_step(steps->builder, PASS_ANNOTATIONS, "each id as it is seen, and alone");
-    step->sheets = silhouettes_plan(steps->builder->plan, steps->view);
     step->reads[ROLE_SOURCE] = steps->now[ROLE_IDS];
     step->writes[ROLE_RESULT] = add_target(steps->builder, "silhouettes", TARGET_RGBA8);
 }

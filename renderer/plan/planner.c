@@ -7,6 +7,7 @@
 #include "renderer/plan/lobe_steps.h"
 #include "renderer/plan/output_steps.h"
 #include "renderer/plan/shading_steps.h"
+#include "renderer/plan/silhouettes.h"
 
 static const struct aim at_centres = {0, 1};
 
@@ -43,8 +44,11 @@ static bool plan_views(struct plan *plan, int rows, struct string_set *warnings,
     plan->views = ARENA_NEW(&plan->arena, struct plan_view, plan->band_count + 1);
     for (size_t i = 0; i < plan->band_count; i++) {
         struct plan_view *view = add_view(plan, (int)i * rows, rows);
+        struct plan_request request = plan->given;
+        if (request.needs.annotations)
+            view->sheets = silhouettes_plan(plan, view, &request.culled);
         view->draws =
-            draws_for_view(&plan->given, &plan->survey, &view->view, &plan->culling, &plan->arena);
+            draws_for_view(&request, &plan->survey, &view->view, &plan->culling, &plan->arena);
         if (!lights_sort(&view->lights, &plan->given, &view->view, &plan->arena, warnings, err))
             return false;
         choose_for_view(plan, view, warnings);

@@ -20,6 +20,8 @@ struct plan_request {
     bool lens_flow; /* either camera has distortion, so passes/lens_flow.h finishes the flow */
     const struct lens_map *lens_map; /* with `lens_part`, if that is what `view` draws */
     const struct lens_part *lens_part;
+    /* For each draw, or NULL: where its triangles have been culled for this view already. */
+    const struct placed_draw *const *culled;
     const struct sky *sky;                           /* or NULL */
     const struct background_image *background_image; /* or NULL; a visible sky hides it */
     double subject_size;                             /* one for the whole sequence */

@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LAYERS_IN_ROUND = 64 };
+enum { LAYERS_IN_ROUND = 64, MOST_SPARED_LAYERS = 3 };
 
 struct layering {
     struct plan *plan;
     struct id_list ids;
     struct sheet *sheets;
+    const struct placed_draw **culled;        /* for each draw, or NULL */
     struct silhouette *waiting;               /* room for each entry */
     size_t *places;                           /* room for each draw */
     struct rect *no_rects;                    /* for draws_of_some */
@@ -46,6 +47,11 @@ static struct coverage_meshes layer_meshes(struct layering *layering, const stru
     }
     struct view_draws draws = draws_of_some(layering->plan, &sheet->view->view, layering->places,
                                             count, layering->no_rects);
+    for (size_t i = 0; layering->culled && !sheet->outside && i < draws.opaque.count; i++) {
+        const struct placed_draw *placed = draws.opaque.items[i];
+        if (placed->kept)
+            layering->culled[placed->draw - layering->plan->given.scene->draws] = placed;
+    }
     return coverage_meshes_of(layering->plan, &draws);
 }
 
@@ -156,7 +162,8 @@ static void add_surroundings(struct layering *layering, const struct plan_view *
         }
 }
 
-const struct sheet *silhouettes_plan(struct plan *plan, const struct plan_view *view)
+const struct sheet *silhouettes_plan(struct plan *plan, const struct plan_view *view,
+                                     const struct placed_draw *const **culled)
 {
     const struct scene *scene = plan->given.scene;
     struct arena scratch = {0};
@@ -166,6 +173,11 @@ const struct sheet *silhouettes_plan(struct plan *plan, const struct plan_view *
     layering->waiting = ARENA_NEW(&scratch, struct silhouette, layering->ids.count);
     layering->places = ARENA_NEW(&scratch, size_t, scene->draw_count);
     layering->no_rects = ARENA_NEW(&scratch, struct rect, scene->draw_count);
+    /* Triangles that only another id hides are worth culling if they would read many maps. */
+    if (plan->culling.method == CULL_BY_BOXES || (plan->culling.method == CULL_BY_DEPTHS &&
+                                                  plan->survey.mapped_layers <= MOST_SPARED_LAYERS))
+        *culled = layering->culled =
+            ARENA_NEW(&plan->arena, const struct placed_draw *, scene->draw_count);
     add_sheets(layering, (struct sheet){.view = view}, NULL);
 
     bool *crossing = ARENA_NEW(&scratch, bool, layering->ids.count), any = false;

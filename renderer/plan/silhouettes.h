@@ -39,5 +39,7 @@ struct sheet {
 };
 
 /* For the image or a band of it. Unless a lens distorts it, ids with a label are also followed for
- * one image's size beyond each edge. The list lives as long as the plan. */
-const struct sheet *silhouettes_plan(struct plan *plan, const struct plan_view *view);
+ * one image's size beyond each edge. Sets *culled for the request, if the view is better off with
+ * the same triangles than with culling them again. Both live as long as the plan. */
+const struct sheet *silhouettes_plan(struct plan *plan, const struct plan_view *view,
+                                     const struct placed_draw *const **culled);

@@ -10,6 +10,7 @@ struct plan_view {
     struct view previous; /* the same rows in the frame before, if the request has that */
     int top;              /* its first row in the outputs */
     struct view_draws draws;
+    const struct sheet *sheets; /* for annotations: see silhouettes.h */
     struct lights lights;
     bool plain; /* one pass of lighting makes the picture, with no float target */
 };
@@ -149,7 +150,6 @@ struct step {
 
     /* Each pass says which of these it looks at. */
     const struct mesh_list *meshes;
-    const struct sheet *sheets;
     enum tone_map tone_map; /* for the picture */
     bool adds;              /* to what its targets hold */
     bool encodes;           /* its result is the picture's bytes */
