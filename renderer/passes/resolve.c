@@ -17,6 +17,7 @@ void pass_resolve(struct run *run)
     define_if(&defines, step->layer == ROLE_GLOW && run->writes[ROLE_RESULT]->format == GL_RGBA16F,
               "HALF_FLOAT");
     define_if(&defines, image, "BACKGROUND_IMAGE");
+    define_if(&defines, image && run->plan->given.lens_part, "LENS");
     define_if(&defines, panorama, "PANORAMA");
     define_if(&defines, panorama && step->layer != ROLE_RADIANCE, "EXPOSED");
     if (panorama)

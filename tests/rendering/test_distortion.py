@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
 
+from image_files import png
 from stage import AT_ORIGIN, WHITE_UNLIT, ball, degrees_between, in_space, job, wall
 
 SIZE = (160, 120)
@@ -116,6 +117,15 @@ def test_a_smooth_picture_covers_what_opencv_projects(render, lens):
             assert found[axis] / found["m00"] == pytest.approx(middle, abs=0.1)
     assert (result["color"][alpha > 0][:, :3] == (255, 128, 0)).all()
     assert ((alpha > 0.1) & (alpha < 0.9)).sum() > 10
+
+
+@pytest.mark.parametrize("name", ["barrel", "prism and tilt", "wide"])
+def test_a_background_image_fills_the_frame_as_it_is(render, name):
+    x, y = np.meshgrid(*map(range, SIZE))
+    photo = np.dstack([x * 1.5, y * 2, 128 + 100 * np.sin(x / 9) * np.sin(y / 9)]).astype("u1")
+    whole = through(LENSES.get(name, WIDE), [], ["color"], background={"image": "photo.png"})
+    picture = render(whole, {"photo.png": png(photo)})["color"]
+    assert np.abs(picture.astype(int) - photo).max() <= 3
 
 
 def test_a_model_that_folds_over_leaves_the_pixels_beyond_empty(render):
