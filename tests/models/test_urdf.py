@@ -222,8 +222,23 @@ def test_a_material_colours_what_has_none_of_its_own(show, urdf):
 
 def test_a_colours_alpha_blends(show):
     urdf = robot(link("base", visual(SLAB, paint([1, 0, 0, 0.25]))))
-    result = show(urdf, outputs=["id", "color"], material={"double_sided": False})
+    result = show(urdf, outputs=["id", "color"])
     assert not result["id"].any() and middle(result["color"])[3] == pytest.approx(64, abs=1)
+
+
+def test_a_camera_sees_out_of_its_housing(render):
+    scene = robot_job(["depth"])
+    scene["scene"]["objects"].append({"shape": "plane", "position": [0, 0, -2]})
+    scene["camera"] = {"parent": {"object": "r", "node": "tip"}, "look_at": [-0.75, 0, -2]}
+    depth = render(scene, {"r.urdf": arm("fixed")})["depth"]
+    assert middle(depth) == pytest.approx(math.hypot(0.75, 2), abs=0.02)
+
+
+def test_flow_follows_a_joint(render):
+    frames = [{}, {"objects": {"r": {"joints": {"j": 0.25}}}}]
+    scene = robot_job(["flow"], top={"frames": frames})
+    flow = render(scene, {"r.urdf": arm("prismatic", [0, 1, 0])})["flow"]
+    np.testing.assert_allclose(flow[24, 39], [0, -5], atol=0.02)
 
 
 PLAIN = arm("revolute", [0, 0, 1]).decode().replace('"j"', '"épaule"')
@@ -241,9 +256,11 @@ NOISE = """<!-- a -- b --><link name="x"/><joint name="k" type="fixed">
         PLAIN.encode("latin-1"),
         PLAIN.encode("utf-16"),
         PLAIN.replace("</robot>", NOISE).encode(),
+        PLAIN.replace("0.75 0 0", "0.75, 0, 0").encode(),
+        arm("revolute", [0, 0, 1], tag("limit", lower="-inf")).replace(b'"j"', '"épaule"'.encode()),
         PLAIN.replace('<link name="base"></link>', "").replace('"base"', '"world"').encode(),
     ],
-    ids=["Windows", "licence first", "Latin-1", "UTF-16", "other elements", "implied world"],
+    ids="Windows, licence, Latin-1, UTF-16, other elements, commas, no limit, world".split(", "),
 )
 def test_a_file_as_people_save_it_is_the_same_robot(show, content):
     result = show(content, joints={"épaule": QUARTER})

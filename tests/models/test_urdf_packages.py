@@ -108,6 +108,7 @@ CASES = {
     "another by manifest": ("package://grip/meshes/base.obj", OTHER, [OWN], {"tools/hand": "grip"}),
     "renamed folder": ("package://ur/meshes/base.obj", OWN, [OTHER], {}),
     "beside it": ("package://meshes/base.obj", "arm/urdf/meshes", [OTHER], {}),
+    "no package": ("package:///base.obj", "arm/urdf", [OTHER], {}),
     "relative": ("../meshes/base.obj", OWN, [OTHER], {}),
     "from the package": ("meshes/base.obj", OWN, [OTHER], {}),
     "installed": ("file:///opt/ros/share/tools/hand/meshes/base.obj", OTHER, [OWN], {}),

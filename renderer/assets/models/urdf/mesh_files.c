@@ -4,6 +4,7 @@
 #include "base/path_packages.h"
 #include "renderer/assets/models/pose.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -65,6 +66,25 @@ static const struct material *adopt_material(struct loader *loader, const char *
     return adopted ? adopted : material;
 }
 
+static void name_materials(const struct model *model, const struct model_pose *rest,
+                           struct piece *pieces)
+{
+    struct string_set addresses = {0};
+    const char **names = memory_zeroed(model->material_count, sizeof *names);
+    char address[24];
+    for (size_t i = 0; i < model->material_count; i++) {
+        snprintf(address, sizeof address, "%p", (const void *)model->materials[i].material);
+        names[string_set_add(&addresses, address)] = model->materials[i].name;
+    }
+    for (size_t i = 0, place = 0; i < rest->instance_count; i++) {
+        snprintf(address, sizeof address, "%p", (const void *)rest->instances[i].material);
+        if (string_set_find(&addresses, address, &place))
+            pieces[i].material_name = names[place];
+    }
+    free(names);
+    string_set_release(&addresses);
+}
+
 static struct mesh_file flatten(struct loader *loader, const char *reference,
                                 const struct model *model)
 {
@@ -83,11 +103,12 @@ static struct mesh_file flatten(struct loader *loader, const char *reference,
         const struct model_instance *instance = &rest.instances[i];
         if (!materials[instance->mesh])
             materials[instance->mesh] = adopt_material(loader, reference, instance->material);
-        pieces[i] =
-            (struct piece){instance->deformed ? instance->deformed : &model->meshes[instance->mesh],
-                           materials[instance->mesh], mat4_multiply(&to_file, &instance->matrix)};
+        pieces[i] = (struct piece){
+            instance->deformed ? instance->deformed : &model->meshes[instance->mesh],
+            materials[instance->mesh], .matrix = mat4_multiply(&to_file, &instance->matrix)};
         unpainted[i] = unpainted_mesh(loader, reference, &pieces[i]);
     }
+    name_materials(model, &rest, pieces);
     return (struct mesh_file){pieces, unpainted, rest.instance_count};
 }
 

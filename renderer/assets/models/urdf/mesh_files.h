@@ -6,6 +6,7 @@
 struct piece {
     const struct mesh *mesh;
     const struct material *material;
+    const char *material_name; /* NULL if no file has it */
     struct mat4 matrix;
 };
 

@@ -19,10 +19,10 @@ struct robot {
     struct robot_node *nodes;
     size_t node_count, node_capacity;
 
-    struct string_set material_names;
-    struct named_material {
+    struct string_set paint_keys; /* materials' names, and the whole texts of those in use */
+    struct known_paint {
         const struct element *element;
-        const struct material *material; /* once it is used */
-    } * materials;
-    size_t material_capacity;
+        const struct paint *paint; /* of a whole text */
+    } * paints;
+    size_t paint_capacity;
 };

@@ -113,6 +113,16 @@ static void read_axis(struct loader *loader, const struct element *element,
     }
 }
 
+/* No picture depends on a limit, so one that is no number, such as "inf", counts as none. */
+static void read_limit(const struct element *joint, const char *name, double *limit)
+{
+    const char *text = element_attribute(element_child(joint, "limit"), name);
+    char *end = NULL;
+    double value = text ? strtod(text, &end) : NAN;
+    if (isfinite(value) && end != text)
+        *limit = value;
+}
+
 static bool read_joint(struct tree *tree, const struct element *element, size_t place)
 {
     struct loader *loader = tree->loader;
@@ -126,8 +136,8 @@ static bool read_joint(struct tree *tree, const struct element *element, size_t 
         return false;
     if (joint_is_single(joint) &&
         strcasecmp(element_attribute(element, "type"), "continuous") != 0) {
-        urdf_numbers(loader, element_child(element, "limit"), "lower", &joint->lower, 0, 1);
-        urdf_numbers(loader, element_child(element, "limit"), "upper", &joint->upper, 0, 1);
+        read_limit(element, "lower", &joint->lower);
+        read_limit(element, "upper", &joint->upper);
     }
     if (joint_is_single(joint) || joint->type == JOINT_PLANAR)
         read_axis(loader, element, joint);

@@ -60,8 +60,8 @@ static bool read_urdf(struct loader *loader, struct buffer *content)
     if (ok)
         store_nodes(&robot);
     free(robot.nodes);
-    free(robot.materials);
-    string_set_release(&robot.material_names);
+    free(robot.paints);
+    string_set_release(&robot.paint_keys);
     return ok;
 }
 

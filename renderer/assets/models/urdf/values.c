@@ -53,7 +53,10 @@ int urdf_numbers(struct loader *loader, const struct element *element, const cha
     int count = 0;
     for (char *end; *at && count < most; at = end + strspn(end, blanks)) {
         double value = strtod(at, &end);
-        if (end == at || !strchr(blanks, *end) || !isfinite(value))
+        if (end == at || !isfinite(value))
+            break;
+        end += *end == ','; /* as in "1, 2, 3"; "0,5" may be a half, and is refused */
+        if (!strchr(blanks, *end))
             break;
         values[count++] = value;
     }

@@ -15,7 +15,8 @@ struct visuals {
     struct loader *loader;
     struct mesh_files files;
     struct mesh shapes[SHAPE_CYLINDER + 1]; /* each once it is needed */
-    const struct material *grey;
+    const struct paint *plain;
+    struct string_set noted_materials; /* their addresses */
 
     /* The model has a mesh for each pair of geometry and material that is shown. */
     struct string_set pairs;
@@ -27,7 +28,7 @@ struct visual {
     const struct element *geometry; /* such as <box> */
     size_t link;
     struct mat4 origin;
-    const struct material *material; /* NULL if the URDF gives none */
+    const struct paint *paint; /* NULL if the URDF gives none */
 };
 
 static void add_piece(struct visuals *visuals, const struct visual *visual, struct piece piece)
@@ -37,6 +38,10 @@ static void add_piece(struct visuals *visuals, const struct visual *visual, stru
         !loader_charge_kept(visuals->loader, "", sizeof(struct robot_node) + sizeof(struct node)))
         return;
     char pair[48];
+    size_t known = visuals->noted_materials.count;
+    snprintf(pair, sizeof pair, "%p", (const void *)piece.material);
+    if (piece.material_name && string_set_add(&visuals->noted_materials, pair) == known)
+        loader_note_material(visuals->loader, piece.material_name, piece.material);
     snprintf(pair, sizeof pair, "%p %p", (const void *)piece.mesh, (const void *)piece.material);
     size_t mesh = string_set_add(&visuals->pairs, pair);
     visuals->pieces =
@@ -60,8 +65,8 @@ static void add_shape(struct visuals *visuals, const struct visual *visual, enum
         *mesh = mesh_from_shape(shape, ROUND_SEGMENTS, visuals->loader->arena);
     struct mat4 matrix = mat4_from_columns(vec3(size.x, 0, 0), vec3(0, 0, size.z),
                                            vec3(0, -size.y, 0), vec3(0, 0, height));
-    add_piece(visuals, visual,
-              (struct piece){mesh, visual->material ? visual->material : visuals->grey, matrix});
+    const struct paint *paint = visual->paint ? visual->paint : visuals->plain;
+    add_piece(visuals, visual, (struct piece){mesh, &paint->of_shapes, paint->name, matrix});
 }
 
 static double measure(struct loader *loader, const struct element *geometry, const char *name)
@@ -126,8 +131,9 @@ static void add_mesh(struct visuals *visuals, const struct visual *visual)
     const struct mesh_file *file = mesh_files_load(&visuals->files, visual->geometry);
     for (size_t i = 0; i < file->piece_count && !visuals->loader->failed; i++) {
         struct piece piece = file->pieces[i];
-        if (visual->material && file->unpainted[i])
-            piece = (struct piece){file->unpainted[i], visual->material, piece.matrix};
+        if (visual->paint && file->unpainted[i])
+            piece = (struct piece){file->unpainted[i], &visual->paint->of_meshes,
+                                   visual->paint->name, piece.matrix};
         piece.matrix = mat4_multiply(&scaling, &piece.matrix);
         add_piece(visuals, visual, piece);
     }
@@ -155,7 +161,7 @@ static void add_visual(struct visuals *visuals, const struct element *element, s
     };
     struct visual visual = {geometry_of_visual(element), link,
                             urdf_origin(visuals->loader, element),
-                            urdf_material(visuals->robot, element)};
+                            urdf_paint(visuals->robot, element)};
     for (size_t i = 0; visual.geometry && i < COUNT_OF(kinds); i++) {
         if (strcmp(visual.geometry->name, kinds[i].name) == 0) {
             kinds[i].add(visuals, &visual);
@@ -206,10 +212,10 @@ bool urdf_read_visuals(struct robot *robot)
     struct loader *loader = robot->loader;
     if (!ask_for_meshes(robot))
         return false;
-    struct material *grey = ARENA_NEW(loader->arena, struct material, 1);
-    *grey = material_plain(false);
-    struct visuals visuals = {
-        .robot = robot, .loader = loader, .files.loader = loader, .grey = grey};
+    struct visuals visuals = {.robot = robot,
+                              .loader = loader,
+                              .files.loader = loader,
+                              .plain = urdf_plain_paint(loader)};
     urdf_list_materials(robot);
     for (size_t link = 0, count = robot->node_count; link < count; link++)
         FOR_CHILDREN (visual, robot->nodes[link].element, "visual")
@@ -220,6 +226,7 @@ bool urdf_read_visuals(struct robot *robot)
     store_meshes(&visuals);
     mesh_files_release(&visuals.files);
     string_set_release(&visuals.pairs);
+    string_set_release(&visuals.noted_materials);
     free(visuals.pieces);
     return !loader->failed;
 }
