@@ -180,7 +180,7 @@ def robots() -> list[bytes]:
     looks = [visual(shape, tag("material", name="t"), quat_xyzw=[0, 1, 0, 1]) for shape in shapes]
     mimics = [
         joint(name, "prismatic", "a", name, [0, 1, 0], tag("mimic", joint=leader, offset=1))
-        for name, leader in ("bc", "cd", "de")
+        for name, leader in zip("bcd", "cde")
     ]
     mesh = showing("data.bin", paint([1, 0, 0, 0.5], "red"), scale=[1, 2, 3]) + b"\0"
     return [

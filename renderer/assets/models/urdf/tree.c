@@ -67,8 +67,8 @@ static bool connect(struct tree *tree, const struct element *element, size_t joi
         return URDF_FAIL(tree->loader, element,
                          "link \"%s\" is the child of both \"%s\" and \"%s\"; a URDF is a tree, so "
                          "leave out the joint that closes the loop",
-                         tree->link_names.items[below], tree->joints[child->joint].name,
-                         tree->joints[joint].name);
+                         element_attribute(element_child(element, "child"), "link"),
+                         tree->joints[child->joint].name, tree->joints[joint].name);
     child->joint_element = element;
     child->joint = joint;
     child->parent = above;
