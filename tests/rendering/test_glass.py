@@ -108,6 +108,12 @@ def test_rough_glass_blurs_the_glass_behind_it(render):
     assert row[0] > 0.9 and row[-1] < 0.02 and np.sum((row > 0.1) & (row < 0.85)) > 10
 
 
+def test_glass_is_counted_once_beside_glass_that_is_drawn_in_layers(render):
+    layered = [pane(1, 0.8, 0.6, roughness=0.5), pane(2, 0.8, 0.6)]
+    objects = [pane(1, 0.8, -0.6, color=[0.5] * 3), *layered, wall(3, material=WHITE_UNLIT)]
+    np.testing.assert_allclose(render(view(objects))["radiance"][4, 60], 0.48, atol=0.003)
+
+
 def test_what_stands_in_front_of_glass_does_not_show_in_it(render):
     post = wall(-4, 0.2, material={"color": "#ff0000", "unlit": True})
     row = render(view([slab(45, 1), post, wall(50, material=GLOWING)]))["radiance"][4]

@@ -26,11 +26,12 @@ void describe_glass(inout Fragment fragment, Shading s, float occlusion)
 #ifdef VOLUME
     fragment.tint.a = max(fragment.tint.a, GLASS_BODY);
     float ior = lobes.ior > 0.0 ? lobes.ior : 1e3;
-    ray = refract(ray, s.normal, 1.0 / ior);
+    vec3 normal = unit(s.normal + s.to_eye * max(0.1 - dot(s.normal, s.to_eye), 0.0)); // calm at the rim
+    ray = refract(ray, normal, 1.0 / ior);
     fragment.bend.xy = refraction_shift(s.position, ray);
     float spread = (ior - 1.0) * 0.025 * lobes.dispersion;
-    vec2 red = refraction_shift(s.position, refract(-s.to_eye, s.normal, 1.0 / max(ior - spread, 1.0)));
-    vec2 blue = refraction_shift(s.position, refract(-s.to_eye, s.normal, 1.0 / (ior + spread)));
+    vec2 red = refraction_shift(s.position, refract(-s.to_eye, normal, 1.0 / max(ior - spread, 1.0)));
+    vec2 blue = refraction_shift(s.position, refract(-s.to_eye, normal, 1.0 / (ior + spread)));
     fragment.bend.z = 0.5 * distance(red, blue) / max(length(fragment.bend.xy), 1e-6);
     // The far side of a body bends the ray about as much again.
     astray = mix(astray, 1.0, 0.6 * smoothstep(0.04, 0.3, 1.0 + dot(ray, s.to_eye)));

@@ -31,6 +31,7 @@ Ray mean_ray(Ray rays[SAMPLES])
         mean.through += rays[i].through;
         mean.bend += rays[i].bend * rays[i].share;
         mean.haze += rays[i].haze * rays[i].share;
+        mean.body = max(mean.body, rays[i].body);
         mean.depth = max(mean.depth, rays[i].depth);
     }
     mean.bend /= max(mean.share, 1e-12);
@@ -64,11 +65,12 @@ Layers light_of_all(Ray rays[SAMPLES])
 // For each sample, the first glass that bends light: its place in the list, and its draw or else 0.
 struct Division {
     vec4 place, draw;
+    vec4 any_glass;
 };
 
 Division divide(uint at, uint count)
 {
-    Division division = Division(vec4(0.0), vec4(0.0));
+    Division division = Division(vec4(0.0), vec4(0.0), vec4(0.0));
     uint place = 0u;
     do {
         Fragment fragment = fragments[at];
@@ -76,6 +78,7 @@ Division divide(uint at, uint count)
         vec4 first = bends ? samples_shown(fragment) * (1.0 - sign(division.draw)) : vec4(0.0);
         division.place += first * float(place);
         division.draw += first * float(draw_of(fragment));
+        division.any_glass = max(division.any_glass, samples_shown(fragment) * sign(fragment.tint.a));
         at = fragment.next;
     } while (++place < count);
     return division;
@@ -87,7 +90,7 @@ vec4 samples_taking(Fragment fragment, uint place, Division division)
     vec4 behind = sign(division.draw) * step(division.place + 0.5, vec4(place)) *
                   vec4(notEqual(division.draw, vec4(draw_of(fragment))));
 #ifdef SPLIT_LAYERS
-    return max(behind, 1.0 - sign(division.draw));
+    return max(behind, 1.0 - division.any_glass); // glass beside the sample may look here
 #else
     return 1.0 - behind;
 #endif

@@ -13,9 +13,10 @@ struct Ray {
     vec4 bend;    // as in a Fragment, but with the blur squared
     vec4 haze;    // likewise, premultiplied
     float depth;  // of the first glass
+    float body;   // 1 if it has crossed a volume
     uvec2 draws;  // the first and the latest that it has entered, from 1
 };
-const Ray NO_RAY = Ray(0.0, vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), vec4(0.0), 0.0, uvec2(0u));
+const Ray NO_RAY = Ray(0.0, vec3(0.0), vec3(0.0), vec3(0.0), vec4(0.0), vec4(0.0), 0.0, 0.0, uvec2(0u));
 
 uint draw_of(Fragment fragment)
 {
@@ -43,6 +44,7 @@ void cross_glass(inout Ray ray, float direct, Fragment glass, float alpha)
     vec3 meeting = (ray.through + direct) * alpha;
     float met = (ray.share + direct) * alpha;
     ray.depth = max(ray.depth, alpha > 0.0 ? glass.depth : 0.0);
+    ray.body = max(ray.body, glass.tint.a == GLASS_BODY ? alpha : 0.0);
     ray.share += direct * alpha;
     ray.light += meeting * glass.color.rgb;
     ray.through = ray.through * (1.0 - alpha) + meeting * glass.tint.rgb;
@@ -114,7 +116,8 @@ Layers light_of(Ray ray)
     } else {
         // Alpha lets only grey through, which would bleach a strong tint. The rest becomes the glass's
         // own colour, as if white were behind it, up to where it would glow on a dark page.
-        const float most_glow = 0.2;
+        // A body gathers light from all around, so it may glow more than a pane.
+        float most_glow = mix(0.2, 0.6, ray.body);
         open = grey * grey / max(largest(from_card), 1e-12);
         unlit += (from_card - open) * (most_glow / max(largest(from_card) - open, most_glow));
     }
