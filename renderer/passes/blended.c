@@ -116,8 +116,11 @@ static void blend_in_strips(const struct blending *blending, struct rect region,
 
 static void blend_region(const struct blending *blending, struct rect region)
 {
-    if (rect_area(region) > MOST_REGION_PIXELS) {
-        blend_in_strips(blending, region, rect_area(region) / MOST_REGION_PIXELS);
+    /* One layer should fit, or the region is shaded in vain before it is divided. */
+    double most_pixels = fmin(MOST_REGION_PIXELS,
+                              0.8 * (double)most_fragment_bytes / (double)blending->fragment_bytes);
+    if (rect_area(region) > most_pixels) {
+        blend_in_strips(blending, region, rect_area(region) / most_pixels);
         return;
     }
     reserve_fragments(blending, 2 * rect_area(region));

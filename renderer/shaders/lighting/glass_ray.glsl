@@ -117,9 +117,9 @@ Layers light_of(Ray ray)
         // Alpha lets only grey through, which would bleach a strong tint. The rest becomes the glass's
         // own colour, as if white were behind it, up to where it would glow on a dark page.
         // A body gathers light from all around, so it may glow more than a pane.
-        float most_glow = mix(0.2, 0.6, ray.body);
+        float most_glow = mix(0.16, 0.45, ray.body);
         open = grey * grey / max(largest(from_card), 1e-12);
-        unlit += (from_card - open) * (most_glow / max(largest(from_card) - open, most_glow));
+        unlit += (from_card - open) * (most_glow / max(luminance(from_card) - open, most_glow));
     }
 
 #ifdef SPLIT_LAYERS
