@@ -23,13 +23,6 @@ struct measuring {
     struct source *sources;
 };
 
-static void set_layer(const struct run *run)
-{
-    float layer[SHEET_LAYERS] = {0};
-    layer[run->step->index] = 1;
-    program_set(run->gl, "u_layer", layer);
-}
-
 static void draw_sheet(const struct run *run, const struct sheet *sheet)
 {
     struct step step = *run->step;
@@ -42,12 +35,15 @@ static void draw_sheet(const struct run *run, const struct sheet *sheet)
     bool small = 4 * rect_area(sheet->covered) < (double)run->view.width * run->view.height;
     gl_set_state((struct gl_state){.scissor = small ? &sheet->covered : NULL});
     targets_clear();
-    gl_set_state((struct gl_state){.blend = BLEND_ADD});
-    const struct mesh_options options = {.fragment = "id_layer.frag", .set_uniforms = set_layer};
-    for (step.index = 0; step.index < (size_t)sheet->layer_count; step.index++) {
-        step.meshes = sheet->layers[step.index].solid;
+    for (int layer = 0; layer < sheet->layer_count; layer++) {
+        struct mesh_options options = {.fragment = "id_layer.frag"};
+        define_if(&options.defines, layer == 0, "FIRST_LAYER");
+        gl_set_state((struct gl_state){0});
+        if (layer)
+            glColorMask(GL_FALSE, layer == 1, layer == 2, layer == 3);
+        step.meshes = sheet->layers[layer].solid;
         meshes_draw(&aimed, &options);
-        step.meshes = sheet->layers[step.index].blended;
+        step.meshes = sheet->layers[layer].blended;
         meshes_draw(&aimed, &options);
     }
 }

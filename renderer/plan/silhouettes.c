@@ -94,6 +94,13 @@ static struct rect entry_rect(const struct plan *plan, const struct id_entry *en
     return whole;
 }
 
+static int largest_first(const void *first, const void *second)
+{
+    const struct silhouette *a = first, *b = second;
+    double more = rect_area(b->rect) - rect_area(a->rect);
+    return more > 0 ? 1 : more < 0 ? -1 : a->id - b->id;
+}
+
 /* `wanted` has a flag for each entry; NULL takes all. */
 static void add_sheets(struct layering *layering, struct sheet blank, const bool *wanted)
 {
@@ -107,6 +114,7 @@ static void add_sheets(struct layering *layering, struct sheet blank, const bool
         if (!rect_is_empty(rect))
             waiting[count++] = (struct silhouette){.id = ids->entries[i].id, .rect = rect};
     }
+    qsort(waiting, count, sizeof *waiting, largest_first);
     while (count) {
         memset(layering->taken, 0, sizeof layering->taken);
         for (size_t i = 0; i < count; i++)

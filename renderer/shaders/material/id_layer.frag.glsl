@@ -1,9 +1,9 @@
-// Marks what a mesh covers in one of the target's bytes. Blending keeps the other three.
-// lint: ALPHA_TEST COLOR_MAP SIGNED_CLIP_DEPTH
+// Marks what a mesh covers in one of the target's bytes. The colour mask picks it, except for the
+// first layer, which has the largest shapes and is faster without.
+// lint: FIRST_LAYER | ALPHA_TEST COLOR_MAP SIGNED_CLIP_DEPTH
 #include "material/fragment_depth.glsl"
 #include "material/material.glsl"
 
-uniform vec4 u_layer;
 layout(location = 0) out vec4 o_layers;
 
 void main()
@@ -12,5 +12,9 @@ void main()
     material_at_fragment();
 #endif
     write_depth(fragment_depth());
-    o_layers = u_layer;
+#ifdef FIRST_LAYER
+    o_layers = vec4(1.0, 0.0, 0.0, 0.0);
+#else
+    o_layers = vec4(1.0);
+#endif
 }
