@@ -64,13 +64,19 @@ enum mapping { MAPPING_FLAT, MAPPING_NORMAL, MAPPING_PARALLAX, MAPPING_POM, MAPP
 #define AS_OPTION(kind, name, ...) kind##_OPTION name;
 #define AS_FILE_NAME(slot, name, ...) const char *name;
 
+struct job_edges {
+    bool given, enabled;
+    double angle, width, color[4];
+};
+
 struct job_material {
     const char *path; /* where the job has it, for errors */
     JOB_FACTORS(AS_OPTION)
     JOB_MAPS(AS_FILE_NAME)
     const char *height_map, *depth_map; /* at most one of the two */
     struct optional_vector uv_scale;
-    struct optional_number alpha_cutoff, height_scale;
+    struct optional_number alpha_cutoff, height_scale, point_size, line_width;
+    struct job_edges edges;
     struct optional_bool unlit, double_sided;
     struct optional_int alpha_mode; /* enum alpha_mode */
     struct optional_int mapping;    /* enum mapping; the renderer checks that its maps exist */
@@ -90,8 +96,12 @@ struct job_array {
     int row_length; /* of a nested list; 0 for a flat one */
 };
 
+enum mesh_mode { MESH_TRIANGLES, MESH_LINES, MESH_POINTS };
+
 struct job_mesh {
     const char *path;
+    enum mesh_mode mode;
+    bool smooth; /* in place of normals */
     struct job_array positions, indices, normals, uvs, colors;
 };
 
@@ -238,13 +248,18 @@ struct job_camera {
     /* At most one of these three lenses. */
     struct optional_number fov;
     struct job_intrinsics intrinsics;
-    struct optional_number ortho_height;
+    struct optional_number ortho_height; /* 0 for "fit" */
 
     struct optional_number near, far;
     const size_t *fit; /* places in scene.objects; none means all but shadow catchers */
     size_t fit_count;
     double margin; /* room around the fitted objects, as a fraction of their size */
 };
+
+static inline bool job_camera_fits_height(const struct job_camera *camera)
+{
+    return camera->ortho_height.given && camera->ortho_height.value == 0;
+}
 
 /* Settings, effects and outputs */
 

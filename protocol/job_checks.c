@@ -69,6 +69,19 @@ bool read_material_name(struct field_reader *reader, const cJSON *json, void *ta
 
 /* Objects */
 
+bool check_mesh_normals(struct field_reader *reader, const cJSON *json, void *target)
+{
+    struct job_mesh *mesh = target;
+    mesh->smooth = mesh->normals.file && strcasecmp(mesh->normals.file, "smooth") == 0;
+    if (mesh->smooth)
+        mesh->normals.file = NULL;
+    else if (mesh->normals.file)
+        string_set_add(reader->files, mesh->normals.file);
+    return !mesh->smooth || mesh->mode == MESH_TRIANGLES ||
+           REFUSE(reader, spelt(json, "normals"),
+                  "only triangles have smooth normals; give lines and points their own, or none");
+}
+
 bool check_part(struct field_reader *reader, const cJSON *json, void *target)
 {
     ((struct job_part *)target)->node = arena_strdup(reader->arena, json->string);
@@ -330,10 +343,12 @@ static void warn_about_camera(struct field_reader *reader, const cJSON *json,
         warn_if_given(reader, json, "axes", "without \"pose\"");
     if (posed)
         warn_if_given(reader, json, "up", "with \"pose\" or \"from_model\"");
+    if (job_camera_fits_height(camera))
+        return; /* which is fitted wherever the camera stands */
     if (has_distance)
         warn_if_given(reader, json, "margin", "when the camera's distance is given");
     else if (camera->ortho_height.given)
-        warn_if_given(reader, json, "margin", "with \"ortho_height\"");
+        warn_if_given(reader, json, "margin", "unless \"ortho_height\" is \"fit\"");
     if (has_distance && has_target)
         warn_if_given(reader, json, "fit", "when the camera is fully placed");
 }

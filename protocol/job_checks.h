@@ -5,7 +5,8 @@
 
 field_hook read_material_name, read_object_name;
 
-field_hook check_materials, check_part, check_joint, check_object, check_objects;
+field_hook check_materials, check_mesh_normals, check_part, check_joint, check_object,
+    check_objects;
 field_hook check_light, check_lights, check_ambient_color, check_background, check_environment,
     check_scene;
 field_hook check_camera, check_output, check_outputs, check_file_hash, check_files;

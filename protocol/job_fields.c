@@ -24,13 +24,19 @@ enum { SOURCE = 1, PLACEMENT, LENS, VIEWS, SEQUENCE }; /* groups of exclusive fi
 /* NOLINTEND(bugprone-macro-parentheses) */
 static const struct field mesh_fields[] = {
     {"positions", "x, y, z of each vertex", ARRAY(positions), .required = true},
-    {"indices", "Three vertices for each triangle, from 0, counter-clockwise", ARRAY(indices),
-     .absent = "the vertices in order"},
-    {"normals", "x, y, z for each vertex", ARRAY(normals), .absent = "flat shading"},
+    {"mode", "What its vertices make", FIELD_ENUM, AT(mode), NAMES("triangles", "lines", "points")},
+    {"indices",
+     "From 0: three for each triangle, counter-clockwise; two for a line; one for a point",
+     ARRAY(indices), .absent = "the vertices in order"},
+    {"normals", "x, y, z for each vertex", FIELD_NUMBERS, AT(normals),
+     .otherwise =
+         FORM(.kind = FIELD_TEXT, AT(normals.file), .noun = "a .npy file's name, or \"smooth\""),
+     .absent = "flat triangles, and unlit lines and points"},
     {"uvs", "u, v for each vertex, with v = 0 at an image's top row", ARRAY(uvs)},
     {"colors", "Linear RGB or RGBA for each vertex; in a .npy file of uint8, sRGB", ARRAY(colors)},
 };
-static const struct record mesh_record = {"mesh", "Mesh", FIELDS(mesh_fields), .path = SLOT(path)};
+static const struct record mesh_record = {"mesh", "Mesh", FIELDS(mesh_fields), .path = SLOT(path),
+                                          .check = check_mesh_normals};
 #undef HOLDER
 
 #define HOLDER struct job_part
@@ -240,8 +246,10 @@ static const struct field camera_fields[] = {
     {"intrinsics", "A lens as OpenCV gives it", FIELD_RECORD, AT(intrinsics),
      GIVEN(intrinsics.given), .record = &intrinsics_record, .merges = true, .group = LENS,
      .side = 1},
-    {"ortho_height", "An orthographic lens that sees this many metres from top to bottom",
-     FIELD_NUMBER, OPTIONAL(ortho_height), POSITIVE, .group = LENS, .side = 2},
+    {"ortho_height",
+     "An orthographic lens that sees this many metres from top to bottom, or all of `fit`",
+     FIELD_NUMBER, OPTIONAL(ortho_height), POSITIVE, .group = LENS, .side = 2,
+     .otherwise = FORM(.kind = FIELD_ENUM, NAMES("fit"), GIVEN(ortho_height.given))},
     {"near", "Nothing nearer is drawn; above 0 unless the lens is orthographic", FIELD_NUMBER,
      OPTIONAL(near), .absent = "fitted"},
     {"far", "Nothing further is drawn", FIELD_NUMBER, OPTIONAL(far), .absent = "fitted"},

@@ -34,6 +34,26 @@ static bool check_material(struct field_reader *reader, const cJSON *json, void 
      .max = (most) < LARGEST_NUMBER ? (most) : LARGEST_NUMBER},
 #define AS_MAP_FIELD(slot, name, define, doc, ...) {#name, doc, FIELD_FILE, AT(name)},
 
+static bool enable_edges(struct field_reader *reader, const cJSON *json, void *target)
+{
+    (void)reader, (void)json;
+    ((struct job_edges *)target)->enabled = true;
+    return true;
+}
+
+#define PIXELS(least) FIELD_NUMBER, RANGE(least, 255)
+
+#define HOLDER struct job_edges
+static const struct field edges_fields[] = {
+    {"angle", "Borders are drawn, and where faces meet at more than these degrees; 0 draws all",
+     FIELD_NUMBER, AT(angle), RANGE(0, 180), .initial = {30}},
+    {"color", "Unlit; its alpha blends", RGBA_FIELD(0), AT(color), RANGE(0, 1)},
+    {"width", "Pixels", PIXELS(0.1), AT(width), .initial = {1}},
+};
+static const struct record edges_record = {"edges", "Edges", FIELDS(edges_fields),
+                                           .check = enable_edges};
+#undef HOLDER
+
 #define HOLDER struct job_material
 /* clang-format off */
 static const struct field material_fields[] = {
@@ -57,6 +77,12 @@ static const struct field material_fields[] = {
     {"mapping", "How the normal map and the relief are drawn", FIELD_ENUM, OPTIONAL(mapping),
      NAMES("flat", "normal", "parallax", "pom", "pom_shadow"),
      .absent = "the richest up to \"pom\" that the maps allow"},
+    {"point_size", "The side of a point's square, in pixels", PIXELS(1), OPTIONAL(point_size),
+     .absent = "1, and 1 more for each 500 rows of the image"},
+    {"line_width", "Pixels", PIXELS(0.1), OPTIONAL(line_width), .absent = "a hairline"},
+    {"edges", "Lines along creases and borders, in color and radiance alone", FIELD_RECORD,
+     AT(edges), GIVEN(edges.given), .record = &edges_record, .absent = "false",
+     .otherwise = FORM(.kind = FIELD_BOOL, AT(edges.enabled), GIVEN(edges.given))},
     LOBE_FACTORS(AS_FACTOR_FIELD)
     LOBE_MAPS(AS_MAP_FIELD)
 };

@@ -84,7 +84,6 @@ static void choose_looks(struct mesh_variant *variant, struct mesh_use use, cons
                                (surface->mapping != MAPPING_FLAT || variant->anisotropy ||
                                 surface->textures[MAP_CLEARCOAT_NORMAL]);
     variant->triangles = mesh->topology == TOPOLOGY_TRIANGLES;
-    variant->points = mesh->topology == TOPOLOGY_POINTS;
 }
 
 const struct mesh_list *mesh_list_of(const struct draw_list *draws, struct mesh_use use,
@@ -100,7 +99,12 @@ const struct mesh_list *mesh_list_of(const struct draw_list *draws, struct mesh_
         if (use.purpose == MESHES_DEPTH && (draw->surface->material.alpha_mode != ALPHA_OPAQUE ||
                                             draw->geometry->mesh->topology != TOPOLOGY_TRIANGLES))
             continue;
+        if (draw->surface->is_edge && use.purpose != MESHES_FORWARD)
+            continue;
         struct mesh_call *call = &list->calls[list->count++];
+        call->variant.points = draw->shown->mesh->topology == TOPOLOGY_POINTS;
+        call->variant.ribbons = draw->shown->mesh->topology == TOPOLOGY_RIBBONS;
+        call->variant.edges = draw->surface->is_edge;
         call->batch = batches.items[i];
         call->placed = call->batch.items[0];
         call->alpha_cutoff = alpha_cutoff(use, draw);

@@ -18,6 +18,8 @@ enum mesh_purpose {
     X(relief_march, RELIEF_MARCH)               \
     X(specular_glossiness, SPECULAR_GLOSSINESS) \
     X(triangles, TRIANGLES)                     \
+    X(ribbons, RIBBONS)                         \
+    X(edges, EDGES)                             \
     X(points, POINTS)                           \
     LOBES(X)
 

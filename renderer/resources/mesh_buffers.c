@@ -75,7 +75,8 @@ void geometry_draw(struct geometry *geometry, struct geometry *previous, struct 
 {
     static const GLenum modes[] = {[TOPOLOGY_TRIANGLES] = GL_TRIANGLES,
                                    [TOPOLOGY_LINES] = GL_LINES,
-                                   [TOPOLOGY_POINTS] = GL_POINTS};
+                                   [TOPOLOGY_POINTS] = GL_POINTS,
+                                   [TOPOLOGY_RIBBONS] = GL_TRIANGLES};
     if (previous)
         bind(previous);
     bind(geometry);

@@ -5,6 +5,7 @@
 #include "renderer/scene/parents.h"
 #include "renderer/scene/placement.h"
 #include "renderer/scene/sides.h"
+#include "renderer/scene/strokes.h"
 #include "renderer/scene/up.h"
 
 #include <stdlib.h>
@@ -48,7 +49,10 @@ static bool add_shape_or_mesh(struct scene *scene, const struct job_object *obje
     }
     scene->frames[scene->building].model_to_world = placement;
     enum shape shape = object->shape.value;
-    if (!object->mesh && !object->segments.given && shape != SHAPE_BOX && shape != SHAPE_PLANE) {
+    /* Edges that draw its facets must not change with the view. */
+    bool shows_facets = surface.edges.width > 0 && surface.edges.angle < 25;
+    if (!object->mesh && !object->segments.given && !shows_facets && shape != SHAPE_BOX &&
+        shape != SHAPE_PLANE) {
         draw.round.shape = shape;
         draw.round.least_segments = object->segments.value;
     }
@@ -118,7 +122,8 @@ static bool add_object(struct scene *scene, const struct job_object *objects, si
     scene->objects[place].has_lights_or_cameras = scene->light_count + scene->camera_count > extras;
     if (added || err->code == ERROR_MISSING_FILES)
         warn_if_without_area(scene, object, library->warnings);
-    else if (!err->path[0])
+    added = added && scene_add_strokes(scene, object, library, err);
+    if (!added && err->code != ERROR_MISSING_FILES && !err->path[0])
         error_set_path(err, "%s", object->path);
     return added;
 }

@@ -202,6 +202,32 @@ static bool place_on_parent(struct view *view, const struct camera_request *requ
     return true;
 }
 
+static void set_ortho_height(struct view *view, double height)
+{
+    view->ortho_height = height;
+    view->fx = view->fy = view->height / height;
+}
+
+/* Until the camera is placed, the subject's size stands in. */
+static void guess_ortho_height(struct view *view, const struct camera_request *request)
+{
+    double size = request->known->ortho_height;
+    if (size == 0)
+        size = vec3_length(
+            box_size(framing_bounds(request->framing, request->camera, request->scene)));
+    set_ortho_height(view, size > 0 ? size : 1);
+}
+
+static void fit_ortho_height(struct view *view, const struct camera_request *request,
+                             struct vec3 target)
+{
+    /* A model's camera may move while the subject stays. */
+    if (request->known->ortho_height == 0 || request->camera->from_model.given)
+        request->known->ortho_height =
+            framing_ortho_height(request->framing, request->camera, request->scene, view, target);
+    set_ortho_height(view, request->known->ortho_height);
+}
+
 static void choose_clip_planes(struct view *view, const struct camera_request *request,
                                const struct model_camera *from_model)
 {
@@ -238,10 +264,14 @@ bool camera_resolve(struct view *view, const struct camera_request *request,
         warnings_add(warnings, "%s.fit: none of these objects is visible", camera_path(camera));
     *view = (struct view){.width = request->width, .height = request->height};
     choose_lens(view, camera, from_model);
+    if (job_camera_fits_height(camera))
+        guess_ortho_height(view, request);
 
     bool aimed = !from_model && !camera->pose.given;
     struct vec3 target =
-        !camera->parent && (aimed || request->turn) ? camera_target(request) : vec3(0, 0, 0);
+        !camera->parent && (aimed || request->turn || job_camera_fits_height(camera))
+            ? camera_target(request)
+            : vec3(0, 0, 0);
     if (camera->parent) {
         if (!place_on_parent(view, request, &target, warnings, err))
             return false;
@@ -260,6 +290,8 @@ bool camera_resolve(struct view *view, const struct camera_request *request,
         struct mat4 world = mat4_identity();
         place_on_orbit(view, request, target, &world);
     }
+    if (job_camera_fits_height(camera))
+        fit_ortho_height(view, request, target);
     if (request->turn) {
         struct mat4 turn = up_rotation(request->scene->up, request->turn, target);
         view->pose = mat4_multiply(&turn, &view->pose);

@@ -9,7 +9,7 @@ struct framed_subject {
     const struct job_camera *camera;
     bool has_center;
     struct vec3 center;
-    double distance; /* 0 if not known */
+    double distance, ortho_height; /* 0 if not known */
 };
 
 struct camera_request {

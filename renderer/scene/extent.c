@@ -11,7 +11,7 @@ struct extent scene_extent(const struct scene *scene, const bool *counted)
     double backdrop_size = 0;
     struct box subject = box_empty();
     for (const struct draw *draw = scene->draws; draw < end; draw++) {
-        if (counted && !counted[draw - scene->draws])
+        if ((counted && !counted[draw - scene->draws]) || draw->surface->is_edge)
             continue;
         const struct draw *smaller = draw;
         double size = draw->convex ? vec3_length(box_size(draw->bounds)) : 0;
@@ -27,13 +27,35 @@ struct extent scene_extent(const struct scene *scene, const bool *counted)
     return (struct extent){bounds, box_is_empty(subject) ? bounds : subject};
 }
 
+/* Points and wide lines reach beyond their mesh's bounds, also from outside the view. */
+static struct rect stroke_rect(const struct draw *draw, const struct mat4 *model_view,
+                               const struct view *view)
+{
+    enum { WIDEST_DEFAULT = 34 }; /* the points of an image of 16,384 rows */
+    const struct mesh *mesh = draw->geometry->mesh;
+    float width =
+        mesh->topology == TOPOLOGY_POINTS ? draw->surface->point_size : draw->surface->line_width;
+    int reach =
+        (int)ceilf((width > 0 || mesh->topology != TOPOLOGY_POINTS ? width : WIDEST_DEFAULT) / 2);
+    struct view wider = *view;
+    wider.width += 2 * reach;
+    wider.height += 2 * reach;
+    wider.cx += reach;
+    wider.cy += reach;
+    struct rect rect = view_box_rect(&wider, mesh->bounds, model_view);
+    if (rect_is_empty(rect))
+        return rect;
+    rect.left -= 2 * reach;
+    rect.top -= 2 * reach;
+    return rect_intersection(rect, (struct rect){0, 0, view->width, view->height});
+}
+
 struct rect placed_rect(const struct draw *draw, const struct mat4 *model_view,
                         const struct view *view)
 {
     const struct mesh *mesh = draw->geometry->mesh;
-    struct rect rect = view_box_rect(view, mesh->bounds, model_view);
-    bool wider_than_bounds = mesh->topology == TOPOLOGY_POINTS && !rect_is_empty(rect);
-    return wider_than_bounds ? (struct rect){0, 0, view->width, view->height} : rect;
+    return mesh->topology == TOPOLOGY_TRIANGLES ? view_box_rect(view, mesh->bounds, model_view)
+                                                : stroke_rect(draw, model_view, view);
 }
 
 struct rect draw_rect(const struct draw *draw, const struct view *view)

@@ -14,6 +14,7 @@ struct fit {
     struct vec3 target, up;
     /* Each is scaled so that normal . (point - target) is the distance that the point asks for. */
     struct vec3 normals[PLANE_COUNT];
+    double offsets[PLANE_COUNT]; /* added to that */
     double distance;
 };
 
@@ -74,8 +75,7 @@ static void fit_point(struct fit *fit, struct vec3 point)
             needed = around * level_length(fit, normal) + height * vec3_dot(normal, fit->up);
         else
             needed = vec3_length(offset) * vec3_length(normal);
-        if (needed > fit->distance)
-            fit->distance = needed;
+        fit->distance = greater(fit->distance, needed + fit->offsets[i]);
     }
 }
 
@@ -118,18 +118,41 @@ static void set_planes(struct fit *fit, const struct view *view, double margin)
         fit->normals[i] = mat4_direction(&view->pose, normals[i]);
 }
 
+static void fit_objects(struct fit *fit, const struct framing *framing,
+                        const struct job_camera *camera, const struct scene *scene)
+{
+    const struct mat4 identity = mat4_identity();
+    for (size_t step = 0, object; next_fitted(camera, scene, &step, &object);) {
+        if (framing->swept)
+            fit_box(fit, framing->swept[object], &identity);
+        else
+            fit_object(fit, scene, object);
+    }
+}
+
+double framing_ortho_height(const struct framing *framing, const struct job_camera *camera,
+                            const struct scene *scene, const struct view *view, struct vec3 target)
+{
+    struct fit fit = {.motion = framing->motion, .target = target, .up = up_vector(scene->up)};
+    /* Here the planes measure heights: twice the way from the view's axis, with the margin. */
+    double tall = 2 * (1 + camera->margin), wide = tall * view->height / view->width;
+    const struct vec3 sides[] = {{wide, 0, 0}, {-wide, 0, 0}, {0, tall, 0}, {0, -tall, 0}};
+    for (int i = 0; i < 4; i++) {
+        fit.normals[i] = mat4_direction(&view->pose, sides[i]);
+        fit.offsets[i] = vec3_dot(fit.normals[i], vec3_sub(target, mat4_column(&view->pose, 3)));
+    }
+    fit_objects(&fit, framing, camera, scene);
+    /* What is left of a point or an end-on line is rounding. */
+    double noise = 1e-9 * (vec3_length(target) + vec3_length(mat4_column(&view->pose, 3)));
+    return fit.distance > fmax(noise, 1e-30) ? fit.distance : 1;
+}
+
 double framing_distance(const struct framing *framing, const struct job_camera *camera,
                         const struct scene *scene, const struct view *view, struct vec3 target)
 {
     struct fit fit = {.motion = framing->motion, .target = target, .up = up_vector(scene->up)};
     set_planes(&fit, view, camera->margin);
-    const struct mat4 identity = mat4_identity();
-    for (size_t step = 0, object; next_fitted(camera, scene, &step, &object);) {
-        if (framing->swept)
-            fit_box(&fit, framing->swept[object], &identity);
-        else
-            fit_object(&fit, scene, object);
-    }
+    fit_objects(&fit, framing, camera, scene);
     /* Its rays are parallel, so a floor that is not fitted would reach behind the camera. */
     struct box bounds = view->ortho_height ? scene_extent(scene, NULL).bounds : box_empty();
     if (!box_is_empty(bounds)) {

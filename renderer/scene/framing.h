@@ -21,6 +21,11 @@ struct box framing_fitted_bounds(const struct framing *framing, const struct job
 struct box framing_bounds(const struct framing *framing, const struct job_camera *camera,
                           const struct scene *scene);
 
+/* The ortho_height at which a camera with this pose and shape of image sees all. It turns about
+ * `target`, if it turns. */
+double framing_ortho_height(const struct framing *framing, const struct job_camera *camera,
+                            const struct scene *scene, const struct view *view, struct vec3 target);
+
 /* The distance from `target` for a camera with the lens of `view` and the rotation of its pose. */
 double framing_distance(const struct framing *framing, const struct job_camera *camera,
                         const struct scene *scene, const struct view *view, struct vec3 target);

@@ -11,6 +11,12 @@ struct measured {
     double diameter;
 };
 
+/* What decides a geometry's ribbons: see strokes.h. */
+struct ribbon_recipe {
+    float edge_angle;
+    int cap_points;
+};
+
 struct geometry {
     const struct mesh *mesh;
     uint64_t serial;              /* no other geometry in this process ever has it */
@@ -18,6 +24,12 @@ struct geometry {
     void (*release_buffers)(struct mesh_buffers *buffers);
     struct cluster *clusters;  /* see geometry_clusters */
     struct point_list thinned; /* see geometry_points */
+    bool posed; /* so it belongs to one scene, like the last ribbons that were made of it */
+    struct posed_ribbons {
+        struct ribbon_recipe recipe;
+        bool made;
+        struct geometry *geometry;
+    } posed_ribbons;
     struct measured measured;
 };
 

@@ -1,6 +1,7 @@
 #include "renderer/scene/roundness.h"
 
 #include "renderer/scene/extent.h"
+#include "renderer/scene/strokes.h"
 
 /* How far a side may lie inside the true outline, in pixels. */
 static const double most_sag = 0.2;
@@ -29,18 +30,25 @@ bool scene_round_shapes(struct scene *scene, const struct view *view, struct lib
     size_t vertex_count = scene->vertex_count;
     for (size_t i = 0; i < scene->draw_count && scene->census.round; i++) {
         struct draw *draw = &scene->draws[i];
+        if (!draw->round.least_segments)
+            continue;
         draw->shown = draw->geometry;
-        int segments = draw->round.least_segments ? segments_for(draw, view) : 0;
+        int segments = segments_for(draw, view);
         /* The job was admitted with the fewest, so the finer ones share what the limit leaves. */
-        size_t added = (size_t)segments * segments / 2;
-        if (segments == draw->round.least_segments ||
-            vertex_count + added > library->limits->vertices ||
-            rect_is_empty(draw_rect(draw, view)))
+        size_t added = draw->surface->is_edge ? 0 : (size_t)segments * segments / 2;
+        bool keeps_coarse = draw->surface->is_edge
+                                ? draw[-1].shown == draw[-1].geometry /* its faces */
+                                : segments == draw->round.least_segments ||
+                                      vertex_count + added > library->limits->vertices ||
+                                      rect_is_empty(draw_rect(draw, view));
+        if (keeps_coarse)
             continue;
         vertex_count += added;
-        draw->shown = library_shape(library, draw->round.shape, segments, err);
-        if (!draw->shown)
+        struct geometry *finer = library_shape(library, draw->round.shape, segments, err);
+        if (!finer || (draw->surface->is_edge &&
+                       !scene_find_ribbons(scene, finer, draw->surface, library, &finer, err)))
             return false;
+        draw->shown = finer ? finer : draw->geometry;
     }
     return true;
 }

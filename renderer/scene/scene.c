@@ -68,6 +68,8 @@ const struct surface *scene_share_surface(struct scene *scene, const struct surf
 
 static size_t counted_vertices(const struct mesh *mesh)
 {
+    if (mesh->topology == TOPOLOGY_RIBBONS)
+        return 0; /* the mesh that has these edges counts for them */
     size_t triangle_count = mesh->index_count / 3;
     return mesh->vertex_count > triangle_count / 2 ? mesh->vertex_count : triangle_count / 2;
 }

@@ -6,7 +6,7 @@
 /* What batching and instances read comes first, within one cache line or two. */
 struct draw {
     struct geometry *geometry;
-    struct geometry *shown; /* the same, or a finer one: see scene_round_shapes */
+    struct geometry *shown; /* the same, or finer (roundness.h), or ribbons (strokes.h) */
     const struct surface *surface;
     uint16_t id, label;
     bool shadow_catcher, outside_data;
@@ -45,6 +45,8 @@ static inline bool draw_emits(const struct draw *draw)
 static inline bool draw_has_solid_parts(const struct draw *draw)
 {
     const struct material *material = &draw->surface->material;
+    if (draw->surface->is_edge)
+        return false;
     return draw->shadow_catcher || (!material->glass && (material->alpha_mode != ALPHA_BLEND ||
                                                          material->color[3] >= SOLID_ALPHA));
 }

@@ -268,6 +268,8 @@ static void warn_if_nothing_moves(const struct sequence_state *sequence)
 
 static bool needs_framing(const struct job_camera *camera)
 {
+    if (job_camera_fits_height(camera))
+        return true;
     if (camera->parent)
         return camera->orbit.given && !camera->orbit.distance.given;
     bool aimed = camera->position.given && camera->look_at.given;

@@ -200,6 +200,7 @@ struct geometry *scene_add_geometry(struct scene *scene, const struct mesh *mesh
 {
     struct geometry *geometry = ARENA_NEW(&scene->arena, struct geometry, 1);
     *geometry = geometry_of(mesh);
+    geometry->posed = true;
     scene->deformed = memory_reserve(scene->deformed, &scene->deformed_capacity,
                                      scene->deformed_count + 1, sizeof(struct geometry *));
     return scene->deformed[scene->deformed_count++] = geometry;

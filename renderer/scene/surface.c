@@ -74,6 +74,18 @@ static void change_modes(struct material *material, const struct job_material *c
         material->alpha_mode = changes->alpha_mode.value;
 }
 
+static void choose_strokes(struct surface *surface, const struct job_material *changes,
+                           bool coverage_only)
+{
+    surface->point_size = (float)changes->point_size.value;
+    surface->line_width = (float)changes->line_width.value;
+    if (!changes->edges.enabled || coverage_only)
+        return;
+    surface->edges.width = (float)changes->edges.width;
+    surface->edges.angle = (float)changes->edges.angle;
+    store_floats(surface->edges.color, changes->edges.color, 4);
+}
+
 static enum image_format slot_format(const struct material *material, enum map_slot slot)
 {
     bool srgb = material_map_rows[slot].srgb ||
@@ -194,6 +206,7 @@ bool surface_init(struct surface *surface, const struct surface_source *source,
     if (surface->material.unlit && (changes->emission.given || changes->emission_map))
         warnings_add(library->warnings, "%s: an unlit material has no emission", changes->path);
 
+    choose_strokes(surface, changes, source->coverage_only);
     choose_mapping(surface, changes);
     if (!find_textures(surface, source, changes, library, err))
         return false;

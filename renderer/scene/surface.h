@@ -9,6 +9,11 @@ struct surface {
     enum mapping mapping; /* one whose maps are there */
     unsigned lobes;       /* enum lobe: those that have an effect */
     float height_scale, uv_scale[2];
+    float point_size, line_width; /* pixels; 0 for the default */
+    struct {
+        float width, angle, color[4]; /* a width of 0: it has none */
+    } edges;
+    bool is_edge; /* of those edges themselves, with their angle and a line_width */
     bool white_is_deep;
     bool lacks_mapping; /* the job's `mapping` needs a map that this material does not name */
 

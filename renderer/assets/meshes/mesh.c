@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/srgb.h"
 #include "renderer/assets/meshes/npy.h"
+#include "renderer/assets/meshes/smooth.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -114,7 +115,8 @@ bool mesh_key_from_job(struct content_key *key, const struct job_mesh *source,
         return false;
     *key = content_key_of("inline mesh", sizeof "inline mesh");
     for (const struct list *list = lists; list < lists + LIST_COUNT; list++) {
-        const size_t form[] = {is_given(list), list->file != NULL, list->row_length};
+        const size_t form[] = {is_given(list), list->file != NULL, list->row_length, source->mode,
+                               source->smooth};
         *key = content_key_derive(*key, form, sizeof form);
         *key = list->file
                    ? content_key_derive(*key, &list->file->key, sizeof list->file->key)
@@ -136,15 +138,30 @@ static bool read_list(struct list *list, struct error *err)
     return true;
 }
 
-static bool check_triples(const struct list *list, const char *item, struct error *err)
+/* What each of a job's modes is made of. */
+static const struct primitive {
+    enum topology topology;
+    const char *name;
+    size_t corners;
+} primitives[] = {
+    [MESH_TRIANGLES] = {TOPOLOGY_TRIANGLES, "triangle", 3},
+    [MESH_LINES] = {TOPOLOGY_LINES, "line", 2},
+    [MESH_POINTS] = {TOPOLOGY_POINTS, "point", 1},
+};
+
+static bool check_rows(const struct list *list, const char *item, size_t length,
+                       const struct primitive *primitive, struct error *err)
 {
     if (list->count == 0)
-        return REFUSE(list, err, "is empty; a mesh needs at least one triangle");
-    if (list->row_length && list->row_length != 3)
-        return REFUSE(list, err, "has rows of %zu numbers; each %s needs 3", list->row_length,
-                      item);
-    if (list->count % 3)
-        return REFUSE(list, err, "has %zu numbers; each %s needs 3", list->count, item);
+        return REFUSE(list, err, "is empty; a mesh needs at least one %s", primitive->name);
+    if (list->row_length && list->row_length != length)
+        return REFUSE(list, err, "has rows of %zu numbers; each %s needs %zu%s", list->row_length,
+                      item, length,
+                      list->row_length == 2 && item == primitive->name
+                          ? ", unless \"mode\" is \"lines\""
+                          : "");
+    if (list->count % length)
+        return REFUSE(list, err, "has %zu numbers; each %s needs %zu", list->count, item, length);
     return true;
 }
 
@@ -167,25 +184,28 @@ static bool check_per_vertex(const struct list *list, size_t vertices, size_t le
     return true;
 }
 
-static bool check_sizes(struct mesh *mesh, const struct list *lists, const struct limits *limits,
-                        struct error *err)
+static bool check_sizes(struct mesh *mesh, const struct job_mesh *source, const struct list *lists,
+                        const struct limits *limits, struct error *err)
 {
+    const struct primitive *primitive = &primitives[source->mode];
     const struct list *positions = &lists[POSITIONS], *indices = &lists[INDICES];
-    if (!check_triples(positions, "vertex", err) ||
-        (is_given(indices) && !check_triples(indices, "triangle", err)))
+    if (!check_rows(positions, "vertex", 3, primitive, err) ||
+        (is_given(indices) &&
+         !check_rows(indices, primitive->name, primitive->corners, primitive, err)))
         return false;
     size_t vertices = mesh->vertex_count = positions->count / 3;
     mesh->index_count = is_given(indices) ? indices->count : vertices;
-    if (mesh->index_count % 3)
+    if (mesh->index_count % primitive->corners)
         return REFUSE(positions, err,
-                      "has %zu vertices; without indices, each triangle needs 3 of its own",
-                      vertices);
+                      "has %zu vertices; without indices, each %s needs %zu of its own", vertices,
+                      primitive->name, primitive->corners);
     if (!check_per_vertex(&lists[NORMALS], vertices, 3, 3, err) ||
         !check_per_vertex(&lists[UVS], vertices, 2, 2, err) ||
         !check_per_vertex(&lists[COLORS], vertices, 3, 4, err))
         return false;
 
-    uint64_t bytes = 4 * ((uint64_t)positions->count + mesh->index_count + lists[NORMALS].count +
+    uint64_t bytes = 4 * ((uint64_t)positions->count + mesh->index_count +
+                          (source->smooth ? positions->count : lists[NORMALS].count) +
                           lists[UVS].count + (is_given(&lists[COLORS]) ? 4 * vertices : 0));
     if (bytes <= limits->geometry_bytes && vertices <= UINT32_MAX)
         return true;
@@ -281,7 +301,8 @@ static void repair_normals(const struct mesh *mesh, float *normals)
         vec3_store(normal, normals + 3 * i);
     }
     const float *positions = mesh->attributes[ATTRIBUTE_POSITION];
-    for (size_t i = 0; largest && i < mesh->index_count; i++) {
+    bool mends = largest && mesh->topology == TOPOLOGY_TRIANGLES;
+    for (size_t i = 0; mends && i < mesh->index_count; i++) {
         const uint32_t *triangle = mesh->indices + i / 3 * 3;
         struct vec3 corners[3];
         for (int c = 0; c < 3; c++)
@@ -297,14 +318,14 @@ static void repair_normals(const struct mesh *mesh, float *normals)
     free(largest);
 }
 
-static bool build(struct mesh *mesh, struct list *lists, const struct limits *limits,
-                  struct arena *arena, struct error *err)
+static bool build(struct mesh *mesh, const struct job_mesh *source, struct list *lists,
+                  const struct limits *limits, struct arena *arena, struct error *err)
 {
     for (int i = 0; i < LIST_COUNT; i++)
         if (!read_list(&lists[i], err))
             return false;
     float *positions = NULL, *normals = NULL, *uvs = NULL;
-    if (!check_sizes(mesh, lists, limits, err) ||
+    if (!check_sizes(mesh, source, lists, limits, err) ||
         !build_floats(&positions, &lists[POSITIONS], arena, err) ||
         !build_indices(mesh, &lists[INDICES], arena, err) ||
         !build_floats(&normals, &lists[NORMALS], arena, err) ||
@@ -312,10 +333,14 @@ static bool build(struct mesh *mesh, struct list *lists, const struct limits *li
         !build_colors(mesh, &lists[COLORS], arena, err))
         return false;
     mesh->attributes[ATTRIBUTE_POSITION] = positions;
-    mesh->attributes[ATTRIBUTE_NORMAL] = normals;
     mesh->attributes[ATTRIBUTE_UV0] = uvs;
     mesh->bounds = mesh_measure(mesh);
     move_to_own_origin(mesh, &lists[POSITIONS], positions);
+    if (source->smooth) {
+        normals = ARENA_NEW(arena, float, 3 * mesh->vertex_count);
+        mesh_smooth_normals(mesh, is_given(&lists[INDICES]), normals);
+    }
+    mesh->attributes[ATTRIBUTE_NORMAL] = normals;
     if (normals)
         repair_normals(mesh, normals);
     return true;
@@ -324,9 +349,10 @@ static bool build(struct mesh *mesh, struct list *lists, const struct limits *li
 bool mesh_from_job(struct mesh *mesh, const struct job_mesh *source, struct file_set *files,
                    const struct limits *limits, struct arena *arena, struct error *err)
 {
-    *mesh = (struct mesh){.topology = TOPOLOGY_TRIANGLES};
+    *mesh = (struct mesh){.topology = primitives[source->mode].topology};
     struct list lists[LIST_COUNT];
-    bool ok = find_lists(lists, source, files, err) && build(mesh, lists, limits, arena, err);
+    bool ok =
+        find_lists(lists, source, files, err) && build(mesh, source, lists, limits, arena, err);
     for (int i = 0; i < LIST_COUNT; i++)
         buffer_release(&lists[i].content);
     return ok;

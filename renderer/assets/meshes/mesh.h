@@ -5,7 +5,12 @@
 #include "protocol/job.h"
 #include "renderer/assets/files.h"
 
-enum topology { TOPOLOGY_TRIANGLES, TOPOLOGY_LINES, TOPOLOGY_POINTS };
+enum topology {
+    TOPOLOGY_TRIANGLES,
+    TOPOLOGY_LINES,
+    TOPOLOGY_POINTS,
+    TOPOLOGY_RIBBONS /* see ribbons.h */
+};
 
 enum attribute {
     ATTRIBUTE_POSITION, /* 3 floats a vertex; the only one that is never NULL */

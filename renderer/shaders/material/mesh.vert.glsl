@@ -1,5 +1,6 @@
 // Meshes, for the G-buffer, the forward pass and shadow maps. The linker drops unused outputs.
-// lint: MOTION POINTS | SHADOW_PASS
+// lint: MOTION POINTS | MOTION RIBBONS EDGES | SHADOW_PASS
+#include "material/ribbon.glsl"
 #include "view_block.glsl"
 
 layout(location = 0) in vec3 a_position;
@@ -17,6 +18,7 @@ layout(location = 13) in mat3x4 a_own; // its first factors, or with MOTION its 
 
 uniform vec2 u_uv_scale;
 uniform float u_handedness; // -1 if the matrix mirrors
+uniform vec2 u_stroke;      // pixels: a point's size, or 0 for the view's; half a ribbon's width
 
 // Passed on as they are, for the reason in constants.glsl.
 uniform vec4 u_factors[(@FACTOR_FLOATS@ + 3) / 4];
@@ -50,14 +52,23 @@ void main()
     mat4 model_view =
         transpose(mat4(a_model_view[0], a_model_view[1], a_model_view[2], a_normal_matrix[0]));
     vec4 position = model_view * vec4(a_position, 1.0);
+    vec3 previous_position = a_previous_position;
+#ifdef RIBBONS
+    previous_position += a_tangent.xyz * slide_to_near_plane(position, mat3(model_view) * a_tangent.xyz);
+#endif
 #ifdef SHADOW_PASS
     gl_Position = position;
 #else
     gl_Position = view.projection * vec4(position.xyz, 1.0);
 #endif
+#ifdef RIBBONS
+    vec2 shift = spread_ribbon(gl_Position, position.xyz, mat3(model_view) * a_tangent.xyz,
+                               a_tangent.w, u_stroke.y, u_handedness,
+                               mat3(model_view) * mat2x3(a_normal, vec3(a_uv0, a_uv1.x)));
+#endif
     v_clip_depth = gl_Position.zw;
 #ifdef POINTS
-    gl_PointSize = view.point_size;
+    gl_PointSize = u_stroke.x > 0.0 ? u_stroke.x : view.point_size;
 #endif
     v_position = position.xyz;
     v_normal = unit(transpose(mat3(a_normal_matrix)) * a_normal);
@@ -80,7 +91,10 @@ void main()
     v_signature = vec2(v_order, u_focal_length);
     v_cutoff_and_bias = vec2(u_cutoff_and_flag.x, view.mip_bias);
 #ifdef MOTION
-    v_previous_clip = (transpose(a_own) * vec4(a_previous_position, 1.0)).xyzz;
+    v_previous_clip = (transpose(a_own) * vec4(previous_position, 1.0)).xyzz;
     v_traced = v_previous_clip.xyz + mat3(model_view) * (a_previous_position - a_position);
+#ifdef RIBBONS
+    v_previous_clip.xy += shift * v_previous_clip.w;
+#endif
 #endif
 }

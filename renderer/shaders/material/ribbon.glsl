@@ -1,0 +1,85 @@
+// Spreads the vertices of assets/meshes/ribbons.h to a width in pixels.
+#include "view_block.glsl"
+
+// A lift is towards the eye, in the widths that a pixel has there, and a slope is that for a pixel.
+struct Ribbon {
+    vec3 position;
+    vec2 focal;   // with the projection's signs
+    float depth;  // 1 if orthographic
+    vec2 along;   // on the screen, towards the other end
+    float slope;  // in that direction
+};
+
+// Which way a point moves on the screen (xy) and how it nears the eye (z), in pixels times the
+// square of its depth.
+vec3 on_screen(Ribbon ribbon, vec3 way)
+{
+    vec2 shift = way.xy * ribbon.depth + (1.0 - view.orthographic) * ribbon.position.xy * way.z;
+    return vec3(ribbon.focal * shift, way.z * ribbon.depth * abs(ribbon.focal.y));
+}
+
+// How high a face is at `reach` pixels `outwards`; below 0 if it lies on the other side. One that is
+// seen edge-on would reach any height, so it ends at its third corner.
+float face_lift(Ribbon ribbon, vec3 to_corner, vec2 outwards, float reach, float least_limit)
+{
+    vec3 moved = on_screen(ribbon, to_corner);
+    float sideways = dot(moved.xy, outwards);
+    float rise = moved.z - dot(moved.xy, ribbon.along) * ribbon.slope;
+    float limit = max(rise / (ribbon.depth * ribbon.depth), least_limit);
+    return sideways > 0.0 ? clamp(reach * rise / sideways, 0.0, limit) : -1.0;
+}
+
+// Each half of an edge lies on the face beneath it, so it needs almost no bias, and what a thin
+// wall hides stays hidden. Beyond its faces it rises enough to clear what the mesh stands on.
+float edge_lift(Ribbon ribbon, float across, float beyond, mat2x3 to_corners)
+{
+    const float BIAS = 0.05, CURVE_SLOPE = 0.25, FLOOR_SLOPE = 3.0;
+    vec2 outwards = vec2(-ribbon.along.y, ribbon.along.x) * sign(across);
+    float reach = abs(across), over_floor = FLOOR_SLOPE * length(vec2(across, beyond));
+    float lift = max(face_lift(ribbon, to_corners[0], outwards, reach, over_floor),
+                     face_lift(ribbon, to_corners[1], outwards, reach, over_floor));
+    float rounding = view.orthographic > 0.5 ? 0.0 : 2e-6 * abs(ribbon.focal.y);
+    lift = lift < 0.0 || beyond > 0.0 ? max(lift, over_floor) : lift;
+    return BIAS + rounding + lift + CURVE_SLOPE * reach;
+}
+
+// An end behind the camera would turn its ribbon inside out, so it moves up to the near plane.
+// Returns by how many times `to_other_end`.
+float slide_to_near_plane(inout vec4 position, vec3 to_other_end)
+{
+    float plane = -0.999 * view.near;
+    if (view.orthographic > 0.5 || position.z <= plane || to_other_end.z >= 0.0)
+        return 0.0;
+    float times = (plane - position.z) / to_other_end.z;
+    position.xyz = vec3(position.xy + times * to_other_end.xy, plane);
+    return times;
+}
+
+// Moves `clip`, and returns by how much in normalised x and y. Vectors are in view space.
+vec2 spread_ribbon(inout vec4 clip, vec3 position, vec3 to_other_end, float place, float half_width,
+                   float handedness, mat2x3 to_corners)
+{
+    Ribbon ribbon;
+    ribbon.position = position;
+    ribbon.focal = vec2(view.projection[0].x, view.projection[1].y) * 0.5 * view.size;
+    ribbon.depth = clip.w;
+    vec3 moved = on_screen(ribbon, unit(to_other_end));
+    float extent = length(moved.xy);
+    bool is_a_dot = !(extent > 1e-6 * abs(moved.z));
+    ribbon.along = is_a_dot ? vec2(sign(to_other_end.z), 0.0) : moved.xy / extent;
+    ribbon.slope = is_a_dot ? 0.0 : moved.z / extent;
+
+    bool on_cap = place > 2.0;
+    place = on_cap ? place - 4.0 : place;
+    float across = half_width * place * handedness;
+    float beyond = on_cap ? half_width * sqrt(1.0 - place * place) : 0.0;
+    vec2 pixels = vec2(-ribbon.along.y, ribbon.along.x) * across - ribbon.along * beyond;
+    vec2 shift = 2.0 * pixels / view.size;
+    clip.xy += shift * clip.w;
+#ifdef EDGES
+    float per_metre = view.orthographic > 0.5 ? view.projection[2].z : view.projection[3].z;
+    float lift = edge_lift(ribbon, across, beyond, to_corners) * per_metre / abs(ribbon.focal.y);
+    clip.z = min(clip.z + lift, max(clip.z, clip.w)); // not past the near plane
+#endif
+    return shift;
+}
