@@ -150,13 +150,11 @@ def _folder_of(name: str) -> str:
     return posixpath.normpath(posixpath.dirname(name.replace("\\", "/")))
 
 
-def _closeness(name: str, folder: str) -> tuple[bool, int]:
-    """Whether `name` is under a model's `folder`, and how many folders they start with alike."""
-    if folder == ".":
-        return not name.startswith(("/", "../")), 0
-    pairs = zip(name.split("/"), folder.split("/"))
-    shared = next((i for i, (a, b) in enumerate(pairs) if a != b), folder.count("/") + 1)
-    return is_inside(name, folder), shared
+def _beginnings(name: str) -> list[str]:
+    """The name and the folders that it starts with, the longest first."""
+    parts = name.split("/")
+    folders = ["/".join(parts[:count]) or "/" for count in range(len(parts), 0, -1)]
+    return folders if name.startswith("/") else [*folders, "."]
 
 
 class Root:
@@ -178,6 +176,10 @@ class Finder:
 
     def __init__(self, models: dict[str, str], root: Root | None) -> None:
         self._folders = {_folder_of(name): os.path.dirname(path) for name, path in models.items()}
+        self._first_under: dict[str, str] = {}  # for each beginning, one of those folders
+        for folder in self._folders:
+            for beginning in _beginnings(folder):
+                self._first_under.setdefault(beginning, folder)
         self._robots = {_folder_of(name) for name in models if name.lower().endswith(".urdf")}
         self._packages: dict[str, Package | None] = {}
         self._root = root.path if root else None
@@ -189,10 +191,9 @@ class Finder:
         if name in self._offered:
             return self._offered[name]
         # Only the nearest model is asked, so that one's missing texture is not found in another's.
-        known = [one for one in self._folders if one.startswith("/") == name.startswith("/")]
-        if not known or "\0" in name:
+        spelt = self._nearest_folder(name)
+        if not spelt or "\0" in name:
             return None
-        spelt = max(known, key=lambda one: _closeness(name, one))
         folder = os.path.realpath(self._folders[spelt])
         # Enough folders above both for every "..", wherever the process stands.
         anchor = "/" + "_/" * (name.count("..") + spelt.count(".."))
@@ -207,6 +208,14 @@ class Finder:
             if path := _file_beneath(top, os.path.relpath(meant, top)):
                 return path
         return self._offer(name, spelt, folder, around or folder)
+
+    def _nearest_folder(self, name: str) -> str | None:
+        """The deepest model's folder around `name`, or else one that starts most like it."""
+        beginnings = _beginnings(name)
+        for around in beginnings[:-1] if name.startswith("../") else beginnings:
+            if around in self._folders:
+                return around
+        return next(filter(None, map(self._first_under.get, beginnings)), None)
 
     def _package(self, spelt: str, folder: str) -> Package | None:
         if spelt in self._robots and spelt not in self._packages:
