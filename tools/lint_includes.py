@@ -41,7 +41,7 @@ ORDERS = [
         *COMMON,
         "clients/deferctl/session",
         "clients/deferctl/render clients/deferctl/status clients/deferctl/test"
-        " clients/deferctl/view",
+        " clients/deferctl/view clients/deferctl/info",
         "clients/deferctl",
     ],
 ]

@@ -21,7 +21,7 @@ RED, GREEN, BLUE = (220, 30, 30), (30, 200, 60), (20, 40, 230)
 
 @pytest.fixture(params=["deferctl", "python"])
 def shoot(request, daemon, server, tmp_path, monkeypatch):
-    """Renders with keywords for flags. Returns what was said, which a failure must be `expected`."""
+    """Renders with keywords for flags, checks whether that `fails`, and returns what was said."""
     monkeypatch.chdir(tmp_path)
 
     def by_command(models, output, size=(32, 24), fails=False, **flags):
@@ -148,7 +148,10 @@ def test_each_model_gets_its_video(shoot, tmp_path):
 
 @pytest.mark.parametrize(
     "program, words",
-    [(None, "install"), ('for last; do :; done; echo x >"${last#file:}"; echo no x264; exit 1', "no x264")],
+    [
+        (None, "install"),
+        ('for last; do :; done; echo x >"${last#file:}"; echo no x264; exit 1', "no x264"),
+    ],
 )
 def test_a_video_that_fails_leaves_the_old_one(shoot, tmp_path, monkeypatch, program, words):
     if program:

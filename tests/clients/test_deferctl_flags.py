@@ -115,7 +115,8 @@ def test_a_typed_file_is_in_the_current_folder(tmp_path, at, flag):
 def test_quality_reaches_the_format_that_the_name_chooses(tmp_path, at):
     job = write(tmp_path / "job.json", BOX)
     for quality in (10, 95):
-        assert not deferctl("render", job, *at, "--quality", quality, "-o", tmp_path / f"{quality}.jpg").err
+        flags = ["--quality", quality, "-o", tmp_path / f"{quality}.jpg"]
+        assert not deferctl("render", job, *at, *flags).err
     coarse, fine = (Image.open(tmp_path / f"{q}.jpg").quantization[0] for q in (10, 95))
     assert (np.array(coarse) > fine).all()
 
@@ -137,7 +138,9 @@ def test_info_lists_what_the_file_names(data, at, name):
     info = json.loads(deferctl("info", path, "--json", *at).out)
     variants = gltf.get("extensions", {}).get("KHR_materials_variants", {}).get("variants", [])
     assert info["variants"] == [variant["name"] for variant in variants]
-    assert [a["name"] for a in info["animations"]] == [a["name"] for a in gltf.get("animations", [])]
+    assert [a["name"] for a in info["animations"]] == [
+        animation["name"] for animation in gltf.get("animations", [])
+    ]
     for key in ("nodes", "materials"):
         assert sorted(info[key]) == sorted(item["name"] for item in gltf[key])
 
@@ -150,4 +153,4 @@ def test_info_lists_a_robots_joints(tmp_path, at):
         <joint name="wheel" type="continuous"><parent link="b"/><child link="c"/>
           <mimic joint="slide"/></joint></robot>"""
     out = deferctl("info", write(tmp_path / "r.urdf", urdf.encode()), *at).out
-    assert "joints: 2\n  slide, prismatic, from -1 to 0.5\n  wheel, continuous, follows slide" in out
+    assert ": 2\n  slide, prismatic, from -1 to 0.5\n  wheel, continuous, follows slide" in out

@@ -197,7 +197,8 @@ def render_models(
         frames = template.setdefault("frames", {"spin": USUAL_SPIN_FRAMES})
         fps = fps or (frames.get("animate", {}).get("fps") if isinstance(frames, dict) else None)
     outputs = template.get("outputs", ["radiance" if format == "exr" else "color"])
-    template["outputs"] = [_with_format(one, "png" if video else format, quality) for one in outputs]
+    format = "png" if video else format
+    template["outputs"] = [_with_format(one, format, quality) for one in outputs]
 
     file = Path(output) if named else None
     with ExitStack() as stack:
