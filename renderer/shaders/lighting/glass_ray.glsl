@@ -88,7 +88,7 @@ Seen look_along(Ray ray)
 
 // The colour and alpha that an image viewer, which composes in sRGB, shows rightly on black, and on
 // white, of which the share `open` passes.
-vec4 matte(vec3 on_black, float open)
+vec4 matte(vec3 on_black, vec3 open)
 {
     vec3 on_white = srgb_encode(on_black + open), gain = on_white - srgb_encode(on_black);
     float alpha = 1.0 - min(gain.r, min(gain.g, gain.b));
@@ -127,10 +127,15 @@ Layers light_of(Ray ray)
                   seen.lit_share.g, vec4(0.0)) * ray.share;
 #else
     vec3 with_lit = own + through * seen.lit / max(seen.lit_share, 1e-6);
-    vec3 color = mix(tone_map(min(own * exposure, 1e30)), tone_map(min(with_lit * exposure, 1e30)),
-                     seen.lit_share);
+    vec3 own_color = tone_map(min(own * exposure, 1e30));
+    vec3 color = mix(own_color, tone_map(min(with_lit * exposure, 1e30)), seen.lit_share);
+#if defined(TONE_MAP_NEUTRAL) || defined(TONE_MAP_ACES)
+    vec3 room = 1.0 - own_color; // so that bright glass before white is not clipped to it
+#else
+    const vec3 room = vec3(1.0);
+#endif
     vec3 light = min(own + through * seen.lit, 1e30);
-    return Layers(matte(color + unlit + ray.veil * whole, open), light + unlit, 1.0 - open,
+    return Layers(matte(color + room * (unlit + ray.veil * whole), room * open), light + unlit, 1.0 - open,
                   min(light * exposure, 1e30), 1.0 - open) * ray.share;
 #endif
 }
