@@ -22,7 +22,10 @@ Pixels = NDArray[np.float64]
 VIEWER = "gltf-sample-viewer"
 RASTERISERS = ("filament", "babylon", "model-viewer")
 SUITE_LIMIT_DB = -22.0
-APART = {"InterpolationTest": "the model has changed since"}
+APART = {
+    "InterpolationTest": "the model has changed since",
+    "SheenCloth": "the references show baked occlusion, which this model lacks",
+}
 # The views of scenarios.json that are judged with those of materials.json too.
 WITH_EXTENSIONS = ("ClearCoatTest", "SpecularTest", "ToyCar", "TransmissionTest")
 RGB_TO_YIQ = np.array(

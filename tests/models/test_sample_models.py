@@ -95,6 +95,10 @@ def test_renders_are_as_close_to_the_sample_viewer_as_three_js(data, tmp_path):
     assert len(judged) >= 25
     assert np.median([score["to_viewer"] for score in judged]) <= -26.6
     assert [score for score in judged if score["to_nearest"] > -22 or score["overlap"] < 0.97] == []
+    materials = [score for score in scores if score["limit"] is not None]
+    assert len(materials) >= 12
+    assert np.median([score["to_reference"] for score in materials]) <= -21.7  # Filament's
+    assert [s for s in materials if s["to_reference"] > s["limit"] and not s["apart"]] == []
     assert all(score["name"] in (tmp_path / "index.html").read_text() for score in scores)
 
 

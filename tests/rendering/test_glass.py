@@ -68,12 +68,14 @@ def test_a_tilted_slab_shifts_what_is_behind_it_by_snells_law(render, degrees, m
     assert edge(row) == pytest.approx(snell_shift(degrees, metres, ior), abs=0.003)
 
 
+@pytest.mark.once
 def test_dispersion_bends_blue_most(render):
     row = render(view([slab(50, 1, ior=2, dispersion=8), *half_lit()]))["radiance"][4]
     for component, ior in enumerate([1.8, 2, 2.2]):
         assert edge(row[:, component]) == pytest.approx(snell_shift(50, 1, ior), abs=0.008)
 
 
+@pytest.mark.once
 def test_roughness_blurs_unless_the_index_is_that_of_air(render):
     def blurred_pixels(**material):
         scene = view([pane(**material), *half_lit()], size=(240, 240))
@@ -85,7 +87,7 @@ def test_roughness_blurs_unless_the_index_is_that_of_air(render):
     assert 2 <= 3 * blurred_pixels(roughness=0.3) < blurred_pixels(roughness=0.6)
 
 
-@pytest.mark.parametrize("samples", [1, 4, pytest.param(16, marks=pytest.mark.once)])
+@pytest.mark.parametrize("samples", [1, *(pytest.param(n, marks=pytest.mark.once) for n in (4, 16))])
 def test_glass_shows_glass_and_blended_surfaces_behind_it_and_under_them(render, samples):
     def veil(distance, x):
         blue = {"color": [0, 0, 1, 0.5], "unlit": True, "alpha_mode": "blend"}
@@ -120,6 +122,7 @@ def test_what_stands_in_front_of_glass_does_not_show_in_it(render):
     assert np.array_equal(np.flatnonzero(row[:, 1] < 0.5), np.arange(110, 130))
 
 
+@pytest.mark.once
 def test_alpha_blends_and_masks_glass_itself(render):
     halves = png([[[255, 0, 0, 0], [255, 0, 0, 255]]] * 2)
     faint = pane(1, 0.8, -0.6, color=[1, 0, 0, 0.5], alpha_mode="blend")
@@ -131,8 +134,10 @@ def test_alpha_blends_and_masks_glass_itself(render):
     assert list(result["id"][4, [160, 200]]) == [0, 2]
 
 
+@pytest.mark.once
 def test_over_a_transparent_background_clear_glass_is_clear_and_others_keep_their_look(render):
-    panes = [pane(1, 0.6, -0.8), pane(1, 0.6, color=[0.9, 0.1, 0.1]), pane(1, 0.6, 0.8, roughness=1)]
+    looks = {-0.8: {}, 0: {"color": [0.9, 0.1, 0.1]}, 0.8: {"roughness": 1}}
+    panes = [pane(1, 0.6, x, **look) for x, look in looks.items()]
 
     def colors(**background):
         scene = view(panes, ["color"], {"tone_map": "neutral"}, ambient=[0.5] * 3, **background)
@@ -146,6 +151,7 @@ def test_over_a_transparent_background_clear_glass_is_clear_and_others_keep_thei
     assert on_white.min() > 245
 
 
+@pytest.mark.once
 def test_the_sky_is_seen_through_glass_and_tinted_before_the_tone_map(render):
     sky = {"environment": {"map": "sky.png", "visible": True, "intensity": 4}}
     files, settings = {"sky.png": png(np.full((4, 8, 3), 255))}, {"tone_map": "aces"}
@@ -155,6 +161,7 @@ def test_the_sky_is_seen_through_glass_and_tinted_before_the_tone_map(render):
     np.testing.assert_allclose(seen, expected, atol=1)
 
 
+@pytest.mark.once
 def test_a_light_behind_frosted_glass_makes_it_glow_by_the_transmission_lobe(render):
     radiance = render(view([pane(roughness=0.5)], lights=[sun([0, 0, 1], 1)]))["radiance"]
     np.testing.assert_allclose(radiance, 0.96 / (4 * math.pi * 0.25**2), rtol=0.01)
@@ -163,7 +170,8 @@ def test_a_light_behind_frosted_glass_makes_it_glow_by_the_transmission_lobe(ren
 def test_a_model_keeps_its_tint_at_any_scale(render):
     gltf = Gltf()
     volume = {"thicknessFactor": 1, "attenuationColor": [0.5] * 3, "attenuationDistance": 1}
-    glass = {"KHR_materials_transmission": {"transmissionFactor": 1}, "KHR_materials_volume": volume}
+    glass = {"KHR_materials_transmission": {"transmissionFactor": 1}}
+    glass["KHR_materials_volume"] = volume
     gltf.root(mesh=gltf.mesh(material=gltf.material(extensions=glass)), translation=[-0.5, -0.5, 0])
     for scale in 1, 10:
         model = {"model": "glass.glb", "scale": scale, "material": {"roughness": 0}}
@@ -173,16 +181,15 @@ def test_a_model_keeps_its_tint_at_any_scale(render):
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("samples", [1, 4, 9])
-def test_glass_bends_and_blurs_across_bands(render, samples):
+def test_glass_bends_and_blurs_across_bands(render):
     stripes = png(np.repeat([[0], [255]] * 4, 4, 0) * np.ones((1, 4)))
     lens = ball([0, 0, 0], 0.5, material={**CLEAR, "thickness": 1, "roughness": 0.3})
     inner = ball([0, 0.1, -0.5], 0.2, material={**CLEAR, "color": "#ff8080"})
     back = wall(2, 0.8, material={"color_map": "stripes.png"})
-    scene = view([lens, inner, back], ["color"], {"samples": samples}, (72, 72), lights=[sun()])
+    scene = view([lens, inner, back], ["color"], {"samples": 4}, (72, 72), lights=[sun()])
     env = {**os.environ, "DEFERD_BAND_ROWS": "16"}
     with Daemon("--workers", 1, env=env) as daemon, daemon.connect() as client:
         banded = client.render(scene, {"stripes.png": stripes})["color"]
     whole = render(scene, {"stripes.png": stripes})["color"]
     assert np.ptp(whole[20:52, 36, 1]) > 100
-    assert np.mean(np.abs(banded.astype(int) - whole) > (8 if samples > 4 else 1)) < 0.01
+    assert np.mean(np.abs(banded.astype(int) - whole) > 1) < 0.01

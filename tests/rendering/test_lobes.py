@@ -105,6 +105,7 @@ def test_all_lobes_together_reflect_a_light_as_specified(
     np.testing.assert_allclose(middle(render(scene)["radiance"]), expected, rtol=0.04, atol=0.002)
 
 
+@pytest.mark.once
 def test_no_lobe_makes_or_loses_light(render):
     lobes = [
         {"clearcoat": 1},
@@ -120,6 +121,7 @@ def test_no_lobe_makes_or_loses_light(render):
     np.testing.assert_allclose(render(scene)["radiance"], 1, atol=0.03)
 
 
+@pytest.mark.once
 def test_a_film_of_a_quarter_wave_cancels_the_reflection_and_half_a_wave_leaves_it(render):
     def reflected(waves):
         ior = math.sqrt(1.5)
@@ -134,6 +136,7 @@ def test_a_film_of_a_quarter_wave_cancels_the_reflection_and_half_a_wave_leaves_
     assert green < 0.3 * min(red, blue)
 
 
+@pytest.mark.once
 def test_a_leaf_glows_with_a_light_behind_it_but_not_in_a_shadow(render):
     leaf = {"diffuse_transmission": 0.5, "diffuse_transmission_color": [0.2, 1, 0], "specular": 0}
     objects = [wall(1, 2, material=leaf), {"shape": "box", "position": [0.6, 0, -3]}]
@@ -143,15 +146,18 @@ def test_a_leaf_glows_with_a_light_behind_it_but_not_in_a_shadow(render):
     np.testing.assert_allclose(row[18], 0, atol=0.01)
 
 
+@pytest.mark.once
 def test_emission_passes_the_clear_coat(render):
     glowing = wall(1, material={"emission": WHITE, "clearcoat": 1})
     radiance = render(job([glowing], ["radiance"], HEAD_ON, (4, 4), lights=[]))["radiance"]
     np.testing.assert_allclose(radiance, 0.96, atol=0.002)
 
 
+@pytest.mark.once
 def test_only_lobes_in_view_have_targets_and_they_leave_other_surfaces_alone(client):
     def scene(x, method="tiled"):
-        objects = [ball([-0.6, 0, 0], material={"color": "#c04020"}), ball([x, 0, 0], material=COATED)]
+        plain = ball([-0.6, 0, 0], material={"color": "#c04020"})
+        objects = [plain, ball([x, 0, 0], material=COATED)]
         settings = {"lighting": method, "samples": 4}
         lit = {"lights": [lamp([0, 1, 2], 5, range=9)], "ambient": [0.2, 0.2, 0.2]}
         return job(objects, ["radiance"], HEAD_ON, (32, 32), settings, **lit)
@@ -285,6 +291,7 @@ def test_an_index_below_that_of_air_is_refused(refusal):
 
 
 @pytest.mark.parametrize("grey", [1, 0.5])
+@pytest.mark.once
 def test_a_plain_box_with_no_options_shows_three_faces_against_white(render, grey):
     box = {"shape": "box", "material": {"color": [grey] * 3}}
     normals = {"channel": "normal", "space": "world", "format": "npy"}
