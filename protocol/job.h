@@ -65,7 +65,8 @@ enum mapping { MAPPING_FLAT, MAPPING_NORMAL, MAPPING_PARALLAX, MAPPING_POM, MAPP
 #define AS_FILE_NAME(slot, name, ...) const char *name;
 
 struct job_edges {
-    bool given, enabled;
+    bool enabled;
+    bool given; /* as true or false */
     double angle, width, color[4];
 };
 
@@ -167,6 +168,7 @@ struct job_light {
     double range;                    /* 0: unlimited */
     double inner_angle, outer_angle; /* degrees */
     bool shadows;
+    double angle, radius; /* of the source: its diameter in degrees if directional, else metres */
 };
 
 struct job_ambient {
@@ -183,7 +185,13 @@ struct job_environment {
     const char *file;
     double intensity;
     double rotation; /* degrees about the world's up */
-    bool visible;
+    bool visible, shadows;
+};
+
+struct job_ground {
+    bool given, enabled;
+    struct optional_number height;
+    double shadow;
 };
 
 struct job_background {
@@ -201,6 +209,7 @@ struct job_scene {
     size_t light_count;
     struct job_ambient ambient;
     struct job_environment environment;
+    struct job_ground ground;
     struct optional_vector background;      /* "transparent" is all zeros */
     struct job_background background_image; /* with an image, `background` is white */
     struct optional_number time;

@@ -215,6 +215,9 @@ bool check_light(struct field_reader *reader, const cJSON *json, void *target)
         return REFUSE(reader, spelt(json, "direction"), "the direction is zero");
     for (int i = 0; i < 3; i++)
         light->direction[i] /= length;
+    if (!light->shadows && (light->type == LIGHT_DIRECTIONAL ? light->angle : light->radius) > 0)
+        warn_if_given(reader, json, light->type == LIGHT_DIRECTIONAL ? "angle" : "radius",
+                      "without \"shadows\"");
     return light->inner_angle <= light->outer_angle ||
            REFUSE(reader, spelt(json, "inner_angle"), "%g is greater than \"outer_angle\", %g",
                   light->inner_angle, light->outer_angle);

@@ -156,6 +156,10 @@ static const struct field light_fields[] = {
     {"outer_angle", "Degrees from the axis at which it ends", FIELD_NUMBER, AT(outer_angle),
      RANGE(SMALLEST_POSITIVE, 90), .initial = {45}, .only_for = SPOT},
     {"shadows", "Whether it casts shadows", FIELD_BOOL, AT(shadows)},
+    {"angle", "The source's diameter in degrees, which softens its shadows; the sun's is 0.53",
+     FIELD_NUMBER, AT(angle), RANGE(0, 120), .only_for = DIRECTIONAL},
+    {"radius", "The source's radius in metres, which softens its shadows", FIELD_NUMBER, AT(radius),
+     AT_LEAST(0), .only_for = POINT | SPOT},
 };
 static const struct record light_record = {"light", "Light", FIELDS(light_fields),
                                            .check = check_light};
@@ -177,6 +181,7 @@ static const struct field environment_fields[] = {
      .initial = {1}},
     {"rotation", "Degrees about the world's up", FIELD_NUMBER, AT(rotation)},
     {"visible", "Show it behind the objects", FIELD_BOOL, AT(visible)},
+    {"shadows", "The scene blocks its light, and that of ambient", FIELD_BOOL, AT(shadows)},
 };
 static const struct record environment_record = {
     "environment",      "Environment",  FIELDS(environment_fields),
@@ -189,6 +194,16 @@ static const struct field background_fields[] = {
 };
 static const struct record background_record = {"background", "Background",
                                                 FIELDS(background_fields), .path = SLOT(path)};
+#undef HOLDER
+
+#define HOLDER struct job_ground
+static const struct field ground_fields[] = {
+    {"height", "Where it lies along the world's up", FIELD_NUMBER, OPTIONAL(height),
+     .absent = "the scene's lowest point"},
+    {"shadow", "Multiplies the shadow's opacity", FIELD_NUMBER, AT(shadow), RANGE(0, 1),
+     .initial = {1}},
+};
+static const struct record ground_record = {"ground", "Ground", FIELDS(ground_fields)};
 #undef HOLDER
 
 /* Camera */
@@ -350,6 +365,10 @@ static const struct field scene_and_frame_fields[] = {
     {"environment", "Image-based light; text stands for its map", FIELD_RECORD,
      AT(scene.environment), GIVEN(scene.environment.given), .record = &environment_record,
      .absent = "\"studio\" if there is neither lights nor ambient, else \"none\""},
+    {"ground", "An unseen floor that shows only a soft shadow", FIELD_RECORD, AT(scene.ground),
+     GIVEN(scene.ground.enabled), .record = &ground_record,
+     .otherwise = FORM(.kind = FIELD_BOOL, AT(scene.ground.enabled), GIVEN(scene.ground.given)),
+     .absent = "false"},
     {"background", "What shows where there is no surface", FIELD_COLOR, OPTIONAL(scene.background),
      RANGE(0, 1), NAMES("transparent"), .absent = "\"transparent\"",
      .otherwise =

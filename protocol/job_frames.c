@@ -40,6 +40,8 @@ struct job_object job_object_changed(const struct job_object *object,
 static void apply_frame(struct job_scene *scene, const struct job_frame *frame)
 {
     const struct job_scene *given = &frame->scene;
+    if (given->ground.given || given->ground.enabled)
+        scene->ground = given->ground;
     if (given->lights_given) {
         scene->lights_given = true;
         scene->lights = given->lights;

@@ -78,8 +78,9 @@ static void attach_shader(struct gl *gl, GLuint program, const char *name, const
 
 static bool is_sampler(GLenum type)
 {
-    return type == GL_SAMPLER_2D || type == GL_SAMPLER_2D_MULTISAMPLE ||
-           type == GL_UNSIGNED_INT_SAMPLER_2D || type == GL_SAMPLER_2D_ARRAY_SHADOW;
+    return type == GL_SAMPLER_2D || type == GL_SAMPLER_2D_SHADOW ||
+           type == GL_SAMPLER_2D_MULTISAMPLE || type == GL_UNSIGNED_INT_SAMPLER_2D ||
+           type == GL_SAMPLER_2D_ARRAY_SHADOW || type == GL_SAMPLER_2D_ARRAY;
 }
 
 /* Lists the uniforms outside blocks, and gives each sampler a texture unit. */
@@ -206,9 +207,11 @@ void program_bind(const struct gl *gl, const char *name, GLuint texture, GLuint 
     const struct uniform *uniform = find_uniform(gl, name);
     if (!uniform)
         return;
-    GLenum kind = uniform->type == GL_SAMPLER_2D_ARRAY_SHADOW  ? GL_TEXTURE_2D_ARRAY
-                  : uniform->type == GL_SAMPLER_2D_MULTISAMPLE ? GL_TEXTURE_2D_MULTISAMPLE
-                                                               : GL_TEXTURE_2D;
+    GLenum kind =
+        uniform->type == GL_SAMPLER_2D_ARRAY_SHADOW || uniform->type == GL_SAMPLER_2D_ARRAY
+            ? GL_TEXTURE_2D_ARRAY
+        : uniform->type == GL_SAMPLER_2D_MULTISAMPLE ? GL_TEXTURE_2D_MULTISAMPLE
+                                                     : GL_TEXTURE_2D;
     glActiveTexture(GL_TEXTURE0 + uniform->unit);
     glBindTexture(kind, texture);
     glBindSampler(uniform->unit, sampler);

@@ -11,6 +11,7 @@ static size_t texel_bytes(GLenum format)
 {
     switch (format) {
     case GL_RGBA32F:
+    case GL_RGBA32UI:
         return 16;
     case GL_RGBA16F:
     case GL_RG32UI:

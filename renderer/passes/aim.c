@@ -34,3 +34,10 @@ struct view aim_view(struct gl *gl, const struct plan *plan, const struct step *
     gl_set_uniform_block(gl, UNIFORM_BLOCK_VIEW, &block, sizeof block);
     return aimed;
 }
+
+void aim_projection(struct gl *gl, const struct mat4 *projection)
+{
+    struct view_block block = {0};
+    mat4_store(projection, block.projection);
+    gl_set_uniform_block(gl, UNIFORM_BLOCK_VIEW, &block, sizeof block);
+}

@@ -146,7 +146,9 @@ void pass_blended(struct run *run)
     bool glass = run->reads[ROLE_BEHIND_LIT];
     define_if(&blending.list_defines, glass, "WITH_GLASS");
     define_if(&blending.list_defines, run->step->splits, "SPLIT_LAYERS");
+    define_if(&blending.list_defines, run->reads[ROLE_GROUND], "GROUND");
     blending.shading_defines = blending.list_defines;
+    define_if(&blending.shading_defines, run->reads[ROLE_OPENNESS], "OPENNESS");
     run_define_tone_map(run, &blending.shading_defines);
     lights_define(run, run->reads[ROLE_TILE_LISTS], &blending.shading_defines);
     int vectors = 1 + multisampled + 3 * glass; /* of struct Fragment */

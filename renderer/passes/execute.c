@@ -7,11 +7,13 @@
 #include "renderer/passes/bands.h"
 #include "renderer/passes/blended.h"
 #include "renderer/passes/geometry.h"
+#include "renderer/passes/ground.h"
 #include "renderer/passes/lighting.h"
 #include "renderer/passes/lights.h"
 #include "renderer/passes/outputs.h"
 #include "renderer/passes/post.h"
 #include "renderer/passes/resolve.h"
+#include "renderer/passes/sky_shadows.h"
 #include "renderer/passes/ssao.h"
 #include "renderer/passes/tiles.h"
 #include "renderer/passes/trace.h"
@@ -32,6 +34,7 @@ static const GLenum formats[TARGET_FORMAT_COUNT] = {
     [TARGET_RGBA32F] = GL_RGBA32F,
     [TARGET_R32UI] = GL_R32UI,
     [TARGET_RG32UI] = GL_RG32UI,
+    [TARGET_RGBA32UI] = GL_RGBA32UI,
     [TARGET_DEPTH] = GL_DEPTH_COMPONENT32F,
     [TARGET_DEPTH_STENCIL] = GL_DEPTH32F_STENCIL8,
 };
@@ -86,6 +89,9 @@ bool plan_execute(const struct plan *plan, const struct execution *execution, st
     for (const struct plan_target *target = plan->targets; target; target = target->next)
         if (target->format == TARGET_SHADOW_MAPS)
             live[target->number] = &execution->shadow_maps->target;
+        else if (target->kept)
+            live[target->number] =
+                shadow_maps_keep(execution->shadow_maps, target, formats[target->format]);
 
     struct run run = {.gl = gl,
                       .plan = plan,
@@ -109,8 +115,6 @@ bool plan_execute(const struct plan *plan, const struct execution *execution, st
     targets_end_frame(gl);
     programs_trim(gl);
     bool ok = gl_check(gl, err);
-    for (int i = 0; i < plan->shadows.layer_count; i++)
-        execution->shadow_maps->held.contents[i] =
-            ok ? plan->shadows.layers[i].content : (struct content_key){0};
+    shadow_maps_note(execution->shadow_maps, plan, ok);
     return ok;
 }

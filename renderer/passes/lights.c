@@ -1,6 +1,7 @@
 #include "renderer/passes/lights.h"
 
 #include "base/memory.h"
+#include "renderer/passes/sky_shadows.h"
 #include "renderer/scene/up.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@ struct lights_block {
     float shadow_texel, cube_scale;
     int32_t key_count, unbounded_count;
     struct shader_key_light keys[MOST_KEY_LIGHTS];
+    struct sky_shadows_block sky_shadows;
 };
 
 /* From view space to the environment's, which has Y up in any world. */
@@ -74,6 +76,8 @@ void pass_light_table(struct run *run)
     orient(run, &block);
     if (run->plan->given.sky)
         describe_sky(run, &block);
+    if (run->plan->sky_shadows.side)
+        sky_shadows_describe(run, &block.sky_shadows);
     memcpy(block.keys, lights->keys, sizeof block.keys);
     gl_set_uniform_block(run->gl, UNIFORM_BLOCK_LIGHTS, &block, sizeof block);
     if (run->step->writes[ROLE_LIGHT_TABLE])
@@ -92,6 +96,7 @@ void lights_define(const struct run *run, bool tiled, struct defines *defines)
         else
             more_traits |= lights->key_traits[i];
     }
+    define_if(defines, lights_shadow_traits(lights) & TRAIT_SOFT_SHADOW, "SOFT_SHADOWS");
     if (more_traits)
         define_number(defines, "MORE_KEY_LIGHTS", more_traits);
     if (lights->unbounded_count)

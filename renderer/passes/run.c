@@ -62,6 +62,13 @@ void run_bind(const struct run *run)
     for (enum role role = 0; role < ROLE_COUNT; role++)
         if (run->reads[role] && roles[role].sampler)
             program_bind(gl, roles[role].sampler, run->reads[role]->texture, 0);
+    if (run->reads[ROLE_SHADOW_MAPS]) /* a sampler object switches their comparison off */
+        program_bind(gl, "u_shadow_depths", run->reads[ROLE_SHADOW_MAPS]->texture,
+                     gl_sampler(gl, (struct sampler){.wrap_u = WRAP_CLAMP,
+                                                     .wrap_v = WRAP_CLAMP,
+                                                     .mip = MIP_NONE,
+                                                     .magnify_nearest = true,
+                                                     .minify_nearest = true}));
     const struct sky *sky = run->plan->given.sky;
     if (sky)
         program_bind(gl, "u_environment", sky->levels, gl_smooth_sampler(gl));

@@ -142,6 +142,7 @@ static const char *reason_against_plain(const struct plan *plan, const struct pl
            : plan->given.needs.radiance      ? "radiance is an output"
            : plan->given.job->post_count     ? "post effects follow"
            : survey_has_glass(&plan->survey) ? "glass needs the light behind it"
+           : plan->ground.side               ? "the ground shades the background"
            : view->draws.blended.count       ? "blended surfaces lie over the lit ones"
            : request_shows_sky(&plan->given) ? "the sky is the background"
            : plan->given.background_image    ? "an image is the background"

@@ -6,15 +6,11 @@ static const struct {
     const char *name;
     int bytes;
 } formats[TARGET_FORMAT_COUNT] = {
-    [TARGET_RGBA8] = {"rgba8", 4},
-    [TARGET_RGBA16F] = {"rgba16f", 8},
-    [TARGET_RGBA32F] = {"rgba32f", 16},
-    [TARGET_R32UI] = {"r32ui", 4},
-    [TARGET_DEPTH] = {"depth32f", 4},
-    [TARGET_DEPTH_STENCIL] = {"depth32f_stencil8", 8},
-    [TARGET_RG32UI] = {"rg32ui", 8},
-    [TARGET_TABLE] = {"table", 0},
-    [TARGET_SHADOW_MAPS] = {"depth32f layers", 4},
+    [TARGET_RGBA8] = {"rgba8", 4},      [TARGET_RGBA16F] = {"rgba16f", 8},
+    [TARGET_RGBA32F] = {"rgba32f", 16}, [TARGET_R32UI] = {"r32ui", 4},
+    [TARGET_DEPTH] = {"depth32f", 4},   [TARGET_DEPTH_STENCIL] = {"depth32f_stencil8", 8},
+    [TARGET_RG32UI] = {"rg32ui", 8},    [TARGET_RGBA32UI] = {"rgba32ui", 16},
+    [TARGET_TABLE] = {"table", 0},      [TARGET_SHADOW_MAPS] = {"depth32f layers", 4},
 };
 
 static const char *const pass_names[PASS_COUNT] = {
@@ -123,7 +119,8 @@ void plan_add_stats(const struct plan *plan, cJSON *stats)
     int shadow_maps = 0;
     bool volumes = false;
     for (const struct step *step = plan->steps; step; step = step->next) {
-        shadow_maps += step->pass == PASS_SHADOW_MAP;
+        shadow_maps += step->pass == PASS_SHADOW_MAP || step->pass == PASS_SILHOUETTES ||
+                       step->pass == PASS_SKY_MAPS;
         volumes |= step->pass == PASS_VOLUMES;
         if (step->writes[ROLE_PAINT]) /* further steps may fill the rest of this G-buffer */
             bytes = plan_target_bytes(step->writes[ROLE_DEPTH]);

@@ -16,6 +16,7 @@ static struct plan_target *add_background(struct view_steps *steps, struct plan_
     step->layer = ROLE_RADIANCE;
     step->sum_of = sum_of;
     step->reads[ROLE_SOURCE] = unlit;
+    READ_ROLES(steps, step, ROLE_GROUND);
     return step->writes[ROLE_RESULT] = add_target(steps->builder, "background", TARGET_RGBA32F);
 }
 

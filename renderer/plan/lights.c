@@ -1,5 +1,7 @@
 #include "renderer/plan/lights.h"
 
+#include "renderer/plan/shadow_sky_light.h"
+
 #include <inttypes.h>
 
 struct sorting {
@@ -134,7 +136,8 @@ static bool choose_shadowed_lights(const struct sorting *sorting, struct error *
         return false;
     }
     for (size_t i = 0; i < sorting->count; i++)
-        if (sorting->sources[i] && sorting->sources[i]->shadows)
+        if (sorting->sources[i] && sorting->sources[i]->shadows &&
+            sorting->lights->key_count < MOST_KEY_LIGHTS)
             add_key(sorting, &sorting->sources[i]);
     return true;
 }
@@ -180,15 +183,15 @@ static int choose_tile_shift(const struct lights *lights)
 
 static void warn_of_no_effect(const struct sorting *sorting)
 {
-    bool any_range = false, any_shadow = sorting->given->needs.ssao;
+    bool any_range = false,
+         any_shadow = sorting->given->needs.ssao || sorting->given->setting->environment.shadows;
     for (size_t i = 0; i < sorting->count; i++) {
         any_range |= has_range(sorting->sources[i]);
         any_shadow |= sorting->sources[i]->shadows;
     }
     if (sorting->given->scene->census.catchers && !any_shadow && sorting->given->needs.shading)
-        warnings_add(
-            sorting->warnings,
-            "a shadow_catcher shows nothing unless a light has shadows or settings.ssao is on");
+        warnings_add(sorting->warnings, "a shadow_catcher shows nothing unless a light or the "
+                                        "environment has shadows, or settings.ssao is on");
     if (sorting->count && !any_range && sorting->given->job->settings.lighting == LIGHTING_VOLUMES)
         warnings_add(
             sorting->warnings,
@@ -207,8 +210,15 @@ bool lights_sort(struct lights *lights, const struct plan_request *request, cons
             count, request->limits->lights);
     if (!request->needs.shading && !request->needs.light_lists)
         return true;
-    struct sorting sorting = {
-        lights, request, view, warnings, ARENA_NEW(arena, const struct job_light *, count), count};
+    struct sorting sorting = {lights,
+                              request,
+                              view,
+                              warnings,
+                              ARENA_NEW(arena, const struct job_light *, count + MOST_SUNS),
+                              count};
+    struct job_light *suns = ARENA_NEW(arena, struct job_light, MOST_SUNS);
+    for (int i = 0, sun_count = sky_sun_lights(request, suns); i < sun_count; i++)
+        sorting.sources[sorting.count++] = &suns[i];
     for (size_t i = 0; i < count; i++)
         sorting.sources[i] =
             i < from_job ? &setting->lights[i] : &request->scene->lights[i - from_job];

@@ -13,11 +13,14 @@ struct shader_light {
     float position[4], color[4], cone[4];
 };
 
+enum { MOST_SHADOW_DETAILS = 5 };
+
 struct shader_key_light {
     struct shader_light light;
     float shadow_rows[3][4];
     float first_layer, shadow_kind, shadow_near, shadow_texel;
-    float shadow_detail[4];
+    float shadow_details[MOST_SHADOW_DETAILS][4];
+    float shadow_source[4], shadow_ceiling[4];
 };
 
 enum { MOST_KEY_LIGHTS = 40, UNROLLED_KEY_LIGHTS = 4 };
@@ -30,6 +33,9 @@ enum light_trait {
     TRAIT_FLAT_SHADOW = 8,
     TRAIT_CUBE_SHADOW = 16,
     TRAIT_SHADOW_DETAIL = 32,
+    TRAIT_SHADOW_CASCADES = 64,
+    TRAIT_SOFT_SHADOW = 128,
+    TRAIT_HARD_SHADOW = 256,
 };
 
 struct local_light {
@@ -63,6 +69,16 @@ struct lights {
  * in view. The lists live in `arena`. */
 bool lights_sort(struct lights *lights, const struct plan_request *request, const struct view *view,
                  struct arena *arena, struct string_set *warnings, struct error *err);
+
+/* Of all the key lights that have shadow maps. */
+static inline int lights_shadow_traits(const struct lights *lights)
+{
+    int traits = 0;
+    for (int i = 0; i < lights->key_count; i++)
+        if (lights->key_traits[i] & (TRAIT_FLAT_SHADOW | TRAIT_CUBE_SHADOW))
+            traits |= lights->key_traits[i];
+    return traits;
+}
 
 /* The tiles that these pixels lie in. */
 static inline struct rect tiles_of(struct rect pixels, int shift)

@@ -99,6 +99,7 @@ static void add_resolve(struct view_steps *steps, enum role layer, enum target_f
     step->encodes = format == TARGET_RGBA8;
     step->reads[ROLE_SOURCE] = steps->now[layer];
     step->reads[ROLE_ADDEND] = steps->veil[layer];
+    READ_ROLES(steps, step, ROLE_GROUND);
     steps->now[layer] = step->writes[ROLE_RESULT] =
         add_target(steps->builder, step->encodes ? "picture" : role_names[layer], format);
 }

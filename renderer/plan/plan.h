@@ -2,7 +2,8 @@
  * planner.h makes one, and passes/execute.h carries it out. Nothing in this folder uses GL. */
 #pragma once
 
-#include "renderer/plan/shadows.h"
+#include "renderer/plan/shadow_ground.h"
+#include "renderer/plan/shadow_sky.h"
 #include "renderer/plan/variants.h"
 
 /* For --plan. */
@@ -22,6 +23,8 @@ struct plan {
     bool depth_first;
     struct culling culling;
     struct shadow_plan shadows;
+    struct sky_shadow_plan sky_shadows;
+    struct ground_plan ground;
     const struct general_variant *general_variants;
     struct choice choices[MOST_CHOICES];
     int choice_count;

@@ -7,6 +7,7 @@
 #include "renderer/plan/lobe_steps.h"
 #include "renderer/plan/output_steps.h"
 #include "renderer/plan/shading_steps.h"
+#include "renderer/plan/shadow_steps.h"
 #include "renderer/plan/silhouettes.h"
 
 static const struct aim at_centres = {0, 1};
@@ -61,25 +62,6 @@ static bool plan_views(struct plan *plan, int rows, struct string_set *warnings,
     if (plan->band_count > 1 && (plan->given.needs.ssao || plan->given.needs.effects))
         plan_whole_view(plan);
     return true;
-}
-
-static struct plan_target *add_shadow_maps(struct builder *builder)
-{
-    const struct shadow_plan *shadows = &builder->plan->shadows;
-    if (shadows->layer_count == 0)
-        return NULL;
-    struct plan_target *maps = add_target(builder, "shadow maps", TARGET_SHADOW_MAPS);
-    maps->width = maps->height = shadows->side;
-    builder->stage = "shadows";
-    for (int i = 0; i < shadows->layer_count; i++) {
-        if (!shadows->layers[i].casters)
-            continue;
-        struct step *step = add_step(builder, PASS_SHADOW_MAP, "the device does not hold this one");
-        step->index = i;
-        step->meshes = shadows->layers[i].casters;
-        step->writes[ROLE_SHADOW_MAPS] = maps;
-    }
-    return maps;
 }
 
 /* All that is taken at the pixels' centres: the picture too, if it has one sample. */
@@ -143,12 +125,13 @@ static void add_whole_ssao(struct view_steps *whole)
     add_ssao(whole);
 }
 
-static void add_band(struct view_steps *steps)
+static void add_band(struct view_steps *steps, struct shadow_targets shadows)
 {
     const struct plan_request *given = &steps->plan->given;
     steps->builder->view = steps->view;
     steps->builder->stage = "scene";
     add_light_table(steps);
+    add_view_shadows(steps, shadows);
     if (given->needs.ssao && steps->whole)
         add_rows_from_whole(steps, ROLE_SSAO);
     if (steps->sweep != SWEEP_OUTPUTS) {
@@ -171,7 +154,7 @@ static void add_band(struct view_steps *steps)
 static void plan_steps(struct plan *plan, struct string_set *warnings)
 {
     struct builder builder = {.plan = plan, .view = plan->views, .aim = at_centres};
-    struct plan_target *shadow_maps = add_shadow_maps(&builder);
+    struct shadow_targets shadows = add_shadow_maps(&builder);
     bool keeps_whole = plan_keeps_whole_targets(plan);
     struct view_steps whole = {&builder, plan, &plan->views[plan->band_count],
                                .warnings = warnings};
@@ -187,10 +170,9 @@ static void plan_steps(struct plan *plan, struct string_set *warnings)
                                    &plan->views[i % plan->band_count],
                                    warnings,
                                    keeps_whole ? &whole : NULL,
-                                   .now[ROLE_SHADOW_MAPS] = shadow_maps,
                                    .backdrop = &backdrop,
                                    .sweep = (enum sweep)((i / plan->band_count + 1) % sweeps)};
-        add_band(&band);
+        add_band(&band, shadows);
     }
     builder.view = &plan->views[plan->view_count - 1];
     if (plan->given.needs.effects)
@@ -207,6 +189,8 @@ bool plan_frame(struct plan *plan, const struct plan_request *request, struct st
         return FAIL(err, ERROR_LIMIT, "the device draws images of at most %d pixels a side",
                     max_side);
     plan->survey = survey_view(request, &plan->arena);
+    plan->sky_shadows = sky_shadow_plan(request, &plan->arena);
+    plan->ground = ground_plan(request, &plan->arena);
     if (!plan_views(plan, choose_for_frame(plan), warnings, err))
         return false;
     plan_steps(plan, warnings);

@@ -2,6 +2,7 @@
 
 #include "renderer/plan/glass_steps.h"
 #include "renderer/plan/lobe_steps.h"
+#include "renderer/plan/shadow_steps.h"
 
 void add_light_table(struct view_steps *steps)
 {
@@ -110,6 +111,7 @@ static void add_blended(struct view_steps *steps, const struct mesh_list *meshes
     step->meshes = meshes;
     step->tone_map = steps->plan->given.job->settings.tone_map;
     READ_ROLES(steps, step, ROLE_PAINT, ROLE_DEPTH, ROLE_LIGHT_TABLE, ROLE_SHADOW_MAPS);
+    READ_ROLES(steps, step, ROLE_SKY_MAPS, ROLE_OPENNESS, ROLE_GROUND);
     step->reads[ROLE_TILE_LISTS] = tiles;
     read_backdrop(steps, step);
     steps->now[ROLE_HIDING] = step->writes[ROLE_HIDING] =
@@ -129,7 +131,7 @@ static void add_lighting(struct view_steps *steps, struct plan_target **sums, bo
                                              : "to the sums");
     READ_ROLES(steps, step, ROLE_PAINT, ROLE_SURFACE, ROLE_NORMAL, ROLE_EMISSION, ROLE_RELIEF,
                ROLE_DEPTH, ROLE_SSAO, ROLE_HIDING, ROLE_LIGHT_TABLE, ROLE_TILE_LISTS,
-               ROLE_VOLUME_LIGHT, ROLE_SHADOW_MAPS);
+               ROLE_VOLUME_LIGHT, ROLE_SHADOW_MAPS, ROLE_SKY_MAPS, ROLE_OPENNESS);
     read_lit_lobes(steps, step);
     step->reads[ROLE_MASK] = mask;
     step->splits = splits;
@@ -159,6 +161,7 @@ static void add_own_backdrop(struct view_steps *steps, const struct mesh_list *b
 void add_shading(struct view_steps *steps, const struct mesh_list *blended)
 {
     steps->now[ROLE_HIDING] = NULL;
+    add_openness(steps);
     if (steps->sweep == SWEEP_OPAQUE_BEHIND) {
         add_lighting(steps, steps->now, true);
         return;

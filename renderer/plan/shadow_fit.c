@@ -8,21 +8,21 @@
 /* Room at the border for the filter. */
 static const double padding = 1.02;
 static const double widest_cone = M_PI / 3;
+/* The shader divides by it, in floats. */
+static const double smallest_source = 1e-12;
 
-/* Around all that the camera can see of the scene, under `matrix`. */
-static struct box seen_region(const struct extent *extent, const struct view *view,
-                              const struct mat4 *matrix)
+/* What one light's map is fitted to. */
+struct stage {
+    const struct job_light *light;
+    struct extent extent; /* of the draws in view, and those whose shadow may be */
+    struct box receivers; /* around all that may show a shadow */
+    double clearance;     /* from a lamp to the nearest of those draws */
+    double source_radius; /* see struct shadow_fit */
+};
+
+static struct box grown(struct box box, struct vec3 by)
 {
-    struct box in_view = box_transform(extent->bounds, &view->from_world);
-    const double depths[] = {fmax(view->near, -in_view.max.z), fmin(view->far, -in_view.min.z)};
-    struct mat4 from_view = mat4_multiply(matrix, &view->pose);
-    struct box region = box_empty();
-    for (int corner = 0; corner < 8; corner++) {
-        struct vec3 point = view_point_at(view, corner & 1 ? view->width + 1 : -1,
-                                          corner & 2 ? view->height + 1 : -1, depths[corner >> 2]);
-        region = box_include(region, mat4_point(&from_view, point));
-    }
-    return region;
+    return (struct box){vec3_sub(box.min, by), vec3_add(box.max, by)};
 }
 
 /* Narrows [*low, *high] towards the part that is needed, in steps, so that a moving camera can
@@ -43,62 +43,68 @@ static void zoom(double *low, double *high, double needed_low, double needed_hig
     }
 }
 
-/* The box of a draw in the map, if its shadow is made of few texels that each span many pixels. */
-static struct box if_too_coarse(const struct draw *draw, const struct shadow_fit *fit,
-                                const struct view *view, double *pixels)
+/* Any side of the bounds that faces the light limits how far a ray towards it goes among casters,
+ * and so does their end along it. Takes the limit that is least for the subject, and returns it. */
+static double choose_ceiling(struct shadow_fit *fit, const struct stage *stage)
 {
-    enum { USUAL_SIDE = 2048, FEW_TEXELS = 24, MANY_PIXELS = 3 };
-    struct box box = box_transform(draw->bounds, &fit->matrix);
-    double texels = fmax(box_size(box).x, box_size(box).y) * USUAL_SIDE / 2;
-    if (texels > FEW_TEXELS || draw->shadow_catcher)
-        return box_empty();
-    *pixels = sqrt(rect_area(view_box_rect(view, draw->bounds, &view->from_world))) - 3;
-    return *pixels > fmax(MANY_PIXELS * texels, 8) ? box : box_empty();
-}
-
-/* Around the largest such draw in the image, and as many others as leave the layer much finer. */
-static void fit_detail(struct shadow_fit *fit, const struct scene *scene, const struct view *view)
-{
-    struct box region = box_empty();
-    double most_pixels = 0, pixels = 0;
-    for (size_t i = 0; i < scene->draw_count; i++) {
-        struct box box = if_too_coarse(&scene->draws[i], fit, view, &pixels);
-        if (!box_is_empty(box) && pixels > most_pixels) {
-            region = box;
-            most_pixels = pixels;
+    struct vec3 to_light = vec3_scale(VEC3_OF(stage->light->direction), -1);
+    const struct vec3 normals[] = {to_light, vec3(copysign(1, to_light.x), 0, 0),
+                                   vec3(0, copysign(1, to_light.y), 0),
+                                   vec3(0, 0, copysign(1, to_light.z))};
+    double least = INFINITY;
+    for (size_t i = 0; i < COUNT_OF(normals); i++) {
+        double slant = vec3_dot(normals[i], to_light);
+        if (slant < 0.01)
+            continue;
+        double plane[4] = {-normals[i].x / slant, -normals[i].y / slant, -normals[i].z / slant};
+        plane[3] = -box_span(stage->extent.bounds, plane).least;
+        double farthest = box_span(stage->extent.subject, plane).most;
+        if (farthest < least) {
+            least = farthest;
+            memcpy(fit->ceiling, plane, sizeof plane);
         }
     }
-    if (box_is_empty(region))
-        return;
-    double widest = 16 * fmax(box_size(region).x, box_size(region).y);
-    for (size_t i = 0; i < scene->draw_count; i++) {
-        struct box wider = box_union(region, if_too_coarse(&scene->draws[i], fit, view, &pixels));
-        if (fmax(box_size(wider).x, box_size(wider).y) <= widest)
-            region = wider;
-    }
-    /* Wide enough to hold all of the blur that the first layer has of the same things. */
-    fit->detail.zoom = 2 / (fmax(box_size(region).x, box_size(region).y) + 0.01);
-    fit->detail.shift[0] = -box_center(region).x * fit->detail.zoom;
-    fit->detail.shift[1] = -box_center(region).y * fit->detail.zoom;
+    return least;
 }
 
-static struct shadow_fit fit_parallel(const struct job_light *light, const struct scene *scene,
-                                      const struct extent *extent, const struct view *view)
+/* The most that a ray towards the light travels from something in view to the subject. */
+static double longest_fall(const struct stage *stage, const struct mat4 *to_light,
+                           const struct shadow_fit *fit, double within_subject)
 {
+    struct box subject = box_transform(stage->extent.subject, to_light);
+    double from_receivers = fmin(subject.max.z - box_transform(stage->receivers, to_light).min.z,
+                                 box_span(stage->receivers, fit->ceiling).most);
+    /* A shadow that falls much further than its caster is wide has faded. */
+    double faded = vec3_length(box_size(subject)) / stage->source_radius;
+    return fmax(within_subject, fmin(from_receivers, 2 * faded));
+}
+
+static struct shadow_fit fit_parallel(const struct stage *stage, const struct plan_request *request,
+                                      const struct survey *survey, int most_details)
+{
+    const struct extent *extent = &stage->extent;
+    const struct view *view = request->view;
+    struct shadow_fit fit = {SHADOW_PARALLEL, .source_radius = stage->source_radius};
     struct mat4 frame =
-        mat4_facing(box_center(extent->subject), VEC3_OF(light->direction), vec3(0, 1, 0));
+        mat4_facing(box_center(extent->subject), VEC3_OF(stage->light->direction), vec3(0, 1, 0));
     struct mat4 to_light = mat4_inverse(&frame);
-    struct box box = box_transform(extent->subject, &to_light);
-    struct box seen = seen_region(extent, view, &to_light);
-    seen.min.z = -INFINITY;
-    seen.max.z = INFINITY;
-    seen = box_intersection(seen, box);
+    double penumbra = 0;
+    if (fit.source_radius > 0)
+        penumbra =
+            fit.source_radius * longest_fall(stage, &to_light, &fit, choose_ceiling(&fit, stage));
+    struct box box = grown(box_transform(extent->subject, &to_light), vec3(penumbra, penumbra, 0));
+    struct box in_view = box_transform(stage->receivers, &view->from_world);
+    struct span depths = {fmax(view->near, -in_view.max.z), -in_view.min.z};
+    if (request->scene->ground.strength == 0) /* which has no far plane */
+        depths.most = fmin(depths.most, view->far);
+    struct box seen = view_slice_bounds(view, depths.least, depths.most, &to_light);
+    seen = box_intersection(grown(seen, vec3(penumbra, penumbra, INFINITY)), box);
     if (box_is_empty(seen))
         return (struct shadow_fit){0};
     zoom(&box.min.x, &box.max.x, seen.min.x, seen.max.x);
     zoom(&box.min.y, &box.max.y, seen.min.y, seen.max.y);
     struct vec3 center = box_center(box), size = box_size(box);
-    double width = padding * fmax(size.x, size.y);
+    double width = fit.width = padding * fmax(size.x, size.y);
     if (!(width > 0))
         return (struct shadow_fit){0};
 
@@ -110,8 +116,8 @@ static struct shadow_fit fit_parallel(const struct job_light *light, const struc
                            {0, 2 / width, 0, -2 * center.y / width},
                            {0, 0, 1 / depth, -back / depth},
                            {0, 0, 0, 1}}};
-    struct shadow_fit fit = {SHADOW_PARALLEL, mat4_multiply(&to_map, &to_light), .width = width};
-    fit_detail(&fit, scene, view);
+    fit.matrix = mat4_multiply(&to_map, &to_light);
+    fit.details = shadow_details_fit(&fit.matrix, request, survey, depths, most_details);
     return fit;
 }
 
@@ -125,8 +131,10 @@ static double angle_around(struct box box, struct vec3 eye, struct vec3 axis)
     return acos(clamp(cosine, -1, 1));
 }
 
-static struct shadow_fit fit_positional(const struct job_light *light, const struct extent *extent)
+static struct shadow_fit fit_positional(const struct stage *stage)
 {
+    const struct job_light *light = stage->light;
+    const struct extent *extent = &stage->extent;
     struct vec3 eye = VEC3_OF(light->position);
     struct vec3 axis = vec3_normalize(vec3_sub(box_center(extent->subject), eye));
     double angle = angle_around(extent->subject, eye, axis);
@@ -135,7 +143,11 @@ static struct shadow_fit fit_positional(const struct job_light *light, const str
         angle = radians(light->outer_angle);
     }
     double reach = vec3_length(box_size(box_include(extent->subject, eye)));
-    struct shadow_fit fit = {.near = 1e-4 * (light->range > 0 ? fmin(light->range, reach) : reach)};
+    struct shadow_fit fit = {.near = 1e-4 * (light->range > 0 ? fmin(light->range, reach) : reach),
+                             .source_radius = stage->source_radius};
+    fit.clearance = fmax(stage->clearance, fmax(fit.source_radius, fit.near));
+    if (fit.source_radius > 0)
+        angle += atan(fit.source_radius / fit.clearance);
     if (!(angle > 0 && fit.near > 0))
         return fit;
     if (angle > widest_cone) {
@@ -176,46 +188,87 @@ static struct box shadow_reach(const struct job_light *light, struct box box, st
     return box_union(box, (struct box){vec3_add(box.min, shift), vec3_add(box.max, shift)});
 }
 
-/* Of the draws in view, and those whose shadow may be. */
-static struct extent extent_for(const struct job_light *light, const struct scene *scene,
-                                const struct view *view, const bool *in_view)
+/* The part of the ground on which shadows may show. */
+static struct box ground_around(const struct ground *ground, struct box bounds)
 {
-    struct box seen = scene_extent(scene, in_view).bounds;
-    bool *counted = memory_zeroed(scene->draw_count, sizeof *counted);
-    memcpy(counted, in_view, scene->draw_count * sizeof *counted);
-    for (size_t i = 0; i < scene->draw_count && !box_is_empty(seen); i++) {
-        const struct draw *draw = &scene->draws[i];
-        if (counted[i])
-            continue;
-        struct box reach = box_intersection(shadow_reach(light, draw->bounds, seen), seen);
-        counted[i] =
-            !box_is_empty(reach) && !rect_is_empty(view_box_rect(view, reach, &view->from_world));
-    }
-    struct extent extent = scene_extent(scene, counted);
-    free(counted);
-    return extent;
+    double reach = 4 * vec3_length(box_size(bounds));
+    struct vec3 center = box_center(bounds);
+    center =
+        vec3_sub(center, vec3_scale(ground->up, vec3_dot(center, ground->up) - ground->height));
+    return grown((struct box){center, center},
+                 vec3_scale(vec3_sub(vec3(1, 1, 1), ground->up), reach));
 }
 
-struct shadow_fit shadow_fit(const struct job_light *light, const struct scene *scene,
-                             const struct view *view, const bool *in_view)
+static bool may_shade(const struct stage *stage, struct box box, struct box seen,
+                      const struct view *view)
+{
+    struct box reach = shadow_reach(stage->light, box, seen);
+    if (stage->source_radius > 0 && !box_is_empty(reach)) {
+        double fall = stage->light->type == LIGHT_DIRECTIONAL
+                          ? vec3_length(box_size(box_union(reach, seen)))
+                          : 4;
+        double penumbra = stage->source_radius * fall;
+        reach = grown(reach, vec3(penumbra, penumbra, penumbra));
+    }
+    reach = box_intersection(reach, seen);
+    return !box_is_empty(reach) && !rect_is_empty(view_box_rect(view, reach, &view->from_world));
+}
+
+static void measure_stage(struct stage *stage, const struct plan_request *request,
+                          const bool *in_view)
+{
+    const struct scene *scene = request->scene;
+    const struct ground *ground = &scene->ground;
+    struct box seen = scene_extent(scene, in_view).bounds, floor = box_empty(), standing = floor;
+    if (ground->strength > 0)
+        floor = ground_around(ground, scene_extent(scene, NULL).bounds);
+    seen = box_union(seen, floor);
+    bool *counted = memory_zeroed(scene->draw_count, sizeof *counted);
+    stage->clearance = INFINITY;
+    for (size_t i = 0; i < scene->draw_count && !box_is_empty(seen); i++) {
+        struct box box = scene->draws[i].bounds;
+        counted[i] = in_view[i] || may_shade(stage, box, seen, request->view);
+        if (counted[i] && stage->source_radius > 0)
+            stage->clearance =
+                fmin(stage->clearance, box_distance(box, VEC3_OF(stage->light->position)));
+        if (counted[i] && ground->strength > 0 &&
+            ground_span(ground, box).most > 1e-3 * ground->reach)
+            standing = box_union(standing, box);
+    }
+    stage->extent = scene_extent(scene, counted);
+    free(counted);
+    /* Even a backdrop casts on the ground. */
+    stage->extent.subject = box_union(stage->extent.subject, standing);
+    stage->receivers = box_union(stage->extent.bounds, floor);
+}
+
+struct shadow_fit shadow_fit(const struct job_light *light, const struct plan_request *request,
+                             const struct survey *survey, int most_details)
 {
     if (!light->shadows)
         return (struct shadow_fit){0};
-    struct extent extent = extent_for(light, scene, view, in_view);
-    if (box_is_empty(extent.subject))
+    bool parallel = light->type == LIGHT_DIRECTIONAL;
+    struct stage stage = {light, .source_radius =
+                                     parallel ? tan(radians(light->angle / 2)) : light->radius};
+    if (stage.source_radius < smallest_source)
+        stage.source_radius = 0;
+    measure_stage(&stage, request, survey->counted);
+    if (box_is_empty(stage.extent.subject))
         return (struct shadow_fit){0};
-    return light->type == LIGHT_DIRECTIONAL ? fit_parallel(light, scene, &extent, view)
-                                            : fit_positional(light, &extent);
+    return parallel ? fit_parallel(&stage, request, survey, most_details) : fit_positional(&stage);
 }
 
 struct mat4 shadow_layer_clip(const struct shadow_fit *fit, int layer)
 {
     if (fit->kind == SHADOW_PARALLEL) {
-        struct mat4 closer = {{{fit->detail.zoom, 0, 0, fit->detail.shift[0]},
-                               {0, fit->detail.zoom, 0, fit->detail.shift[1]},
+        if (layer == 0)
+            return fit->matrix;
+        const struct shadow_detail *detail = &fit->details.items[layer - 1];
+        struct mat4 closer = {{{detail->zoom, 0, 0, detail->shift[0]},
+                               {0, detail->zoom, 0, detail->shift[1]},
                                {0, 0, 1, 0},
                                {0, 0, 0, 1}}};
-        return layer ? mat4_multiply(&closer, &fit->matrix) : fit->matrix;
+        return mat4_multiply(&closer, &fit->matrix);
     }
     struct mat4 projection = {{[2] = {0, 0, 0, fit->near}}};
     bool cube = fit->kind == SHADOW_CUBE;

@@ -1,9 +1,8 @@
 /* A frame's shadow maps. One is drawn again only when what it shows has changed. */
 #pragma once
 
-#include "renderer/plan/lights.h"
-#include "renderer/plan/meshes.h"
 #include "renderer/plan/shadow_fit.h"
+#include "renderer/plan/step.h"
 
 enum { MOST_SHADOW_LAYERS = 6 * MOST_KEY_LIGHTS };
 
@@ -11,7 +10,14 @@ enum { MOST_SHADOW_LAYERS = 6 * MOST_KEY_LIGHTS };
 struct held_shadows {
     int side, layer_count;
     struct content_key contents[MOST_SHADOW_LAYERS];
+    struct content_key kept[KEPT_COUNT];
 };
+
+static inline bool shadows_hold(const struct held_shadows *held, enum kept_target kept,
+                                struct content_key content)
+{
+    return content_key_equal(held->kept[kept], content);
+}
 
 struct shadow_layer {
     struct content_key content;

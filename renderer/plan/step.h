@@ -21,12 +21,16 @@ enum target_format {
     TARGET_RGBA32F,
     TARGET_R32UI,
     TARGET_RG32UI,
+    TARGET_RGBA32UI,
     TARGET_DEPTH,
     TARGET_DEPTH_STENCIL,
     TARGET_TABLE,       /* its pass makes it, as large as its data */
     TARGET_SHADOW_MAPS, /* the device keeps it */
     TARGET_FORMAT_COUNT
 };
+
+/* The targets that the device keeps for later frames. */
+enum kept_target { KEPT_NOT, KEPT_SILHOUETTES, KEPT_GROUND_SHADE, KEPT_SKY_MAPS, KEPT_COUNT };
 
 /* It exists from the first step that writes it to `last_step`. */
 struct plan_target {
@@ -35,6 +39,8 @@ struct plan_target {
     int width, height, samples;
     bool zeroed; /* else its content starts undefined */
     bool mipmapped;
+    enum kept_target kept;
+    struct content_key content; /* if it is kept: what it holds once the plan is carried out */
     int number;
     size_t last_step;
     struct plan_target *next;
@@ -77,6 +83,9 @@ struct plan_target {
     X(SOURCE, "source", "u_source", NULL)                                            \
     X(ADDEND, "addend", "u_addend", "ADDEND")                                        \
     X(SSAO, "ssao", "u_ssao", "SSAO")                                                \
+    X(GROUND, "ground", "u_ground", "GROUND")                                        \
+    X(SKY_MAPS, "sky maps", "u_sky_maps", NULL)                                      \
+    X(OPENNESS, "openness", "u_openness", "OPENNESS")                                \
     X(GUIDE, "guide", "u_guide", NULL)                                               \
     X(LIGHT_TABLE, "light table", "u_light_table", NULL)                             \
     X(TILE_LISTS, "tile lists", "u_tile_lists", NULL)                                \
@@ -96,6 +105,13 @@ enum role {
 
 #define PASSES(X)                             \
     X(SHADOW_MAP, shadow_map)                 \
+    X(SKY_MAPS, sky_maps)                     \
+    X(OPENNESS, openness)                     \
+    X(OPENNESS_BLUR, openness_blur)           \
+    X(SILHOUETTES, silhouettes)               \
+    X(GROUND_SUM, ground_sum)                 \
+    X(GROUND_BLUR, ground_blur)               \
+    X(GROUND, ground)                         \
     X(LIGHT_TABLE, light_table)               \
     X(DEPTH, depth)                           \
     X(GEOMETRY, geometry)                     \

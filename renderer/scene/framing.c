@@ -12,6 +12,7 @@ enum { PLANE_COUNT = 5 };
 struct fit {
     enum camera_motion motion;
     struct vec3 target, up;
+    const struct ground *ground;
     /* Each is scaled so that normal . (point - target) is the distance that the point asks for. */
     struct vec3 normals[PLANE_COUNT];
     double offsets[PLANE_COUNT]; /* added to that */
@@ -62,9 +63,10 @@ static double level_length(const struct fit *fit, struct vec3 v)
     return vec3_length(vec3_sub(v, vec3_scale(fit->up, vec3_dot(v, fit->up))));
 }
 
-static void fit_point(struct fit *fit, struct vec3 point)
+/* The disc is level. */
+static void fit_disc(struct fit *fit, struct disc disc)
 {
-    struct vec3 offset = vec3_sub(point, fit->target);
+    struct vec3 offset = vec3_sub(disc.center, fit->target);
     double around = level_length(fit, offset), height = vec3_dot(offset, fit->up);
     for (int i = 0; i < PLANE_COUNT; i++) {
         struct vec3 normal = fit->normals[i];
@@ -75,8 +77,22 @@ static void fit_point(struct fit *fit, struct vec3 point)
             needed = around * level_length(fit, normal) + height * vec3_dot(normal, fit->up);
         else
             needed = vec3_length(offset) * vec3_length(normal);
+        if (disc.radius > 0)
+            needed += disc.radius * (fit->motion == CAMERA_FREE ? vec3_length(normal)
+                                                                : level_length(fit, normal));
         fit->distance = greater(fit->distance, needed + fit->offsets[i]);
     }
+}
+
+static void fit_point(struct fit *fit, struct vec3 point)
+{
+    const struct ground *ground = fit->ground;
+    fit_disc(fit, (struct disc){point, 0});
+    if (ground->strength == 0)
+        return;
+    fit_disc(fit, ground_soft_shadow(ground, point));
+    for (size_t i = 0; i < ground->light_count; i++)
+        fit_disc(fit, (struct disc){ground_cast_shadow(ground, ground->lights[i], point), 0});
 }
 
 static void fit_box(struct fit *fit, struct box box, const struct mat4 *matrix)
@@ -122,6 +138,7 @@ static void fit_objects(struct fit *fit, const struct framing *framing,
                         const struct job_camera *camera, const struct scene *scene)
 {
     const struct mat4 identity = mat4_identity();
+    fit->ground = &scene->ground;
     for (size_t step = 0, object; next_fitted(camera, scene, &step, &object);) {
         if (framing->swept)
             fit_box(fit, framing->swept[object], &identity);

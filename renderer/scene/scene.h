@@ -1,6 +1,7 @@
 /* A job's objects at one time, as a flat list of meshes placed in the world. No drawing. */
 #pragma once
 
+#include "renderer/scene/ground.h"
 #include "renderer/scene/surface.h"
 
 /* What batching and instances read comes first, within one cache line or two. */
@@ -109,6 +110,9 @@ struct scene {
     size_t camera_count, camera_capacity;
 
     enum up_axis up;
+    struct ground ground;
+    const struct scene *unspun; /* in a spin, the same before `spin` turns it; else NULL */
+    struct mat4 spin;
     bool any_animated, any_parented;
     size_t vertex_count;
     struct draw_census census;

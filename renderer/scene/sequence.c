@@ -326,11 +326,33 @@ static bool follow_camera(const struct job *job, size_t view, enum camera_motion
     return framed;
 }
 
-/* Sets how each camera moves, and tells whether framing must look through the frames. */
+/* Returns whether any frame has a ground. */
+static bool follow_ground(struct sequence_state *sequence)
+{
+    const struct job *job = sequence->job;
+    bool any = job->scene.ground.enabled, changes = false;
+    for (size_t i = 0; job->frames.sequence == SEQUENCE_LIST && i < job->frames.count; i++) {
+        const struct job_frame *frame = &job->frames.list[i];
+        any |= frame->scene.ground.enabled;
+        changes |=
+            frame->scene.ground.enabled || frame->scene.ground.given || frame->scene.lights_given;
+        for (size_t k = 0; k < frame->change_count; k++) {
+            const struct job_object *fields = &frame->changes[k].fields;
+            sequence->swaps_objects |= fields->model || fields->mesh || fields->shape.given;
+            changes |= fields->shadow_catcher.given;
+        }
+    }
+    sequence->ground_changes = any && (changes || sequence->swaps_objects);
+    return any;
+}
+
+/* Sets how each camera moves, and tells whether framing or the ground must look through the frames.
+ */
 static bool needs_sweep(struct sequence_state *sequence)
 {
     const struct job *job = sequence->job;
-    bool objects_move = job->frames.sequence == SEQUENCE_ANIMATE, framed = false;
+    bool objects_move = job->frames.sequence == SEQUENCE_ANIMATE,
+         framed = follow_ground(sequence) && !sequence->swaps_objects;
     for (size_t i = 0; i < job_view_count(job); i++)
         framed |= follow_camera(job, i, &sequence->framings[i].motion);
     for (size_t i = 0; job->frames.sequence == SEQUENCE_LIST && i < job->frames.count; i++) {
@@ -474,6 +496,28 @@ bool *sequence_moved_objects(struct sequence_state *sequence, size_t index)
     return moved;
 }
 
+/* The ground stays put while objects move. But other models are another scene, with its own. */
+static void place_ground(struct sequence_state *sequence, struct shot *shot)
+{
+    struct scene *scene = &shot->scene;
+    struct box bounds = box_empty();
+    for (size_t i = 0; shot->setting.ground.enabled && i < scene->object_count; i++) {
+        if (shot->setting.objects[i].shadow_catcher.value)
+            continue;
+        bounds = box_union(bounds, sequence->swaps_objects ? scene_object_bounds(scene, i)
+                                   : sequence->swept       ? sequence->swept[i]
+                                                           : sequence->object_bounds[i]);
+    }
+    scene->ground = ground_of(&shot->setting, bounds);
+    if (sequence->job->frames.sequence == SEQUENCE_SPIN) {
+        sequence->unspun.scene.ground = scene->ground;
+        scene->unspun = &sequence->unspun.scene;
+        scene->spin = shot->spin;
+    }
+    if (sequence->ground_changes)
+        forget_framing(sequence, shot, false);
+}
+
 const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size_t index,
                                  size_t view, struct error *err)
 {
@@ -481,6 +525,7 @@ const struct shot *sequence_shot(struct sequence_state *sequence, int slot, size
     struct shot *shot = &sequence->shots[slot];
     if (!build_shot(sequence, shot, index, err) || !load_textures(sequence, shot, index, err))
         return NULL;
+    place_ground(sequence, shot);
     struct shot *placing = job->frames.sequence == SEQUENCE_SPIN ? &sequence->unspun : shot;
     struct camera_request request = {.camera = job_frame_camera(job, index, view),
                                      .width = job_view(job, view).width,

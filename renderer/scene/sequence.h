@@ -24,10 +24,11 @@ struct sequence_state {
     bool coverage_only;
     size_t first_drawn; /* no earlier frame will be asked for, except as the one before it */
     size_t frame_count;
-    struct framing *framings;  /* for each view */
-    struct box *swept;         /* for each object, if any moves */
-    struct box *object_bounds; /* in the first frame */
-    uint16_t *object_ids;      /* the same */
+    bool swaps_objects, ground_changes; /* from frame to frame */
+    struct framing *framings;           /* for each view */
+    struct box *swept;                  /* for each object, if any moves */
+    struct box *object_bounds;          /* in the first frame */
+    uint16_t *object_ids;               /* the same */
     struct shot
         shots[3]; /* the frame that is drawn; for motion blur the one before; for flow the next */
     struct shot unspun; /* in a spin, the first frame, which places the camera */

@@ -40,12 +40,18 @@ static void divide(const struct image *image, float unit)
 }
 
 /* Changes `map`. */
-static struct sky *create_sky(const struct image *map, bool visible, const struct library *library)
+static struct sky *create_sky(const struct image *map, const struct job_environment *source,
+                              const struct library *library)
 {
     struct sky *sky = memory_zeroed(1, sizeof *sky);
     const struct uploader *uploader = sky->uploader = library->uploader;
     struct environment environment = {0};
+    struct taken_pixels taken = {0};
+    if (source->shadows)
+        sky->suns = suns_take(map, &taken);
     environment_prefilter(&environment, map, library->pool);
+    sky_patches_measure(&sky->patches, map);
+    suns_put_back(&taken);
     sky->unit = choose_unit(&environment);
     divide(map, sky->unit);
     for (int i = 0; i < ENVIRONMENT_LEVELS; i++) {
@@ -60,7 +66,7 @@ static struct sky *create_sky(const struct image *map, bool visible, const struc
     sky->levels =
         uploader->radiance(environment.levels, ENVIRONMENT_LEVELS, sky->width, sky->height);
     environment_release(&environment);
-    if (visible)
+    if (source->visible)
         sky->panorama = uploader->radiance(map, 1, map->width, map->height);
     return sky;
 }
@@ -89,6 +95,8 @@ static bool load_sky(struct library *library, const struct job_environment *sour
     }
     struct content_key key = content_key_derive(file ? file->key : (struct content_key){0},
                                                 source->visible ? "sky+" : "sky-", 4);
+    if (source->shadows)
+        key = content_key_derive(key, "suns", 4);
     size_t bytes;
     *sky = cache_find(&library->hold, key, &bytes);
     if (!*sky) {
@@ -97,7 +105,7 @@ static bool load_sky(struct library *library, const struct job_environment *sour
             map = environment_studio();
         else if (!decode_map(&map, file, library->limits, err))
             return false;
-        struct sky *created = create_sky(&map, source->visible, library);
+        struct sky *created = create_sky(&map, source, library);
         bytes = sizeof(uint32_t) * ((size_t)created->width * created->height +
                                     (source->visible ? (size_t)map.width * map.height : 0));
         image_release(&map);

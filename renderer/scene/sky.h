@@ -2,6 +2,7 @@
 #pragma once
 
 #include "renderer/assets/images/environment.h"
+#include "renderer/assets/images/suns.h"
 #include "renderer/scene/library.h"
 
 struct sky {
@@ -12,6 +13,8 @@ struct sky {
     int level_top[ENVIRONMENT_LEVELS], level_side[ENVIRONMENT_LEVELS];
     uint32_t panorama; /* the map itself, if it is visible */
     bool sunny;        /* see struct environment */
+    struct suns suns;  /* with `shadows`, these are in neither the levels nor the patches */
+    struct sky_patches patches;
 };
 
 /* Sets *sky to NULL for "none". */

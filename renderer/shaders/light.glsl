@@ -10,7 +10,11 @@ struct KeyLight {
     Light light;
     vec4 shadow_rows[3]; // view space to the map's
     vec4 shadow;         // first layer, kind, near plane, size of a texel
-    vec4 shadow_detail;  // the shift and zoom of a finer second layer; the zoom is 0 without one
+    vec4 shadow_details[5]; // the shift and zoom of each finer layer; the zoom is 0 without one
+    // x: the source's radius, for a parallel light at a distance of 1. y: for a parallel light the
+    // same at a map depth of 1, and otherwise how near it the casters come.
+    vec4 shadow_source;
+    vec4 shadow_ceiling; // times a point, the furthest that a parallel light's casters are from it
 };
 
 layout(std140, binding = 1) uniform Lights {
@@ -22,6 +26,11 @@ layout(std140, binding = 1) uniform Lights {
     float shadow_texel, cube_scale;
     int key_count, unbounded_count;
     KeyLight keys[40];
+    // See plan/shadow_sky.h.
+    mat4 to_sky_maps;
+    mat2x4 sky_regions[2];    // the middle and the half size of each
+    vec4 sky_scales;          // of the depth; a tile's texel; and the number of regions
+    vec4 sky_directions[256]; // w: the weight
 } lights;
 
 mat3x4 light_columns(Light light)

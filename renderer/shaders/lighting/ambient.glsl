@@ -2,6 +2,7 @@
 // Fdez-Aguera's multiple scattering, so that a white surface under uniform light loses nothing.
 #include "lighting/brdf.glsl"
 #include "lighting/cube.glsl"
+#include "lighting/sky_shadow.glsl"
 
 uniform sampler2D u_environment;
 
@@ -57,7 +58,7 @@ vec3 ambient_diffuse(vec3 normal)
     light += environment_level(environment_point(normal), irradiance_level()) *
              environment_scale().z;
 #endif
-    return light;
+    return light * open_sky.x;
 }
 
 vec3 ambient_specular(vec3 mirrored, float roughness)
@@ -70,7 +71,7 @@ vec3 ambient_specular(vec3 mirrored, float roughness)
     light += mix(environment_level(p, pair.xy), environment_level(p, pair.zw), fract(level)) *
              environment_scale().z;
 #endif
-    return light;
+    return light * open_sky.y;
 }
 
 #include "lighting/lobes_ambient.glsl"

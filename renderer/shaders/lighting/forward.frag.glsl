@@ -29,8 +29,9 @@ void shade(inout Fragment fragment, Material material)
         direct_reflection(shading, gl_FragCoord.xy, material.relief_shadows, hidden);
     vec3 light = base * direct.tinted + direct.plain + material.emission;
 #ifdef AMBIENT
+    look_at_sky(shading, gl_FragCoord.xy, 128);
     vec3 ambient = ambient_reflection(shading, base, material.surface.roughness);
-    light += max(ambient * material.paint.occlusion, 0.0); // see the emission in material.glsl
+    light += max(ambient * occlusion_beyond_sky(material.paint.occlusion), 0.0); // see the emission in material.glsl
 #endif
 
     Layers layers = material.surface.flag == MATERIAL_UNLIT

@@ -30,9 +30,7 @@ Reflection direct_reflection(Shading s, vec2 pixel, vec4 relief_shadows, out vec
     Reflection sum = Reflection(vec3(0.0), vec3(0.0));
     hidden = vec3(0.0);
 #ifdef KEY_LIGHT_0
-    mat4 shadow = key0_shadow();
-    KeyLight first = KeyLight(light_from_columns(key0()), vec4[](shadow[0], shadow[1], shadow[2]),
-                              shadow[3], lights.keys[0].shadow_detail);
+    KeyLight first = first_key_light();
     add_key_light(sum, hidden, s, first, KEY_LIGHT_0, relief_shadows.x);
 #endif
 #ifdef KEY_LIGHT_1

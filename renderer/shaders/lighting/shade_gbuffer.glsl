@@ -37,7 +37,13 @@ Layers shade(vec2 pixel, vec3 position)
     light += FETCH(u_volume_light, pixel).rgb;
 #endif
 #ifdef AMBIENT
-    vec3 ambient = ambient_reflection(shading, paint.color, surface.roughness) * paint.occlusion;
+    look_at_sky(shading, pixel, 64);
+#if defined(OPENNESS) && defined(FLAGGED)
+    open_sky.y = surface.flag == MATERIAL_CATCHER ? open_sky.x : open_sky.y;
+#endif
+    vec3 ambient = ambient_reflection(shading, paint.color, surface.roughness) *
+                   occlusion_beyond_sky(paint.occlusion);
+    hidden += ambient * (1.0 / open_sky.x - 1.0);
 #ifdef SSAO
     float openness = read_ssao(pixel).y;
     hidden += ambient * (1.0 - openness);

@@ -2,10 +2,11 @@
 // samples of the opaque and the blended surfaces, and their mean is laid over the background.
 // FINISH_PICTURE encodes the result.
 // lint: BACKGROUND=4 PANORAMA EXPOSED TONE_MAPPED FINISH_PICTURE ADDEND | BACKGROUND=1 TONE_MAPPED
-// lint: BACKGROUND=1 HALF_FLOAT | BACKGROUND=1 TONE_MAPPED BACKGROUND_IMAGE ADDEND
+// lint: BACKGROUND=1 HALF_FLOAT | BACKGROUND=1 TONE_MAPPED BACKGROUND_IMAGE ADDEND GROUND
 // lint: BACKGROUND=1 BACKGROUND_IMAGE LENS
 #include "background_image.glsl"
 #include "color.glsl"
+#include "ground.glsl"
 #include "view.glsl"
 
 uniform sampler2D u_source, u_addend, u_panorama;
@@ -36,14 +37,14 @@ vec4 backdrop()
 vec4 picture_on_backdrop(vec4 color, float blended_alpha)
 {
 #ifdef PANORAMA
-    vec4 picture = picture_over(color, picture_encode(backdrop()));
+    vec4 picture = picture_over(color, under_ground(picture_encode(backdrop()), gl_FragCoord.xy));
 #elif defined(BACKGROUND_IMAGE)
-    vec4 picture = picture_over(color, vec4(background_image(gl_FragCoord.xy), 1.0));
+    vec4 picture = picture_over(color, under_ground(vec4(background_image(gl_FragCoord.xy), 1.0), gl_FragCoord.xy));
 #else
-    vec4 picture = picture_over(color, encoded_background());
+    vec4 picture = picture_over(color, under_ground(encoded_background(), gl_FragCoord.xy));
 #endif
 #ifdef ADDEND
-    vec4 by_light = picture_encode(color + (1.0 - color.a) * backdrop());
+    vec4 by_light = picture_encode(color + (1.0 - color.a) * shown_under_ground(backdrop(), gl_FragCoord.xy));
     picture = mix(picture, by_light, saturate(blended_alpha / max(color.a, 1e-6)));
 #endif
     return picture;
@@ -67,7 +68,7 @@ void main()
     color = vec4(srgb_decode(color.rgb), 1.0) * color.a;
 #endif
 #elif defined(BACKGROUND)
-    color += (1.0 - color.a) * backdrop();
+    color += (1.0 - color.a) * under_ground(backdrop(), gl_FragCoord.xy);
 #ifdef HALF_FLOAT // what is too bright for it keeps its hue
     color.rgb *= min(1.0, 65000.0 / max(largest(color.rgb), 1.0));
 #endif

@@ -1,0 +1,32 @@
+// A pixel's sums of sky_maps.glsl, with the view depth at which they hold. That is 0 for none.
+#include "view.glsl"
+
+#ifndef PERIOD
+#define PERIOD 4 // of the pattern in which pixels share the directions out
+#endif
+
+uniform usampler2D u_openness;
+
+struct Openness {
+    float depth;
+    vec4 sums;
+};
+
+uvec4 openness_pack(Openness openness)
+{
+    return uvec4(floatBitsToUint(openness.depth), packHalf2x16(openness.sums.xy),
+                 floatBitsToUint(openness.sums.zw));
+}
+
+Openness read_openness(vec2 pixel)
+{
+    uvec4 bits = FETCH(u_openness, pixel);
+    bool inside = all(lessThan(abs(pixel * image_size().zw - 0.5), vec2(0.5)));
+    return Openness(inside ? uintBitsToFloat(bits.x) : 0.0,
+                    vec4(unpackHalf2x16(bits.y), uintBitsToFloat(bits.zw)));
+}
+
+float pixel_width_at(float depth)
+{
+    return ray_from_pixel().x * (is_orthographic() ? 1.0 : depth);
+}
