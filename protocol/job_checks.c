@@ -412,6 +412,10 @@ bool check_output(struct field_reader *reader, const cJSON *json, void *target)
                       format_names[output->format]);
     if (!format_takes(output->format, channel))
         return refuse_format(reader, spelt(json, "format"), output);
+    if (output->format == FORMAT_JSON && strcasecmp(output->name, "result") == 0)
+        return REFUSE(
+            reader, spelt(json, "name"),
+            "result.json is the file that describes a job's outputs; choose another name");
     if (output->range.given && output->range.value[0] == output->range.value[1])
         return REFUSE(reader, spelt(json, "range"), "the black and white points are equal");
     if (format_rows[output->format].content != CONTENT_PICTURE)

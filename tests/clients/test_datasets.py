@@ -186,6 +186,13 @@ def test_bop_starts_a_scene_for_each_thousand_and_keeps_the_user_s_symmetries(
     assert list(read(models)) == ["1", "2", "3", "7"] and read(models)["7"] == own["7"]
 
 
+def test_bop_drops_the_masks_of_a_frame_that_was_cut_short(server, frames, tmp_path):
+    write(BopWriter, tmp_path, frames[:1])
+    (tmp_path / "train_pbr/.bop-journal").write_bytes(b"")
+    write(BopWriter, tmp_path, server.stream(moving(1, [CRATE])))
+    assert [path.name for path in tmp_path.glob("*/*/mask/*")] == ["000000_000000.png"]
+
+
 def test_bop_s_depth_is_zero_where_it_does_not_fit(server, tmp_path):
     outputs = ["color", "depth", "annotations"]
     frame = server.render(seen([wall(2, 1), wall(80, label=1)], outputs, **SMALL))

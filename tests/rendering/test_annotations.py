@@ -41,6 +41,8 @@ def test_json_is_the_format_of_annotations_alone(render, refusal):
         assert reply.frames[0]["annotations"].data == b"[]\n"
     assert "use json" in refusal(seen([], ["annotations:png"])).message
     assert "json is for annotations" in refusal(seen([], ["id:json"])).message
+    clashing = {"channel": "annotations", "name": "Result"}
+    assert "result.json" in refusal(seen([], [clashing])).message
     assert "stacked" in refusal(seen([], [{"channel": "annotations", "stack": True}])).message
 
 

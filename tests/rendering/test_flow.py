@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+import urdf_files
 from gltf_builder import SQUARE, Gltf
 from label_scenes import LENS, annotations, pixel_centres, projected, seen, transformed
 from stage import ball, wall
@@ -190,3 +191,24 @@ def test_the_matrix_takes_object_position_to_position(render, up):
         on = result["id"] == number
         placed = transformed(entry["matrix"], result["object_position"][on])
         assert on.sum() > 200 and np.abs(placed - result["position"][on]).max() < 3e-3, number
+
+
+@pytest.mark.parametrize("visible", [True, False])
+def test_flow_counts_a_joint_and_what_is_mounted_on_its_link(render, visible):
+    arm = {"name": "arm", "model": "arm.urdf", "position": [-0.75, 0, -2.05], "up_axis": "y"}
+    tag = wall(-0.05, 0.1, y=0.3, parent={"object": "arm", "node": "tip"})
+    frames = [{}, {"objects": {"arm": {"joints": {"j": 0.2}, "visible": visible}}}]
+    files = {"arm.urdf": urdf_files.arm("prismatic", [0, 1, 0])}
+    result = render(seen([arm, tag], ["flow", "id"], frames), files)
+    for number in 1, 2:
+        flow = result["flow"][result["id"] == number]
+        assert len(flow) == 100 and np.abs(flow - [0, -20]).max() < 0.02
+
+
+def test_a_collada_file_keeps_its_own_axes(render, data):
+    link = next(data.glob("robots/panda/**/visual/link0.dae")).relative_to(data)
+    thing = {"model": str(link), "label": 1}
+    result = render(seen([thing], ["object_position", "position", "annotations"], None, {}))
+    x, y, z = np.moveaxis(result["object_position"], -1, 0)
+    assert z.max() > 0.1 and np.allclose(np.dstack([x, z, -y]), result["position"], atol=1e-4)
+    assert annotations(result)[1]["bounds"][1][2] == pytest.approx(z.max(), abs=2e-3)

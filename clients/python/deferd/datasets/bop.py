@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import JobWarning
+from ..errors import JobWarning, reporting_io
 from ..job import FilePath
 from ..job_folder import check_file_name
 from . import bop_poses as poses
@@ -77,6 +77,11 @@ class BopWriter(Writer):
         self._index: dict[Path, list[str]] = defaultdict(list)
         self._stale: dict[Path, None] = {}  # in the order in which they are written
         super().__init__(self._split / ".bop-journal", list(self._split.glob("[0-9]*")))
+        # What an interrupted run wrote of its last frame: another frame may have fewer masks.
+        scene, number = self._scene_and_number()
+        with reporting_io(scene):
+            for path in scene.glob(f"*/{number:06}[._]*"):
+                path.unlink()
 
     def _scene_and_number(self) -> tuple[Path, int]:
         scene, number = divmod(len(self), IMAGES_PER_SCENE)
@@ -101,6 +106,8 @@ class BopWriter(Writer):
         ending, depth = _ending(image.view), _depth_of(image)
         lens = poses.pinhole_of(image.header["camera"])
         to_camera = poses.world_to_camera(image.header["camera"])
+        if number == 0:  # loaders take every folder for a scene
+            files |= {scene / f"{stem}{ending}.json": b"{}\n" for stem in INDEX_FILES}
         suffix, color = image.color_file()
         files[scene / f"rgb{ending}/{number:06}{suffix}"] = color
         files[scene / f"depth{ending}/{number:06}.png"] = depth.png
@@ -152,5 +159,5 @@ class BopWriter(Writer):
                 del self._index[path]
 
     def _is_due(self) -> bool:
-        """A scene's folder never stands without its index files for long."""
-        return (len(self) - 1) % IMAGES_PER_SCENE in (0, IMAGES_PER_SCENE - 1) or super()._is_due()
+        """Also when a scene is full."""
+        return len(self) % IMAGES_PER_SCENE == 0 or super()._is_due()

@@ -67,13 +67,17 @@ class CocoWriter(Writer):
         return records
 
     def _index_images(self, records: list[Json]) -> None:
+        annotations: list[str] = []
         for record in records:
-            self._images.append(to_json(record["image"]))
             for annotation in record["annotations"]:
                 # From 1, since COCO's evaluation takes the id 0 for "not matched".
-                ids = {"id": len(self._annotations) + 1, "image_id": record["image"]["id"]}
-                self._annotations.append(to_json(ids | annotation))
+                number = len(self._annotations) + len(annotations) + 1
+                ids = {"id": number, "image_id": record["image"]["id"]}
+                annotations.append(to_json(ids | annotation))
                 self._labels.add(annotation["category_id"])
+        # Together and last, so that Ctrl-C leaves no image with only some of its annotations.
+        self._images += [to_json(record["image"]) for record in records]
+        self._annotations += annotations
 
     def _categories(self) -> list[Json]:
         if self._names is None:
