@@ -168,6 +168,7 @@ struct job_light {
     double range;                    /* 0: unlimited */
     double inner_angle, outer_angle; /* degrees */
     bool shadows;
+    bool even;            /* a spot that is as bright at any distance */
     double angle, radius; /* of the source: its diameter in degrees if directional, else metres */
 };
 
@@ -292,6 +293,7 @@ struct job_settings {
     enum tone_map tone_map;
     double exposure;
     struct job_ssao ssao;
+    struct optional_int shadow_size;
     double alpha_threshold;
     enum compression compression;
 };

@@ -46,6 +46,7 @@ static struct shader_light to_shader(const struct job_light *source, const struc
                                 clamp(0.01 * (1 - outer), 1e-6, 1e-3));
         vec3_store(vec3_scale(direction, scale), light.cone);
         light.color[3] = (float)(-outer * scale);
+        light.cone[3] = source->even;
     }
     return light;
 }

@@ -23,6 +23,9 @@ struct shadow_plan shadows_plan(const struct plan_request *request, const struct
         return plan;
     /* At most 200 MB in all. */
     plan.side = plan.layer_count <= 8 ? 2048 : plan.layer_count <= 48 ? 1024 : 512;
+    struct optional_int asked = request->job->settings.shadow_size;
+    if (asked.given && asked.value < plan.side)
+        plan.side = asked.value;
     const struct held_shadows *held = request->held_shadows;
     plan.needs_new_texture = held->side != plan.side || held->layer_count < plan.layer_count;
     plan.layers = ARENA_NEW(arena, struct shadow_layer, plan.layer_count);

@@ -2,7 +2,7 @@
 struct Light {
     vec4 position; // w: 1 / range^2; for a directional light -1, and xyz points at it
     vec4 color;    // w: the cone's offset
-    vec4 cone;     // the direction times the cone's scale; zero for other lights
+    vec4 cone;     // the direction times the cone's scale; zero for other lights. w: 1 if `even`
 };
 
 // A light that every pixel evaluates, and that may cast shadows.

@@ -45,7 +45,7 @@ vec3 light_arriving(Light light, int traits, vec3 position, out vec3 to_light)
     float falloff = max(1.0 - reach * reach, 0.0) * closeness * closeness;
     if ((traits & SPOT) != 0) {
         float within = saturate(light.color.w - dot(light.cone.xyz, to_light));
-        falloff *= within * within;
+        falloff *= within * within * (light.cone.w > 0.0 ? distance2 : 1.0);
     }
     return light.color.rgb * falloff;
 }

@@ -1,0 +1,78 @@
+"""Times a step of deferd.mujoco.Renderer beside MuJoCo's own, and compares their images.
+
+    DEFERD_PROGRAM=build/deferd build-conda/bin/python tests/bench/mujoco_steps.py DATA_FOLDER
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path[:0] = [str(ROOT / "tests/helpers"), str(ROOT / "clients/python")]
+
+import mujoco_scenes as scenes  # noqa: E402
+
+import deferd  # noqa: E402
+from deferd.mujoco import Renderer  # noqa: E402
+
+POSES, ROUNDS = 10, 5
+MODES = {"colour": "", "depth": "depth_rendering", "segmentation": "segmentation_rendering"}
+
+
+def cpu_seconds(server: deferd.Server) -> float:
+    """Of this process, the daemon's workers and their front."""
+    workers = [Path("/proc", str(worker["pid"])) for worker in server.status()["workers"]]
+    front = Path("/proc", (workers[0] / "stat").read_text().rpartition(")")[2].split()[1])
+    threads = [path for process in [front, *workers] for path in process.glob("task/*/schedstat")]
+    return time.process_time() + sum(int(path.read_text().split()[0]) for path in threads) / 1e9
+
+
+def time_steps(renderer: Any, mode: str, poses: list[Any], server: deferd.Server) -> list[float]:
+    """Milliseconds for a step, on the clock and on the processors."""
+    if mode:
+        getattr(renderer, f"enable_{mode}")()
+    cpu, start = cpu_seconds(server), time.perf_counter()
+    for data in poses:
+        renderer.update_scene(data)
+        renderer.render()
+    spent = time.perf_counter() - start, cpu_seconds(server) - cpu
+    if mode:
+        getattr(renderer, f"disable_{mode}")()
+    return [1000 * seconds / len(poses) for seconds in spent]
+
+
+def compare(name: str, model: Any, size: list[int], server: deferd.Server) -> None:
+    poses = [scenes.posed(model, seed) for seed in range(POSES)]
+    theirs, ours = scenes.mujoco.Renderer(model, *size), Renderer(model, *size, server=server)
+    with theirs, ours:
+        pairs = [(scenes.images(theirs, data), scenes.images(ours, data)) for data in poses]
+        depth = min(np.isclose(a[1], b[1], rtol=1e-3).mean() for a, b in pairs)
+        ids = min((a[2] == b[2]).all(-1).mean() for a, b in pairs)
+        print(f"{name}: at worst, depth agrees on {depth:.2%} of pixels, and segments on {ids:.2%}")
+        for title, mode in MODES.items():
+            rounds = [
+                [time_steps(renderer, mode, poses, server) for renderer in (theirs, ours)]
+                for _ in range(ROUNDS)
+            ]
+            for clock, (a, b) in zip(("wall", "CPU"), np.median(rounds, 0).T):
+                print(f"  {title}, {clock}: MuJoCo {a:.1f} ms, deferd {b:.1f} ms, {a / b:.1f}x")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", help="the folder that DEFERD_TEST_DATA names")
+    parser.add_argument("--size", type=int, nargs=2, default=[240, 320], metavar=("H", "W"))
+    arguments = parser.parse_args()
+    with deferd.connect() as server:
+        compare("humanoid", scenes.humanoid(), arguments.size, server)
+        compare("Panda", scenes.panda(arguments.data), arguments.size, server)
+
+
+if __name__ == "__main__":
+    main()
