@@ -64,7 +64,8 @@ def fit_sheen() -> None:
     grid = np.meshgrid(np.linspace(0.1, 1, 19), np.linspace(0.03, 1, 33))
     roughness, n_dot_v = (a.ravel() for a in grid)
     values = np.array([sheen_albedo(r, c) for r, c in zip(roughness, n_dot_v)])
-    basis = np.polynomial.polynomial.polyvander2d(np.sqrt(n_dot_v), 1 / (roughness + 0.2), [3, 3])
+    powers = np.vander(1 / (roughness + 0.2), 4, increasing=True)
+    basis = np.hstack([powers * n_dot_v[:, None] ** (p / 2) for p in range(4)])
     weights = values + 0.002
     fit = np.linalg.lstsq(basis * weights[:, None], np.log(values + 1e-4) * weights, rcond=None)[0]
     error = np.abs(np.exp(basis @ fit) - values)

@@ -87,7 +87,7 @@ def test_roughness_blurs_unless_the_index_is_that_of_air(render):
     assert 2 <= 3 * blurred_pixels(roughness=0.3) < blurred_pixels(roughness=0.6)
 
 
-@pytest.mark.parametrize("samples", [1, *(pytest.param(n, marks=pytest.mark.once) for n in (4, 16))])
+@pytest.mark.parametrize("samples", [1, 4, pytest.param(16, marks=pytest.mark.once)])
 def test_glass_shows_glass_and_blended_surfaces_behind_it_and_under_them(render, samples):
     def veil(distance, x):
         blue = {"color": [0, 0, 1, 0.5], "unlit": True, "alpha_mode": "blend"}

@@ -6,6 +6,7 @@
 #include "clients/deferctl/session/staging.h"
 #include "clients/deferctl/session/terminal.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -203,6 +204,7 @@ bool recording_render(struct recording *recording, struct local_job *local, bool
 static bool read_spooled(const struct recording *recording, size_t place, struct buffer *file,
                          struct error *err)
 {
+    assert(recording->files);
     size_t start = recording->files[place].start, size = recording->files[place].size;
     return pread(fileno(recording->spool), buffer_extend(file, size), size, (off_t)start) ==
                (ssize_t)size ||
