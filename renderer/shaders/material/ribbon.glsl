@@ -18,29 +18,35 @@ vec3 on_screen(Ribbon ribbon, vec3 way)
     return vec3(ribbon.focal * shift, way.z * ribbon.depth * abs(ribbon.focal.y));
 }
 
-// How high a face is at `reach` pixels `outwards`; below 0 if it lies on the other side. One that is
-// seen edge-on would reach any height, so it ends at its third corner.
-float face_lift(Ribbon ribbon, vec3 to_corner, vec2 outwards, float reach, float least_limit)
+// How high a ribbon must be `across` pixels from its middle to lie on a face; below 0 if the face is
+// on the other side. One that is narrower than the ribbon, as when it is seen edge-on, ends at its
+// third corner, and the middle rises to that too.
+float face_lift(Ribbon ribbon, vec3 to_corner, float across, float half_width, float least_limit)
 {
+    const float UNSEEN = 0.01; // pixels
     vec3 moved = on_screen(ribbon, to_corner);
-    float sideways = dot(moved.xy, outwards);
-    float rise = moved.z - dot(moved.xy, ribbon.along) * ribbon.slope;
-    float limit = max(rise / (ribbon.depth * ribbon.depth), least_limit);
-    return sideways > 0.0 ? clamp(reach * rise / sideways, 0.0, limit) : -1.0;
+    float corner_depth = ribbon.depth - (1.0 - view.orthographic) * to_corner.z;
+    moved /= ribbon.depth * max(corner_depth, 1e-3 * ribbon.depth);
+    float sideways = dot(moved.xy, vec2(-ribbon.along.y, ribbon.along.x));
+    float rise = max(moved.z - dot(moved.xy, ribbon.along) * ribbon.slope, 0.0);
+    if (abs(sideways) < UNSEEN || across * sideways < 0.0)
+        return -1.0;
+    if (across == 0.0)
+        return abs(sideways) < half_width ? rise : 0.0;
+    return min(rise * across / sideways, max(rise, least_limit));
 }
 
 // Each half of an edge lies on the face beneath it, so it needs almost no bias, and what a thin
 // wall hides stays hidden. Beyond its faces it rises enough to clear what the mesh stands on.
-float edge_lift(Ribbon ribbon, float across, float beyond, mat2x3 to_corners)
+float edge_lift(Ribbon ribbon, float across, float beyond, float half_width, mat2x3 to_corners)
 {
     const float BIAS = 0.05, CURVE_SLOPE = 0.25, FLOOR_SLOPE = 3.0;
-    vec2 outwards = vec2(-ribbon.along.y, ribbon.along.x) * sign(across);
-    float reach = abs(across), over_floor = FLOOR_SLOPE * length(vec2(across, beyond));
-    float lift = max(face_lift(ribbon, to_corners[0], outwards, reach, over_floor),
-                     face_lift(ribbon, to_corners[1], outwards, reach, over_floor));
-    float rounding = view.orthographic > 0.5 ? 0.0 : 2e-6 * abs(ribbon.focal.y);
+    float over_floor = FLOOR_SLOPE * length(vec2(across, beyond));
+    float lift = max(face_lift(ribbon, to_corners[0], across, half_width, over_floor),
+                     face_lift(ribbon, to_corners[1], across, half_width, over_floor));
     lift = lift < 0.0 || beyond > 0.0 ? max(lift, over_floor) : lift;
-    return BIAS + rounding + lift + CURVE_SLOPE * reach;
+    float rounding = view.orthographic > 0.5 ? 0.0 : 2e-6 * abs(ribbon.focal.y);
+    return BIAS + rounding + lift + CURVE_SLOPE * abs(across);
 }
 
 // An end behind the camera would turn its ribbon inside out, so it moves up to the near plane.
@@ -78,8 +84,8 @@ vec2 spread_ribbon(inout vec4 clip, vec3 position, vec3 to_other_end, float plac
     clip.xy += shift * clip.w;
 #ifdef EDGES
     float per_metre = view.orthographic > 0.5 ? view.projection[2].z : view.projection[3].z;
-    float lift = edge_lift(ribbon, across, beyond, to_corners) * per_metre / abs(ribbon.focal.y);
-    clip.z = min(clip.z + lift, max(clip.z, clip.w)); // not past the near plane
+    float lift = edge_lift(ribbon, across, beyond, half_width, to_corners) / abs(ribbon.focal.y);
+    clip.z = min(clip.z + lift * per_metre, max(clip.z, clip.w)); // not past the near plane
 #endif
     return shift;
 }
