@@ -6,7 +6,7 @@ import os
 
 import numpy as np
 import pytest
-from hypothesis import given, strategies
+from hypothesis import example, given, strategies
 
 import deferd
 from gltf_builder import square
@@ -152,11 +152,11 @@ def test_a_model_s_lines_take_a_width_and_keep_their_light(render, scale):
     assert result["id"][28].sum() == 8 and (result["normal"][result["id"] > 0][:, 2] > 0.99).all()
 
 
-def test_a_wide_line_at_rest_is_not_blurred(render):
+def test_wide_lines_and_points_at_rest_are_not_blurred(render):
     line = strokes("lines", [[10, 10, 0], [80, 67, 0]], line_width=20)
-    frames = [{}, {}]
+    objects, frames = [line, strokes("points", [[25, 70, 0]], point_size=30)], [{}, {}]
     sharp, blurred = (
-        render(shot([line], outputs=["color"], frames=frames, post=post)).frames[1]["color"].array
+        render(shot(objects, outputs=["color"], frames=frames, post=post)).frames[1]["color"].array
         for post in ([], ["motion_blur"])
     )
     assert np.array_equal(sharp, blurred)
@@ -210,6 +210,8 @@ def seen_edges_of_cube(camera):
     strategies.floats(0, 360), strategies.floats(-80, 80), strategies.sampled_from([1, 4]),
     strategies.sampled_from([{"fov": 60}, {"fov": 2}, {"ortho_height": "fit"}]),
 )
+@example(2, 30, 1, {"ortho_height": "fit"})
+@example(195.7, 69.6, 4, {"fov": 60})
 def test_a_cube_shows_its_near_edges_and_no_others(render, azimuth, elevation, samples, lens):
     camera = {"orbit": {"azimuth": azimuth, "elevation": elevation}, **lens}
     result = render(shot([edged(4, shape="box")], camera, samples))

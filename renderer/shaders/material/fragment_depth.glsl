@@ -1,12 +1,13 @@
 // Without clip control, GL maps clip depth from -1..1 to 0..1, which rounds away the small numbers
 // that reversed depth lives on. Then each fragment works its depth out and writes it.
-#ifdef SIGNED_CLIP_DEPTH
+// An edge does the first too, since its lift may take it past the near plane: see ribbon.glsl.
+#if defined(SIGNED_CLIP_DEPTH) || defined(EDGES)
 in vec2 v_clip_depth;
 #endif
 
 float fragment_depth()
 {
-#ifdef SIGNED_CLIP_DEPTH
+#if defined(SIGNED_CLIP_DEPTH) || defined(EDGES)
     return v_clip_depth.x / v_clip_depth.y;
 #else
     return gl_FragCoord.z;

@@ -81,8 +81,12 @@ void main()
 #ifdef PROBE_TARGET
     vec2 motion = vec2(0.0);
 #ifdef MOTION
+    vec2 here = gl_FragCoord.xy;
+#if defined(POINTS) || defined(RIBBONS)
+    here = pixel_from_clip(view.projection * vec4(v_position, 1.0)); // its middle, as that is too
+#endif
     if (v_previous_clip.w > 0.0)
-        motion = gl_FragCoord.xy - pixel_from_clip(v_previous_clip);
+        motion = here - pixel_from_clip(v_previous_clip);
 #endif
     o_probe = vec4(material.uv, motion);
 #endif

@@ -62,11 +62,15 @@ void main()
     gl_Position = view.projection * vec4(position.xyz, 1.0);
 #endif
 #ifdef RIBBONS
-    vec2 shift = spread_ribbon(gl_Position, position.xyz, mat3(model_view) * a_tangent.xyz,
+    vec3 shift = spread_ribbon(gl_Position, position.xyz, mat3(model_view) * a_tangent.xyz,
                                a_tangent.w, u_stroke.y, u_handedness,
                                mat3(model_view) * mat2x3(a_normal, vec3(a_uv0, a_uv1.x)));
+    gl_Position.xy += shift.xy * gl_Position.w;
 #endif
     v_clip_depth = gl_Position.zw;
+#ifdef EDGES
+    v_clip_depth.x += shift.z;
+#endif
 #ifdef POINTS
     gl_PointSize = u_stroke.x > 0.0 ? u_stroke.x : view.point_size;
 #endif
@@ -93,8 +97,5 @@ void main()
 #ifdef MOTION
     v_previous_clip = (transpose(a_own) * vec4(previous_position, 1.0)).xyzz;
     v_traced = v_previous_clip.xyz + mat3(model_view) * (a_previous_position - a_position);
-#ifdef RIBBONS
-    v_previous_clip.xy += shift * v_previous_clip.w;
-#endif
 #endif
 }

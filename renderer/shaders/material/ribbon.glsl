@@ -61,8 +61,8 @@ float slide_to_near_plane(inout vec4 position, vec3 to_other_end)
     return times;
 }
 
-// Moves `clip`, and returns by how much in normalised x and y. Vectors are in view space.
-vec2 spread_ribbon(inout vec4 clip, vec3 position, vec3 to_other_end, float place, float half_width,
+// How far the vertex moves in normalised x and y, and an edge's in clip z. Vectors are in view space.
+vec3 spread_ribbon(vec4 clip, vec3 position, vec3 to_other_end, float place, float half_width,
                    float handedness, mat2x3 to_corners)
 {
     Ribbon ribbon;
@@ -80,12 +80,7 @@ vec2 spread_ribbon(inout vec4 clip, vec3 position, vec3 to_other_end, float plac
     float across = half_width * place * handedness;
     float beyond = on_cap ? half_width * sqrt(1.0 - place * place) : 0.0;
     vec2 pixels = vec2(-ribbon.along.y, ribbon.along.x) * across - ribbon.along * beyond;
-    vec2 shift = 2.0 * pixels / view.size;
-    clip.xy += shift * clip.w;
-#ifdef EDGES
     float per_metre = view.orthographic > 0.5 ? view.projection[2].z : view.projection[3].z;
     float lift = edge_lift(ribbon, across, beyond, half_width, to_corners) / abs(ribbon.focal.y);
-    clip.z = min(clip.z + lift * per_metre, max(clip.z, clip.w)); // not past the near plane
-#endif
-    return shift;
+    return vec3(2.0 * pixels / view.size, lift * per_metre);
 }
