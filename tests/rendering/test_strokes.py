@@ -262,11 +262,11 @@ def test_a_wall_that_is_thinner_than_a_pixel_hides_the_edge_behind_it(render):
     assert not picture[34:62, 40:56].any() and picture[20:32, 47:49].all()
 
 
-@pytest.mark.parametrize("azimuth", [0, 1e-4, 1])
+@pytest.mark.parametrize("azimuth", [0, 1e-4, 0.3, 1, 3])
 def test_faces_that_are_seen_edge_on_bring_no_hidden_edge_forward(render, azimuth):
     case = {"shape": "box", "scale": 1.2, "material": BLACK_FACES}
     camera = {"orbit": {"azimuth": azimuth, "elevation": azimuth}, "ortho_height": 1.5}
-    assert not white(render(shot([edged(2, shape="box"), case], camera))).any()
+    assert not white(render(shot([edged(2, shape="box"), case], camera, 4))).any()
 
 
 def test_an_edge_keeps_its_width_where_it_stands_on_a_floor(render):

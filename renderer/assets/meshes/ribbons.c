@@ -44,8 +44,9 @@ static void describe_end(float values[ATTRIBUTE_COUNT][4], const struct mesh *so
                    components * sizeof(float));
     }
     struct vec3 here = mesh_position(source, vertex);
-    struct vec3 along = vec3_normalize(vec3_sub(mesh_position(source, segment->ends[!end]), here));
-    vec3_store(along, values[ATTRIBUTE_TANGENT]);
+    struct vec3 to_other_end = vec3_sub(mesh_position(source, segment->ends[!end]), here);
+    struct vec3 along = vec3_normalize(to_other_end);
+    vec3_store(to_other_end, values[ATTRIBUTE_TANGENT]);
     if (!is_edge)
         return;
     static const enum attribute holders[] = {ATTRIBUTE_NORMAL, ATTRIBUTE_UV0};

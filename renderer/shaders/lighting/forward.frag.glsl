@@ -2,7 +2,7 @@
 // lint: TRIANGLES COLOR_MAP KEY_LIGHT_0=2 TILED_LIGHTS=5 AMBIENT ENVIRONMENT RADIANCE_LAYER=1 ALPHA_BLEND
 // lint: VERTEX_NORMALS WITH_GLASS OPACITY_MAP ROUGHNESS_MAP OCCLUSION_IN_ROUGHNESS_MAP AMBIENT
 // lint: WITH_GLASS TRANSMISSION VOLUME SPECULAR CLEARCOAT SHEEN IRIDESCENCE ANISOTROPY KEY_LIGHT_0=10 AMBIENT
-// lint: MULTISAMPLED GLOW_LAYER=1 | SIGNED_CLIP_DEPTH
+// lint: MULTISAMPLED GLOW_LAYER=1 EDGES | SIGNED_CLIP_DEPTH
 #include "material/fragment_depth.glsl"
 #include "lighting/fragment_lists.glsl"
 #include "gbuffer_read.glsl"
@@ -56,6 +56,13 @@ void shade(inout Fragment fragment, Material material)
 #endif
 }
 
+#ifdef EDGES
+flat in float v_ceiling; // see material/ribbon.glsl
+#define AT_MOST_CEILING(depth) min(depth, v_ceiling)
+#else
+#define AT_MOST_CEILING(depth) (depth)
+#endif
+
 // Its depth is 0 if the G-buffer hides it. One that lies on an opaque surface shows, as a decal.
 Fragment placed_fragment()
 {
@@ -70,12 +77,12 @@ Fragment placed_fragment()
     for (int i = 0; i < 4; i++) {
         current_sample = i;
         shown[i] = float((gl_SampleMaskIn[0] >> i & 1) != 0 &&
-                         depths[i] + fragment.slack >= read_depth(gl_FragCoord.xy));
+                         AT_MOST_CEILING(depths[i] + fragment.slack) >= read_depth(gl_FragCoord.xy));
     }
     fragment.sample_depths = max(depths, 1e-30) * shown;
     fragment.depth = shown == vec4(0.0) ? 0.0 : max(depth, 1e-30);
 #else
-    fragment.depth = depth + fragment.slack >= read_depth(gl_FragCoord.xy) ? depth : 0.0;
+    fragment.depth = AT_MOST_CEILING(depth + fragment.slack) >= read_depth(gl_FragCoord.xy) ? depth : 0.0;
 #endif
     return fragment;
 }

@@ -25,7 +25,7 @@ uniform vec4 u_factors[(@FACTOR_FLOATS@ + 3) / 4];
 uniform vec2 u_cutoff_and_flag;
 uniform float u_focal_length; // negative if orthographic
 flat out vec4 v_ids;
-flat out float v_flag, v_order;
+flat out float v_flag, v_order, v_ceiling;
 flat out vec2 v_cutoff_and_bias, v_signature;
 #for FACTOR
 flat out @type@ v_@name@_factor;
@@ -54,7 +54,10 @@ void main()
     vec4 position = model_view * vec4(a_position, 1.0);
     vec3 previous_position = a_previous_position;
 #ifdef RIBBONS
-    previous_position += a_tangent.xyz * slide_to_near_plane(position, mat3(model_view) * a_tangent.xyz);
+    vec3 to_other_end = mat3(model_view) * a_tangent.xyz;
+    mat2x3 to_corners = mat3(model_view) * mat2x3(a_normal, vec3(a_uv0, a_uv1.x));
+    v_ceiling = edge_ceiling(position.xyz, to_other_end, u_stroke.y, to_corners);
+    previous_position += a_tangent.xyz * slide_to_near_plane(position, to_other_end);
 #endif
 #ifdef SHADOW_PASS
     gl_Position = position;
@@ -62,9 +65,8 @@ void main()
     gl_Position = view.projection * vec4(position.xyz, 1.0);
 #endif
 #ifdef RIBBONS
-    vec3 shift = spread_ribbon(gl_Position, position.xyz, mat3(model_view) * a_tangent.xyz,
-                               a_tangent.w, u_stroke.y, u_handedness,
-                               mat3(model_view) * mat2x3(a_normal, vec3(a_uv0, a_uv1.x)));
+    vec3 shift = spread_ribbon(gl_Position, position.xyz, to_other_end, a_tangent.w, u_stroke.y,
+                               u_handedness, to_corners);
     gl_Position.xy += shift.xy * gl_Position.w;
 #endif
     v_clip_depth = gl_Position.zw;
