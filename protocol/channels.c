@@ -51,6 +51,5 @@ bool channel_is_lit(enum channel channel)
 
 bool channel_takes_range(enum channel channel)
 {
-    enum channel_look look = channel_rows[channel].look;
-    return look != LOOK_BYTES && look != LOOK_FALSE_COLOR;
+    return channel_rows[channel].look != LOOK_FALSE_COLOR;
 }

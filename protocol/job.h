@@ -318,12 +318,13 @@ struct job_effect {
 struct job_output {
     const char *name;
     enum channel channel;
-    enum format format;           /* one that applies to the channel */
-    enum space space;             /* if the channel has one */
-    struct optional_vector range; /* black point, white point: distinct, in either order */
-    int quality;                  /* 1 to 100, if the format is lossy */
-    double unit;                  /* metres a step, if format_counts_steps */
-    bool stack;                   /* the format is then npy */
+    enum format format;            /* one that applies to the channel */
+    enum space space;              /* if the channel has one */
+    struct optional_vector range;  /* black point, white point: distinct, in either order */
+    struct optional_int component; /* that a picture shows alone; one that the channel has */
+    int quality;                   /* 1 to 100, if the format is lossy */
+    double unit;                   /* metres a step, if format_counts_steps */
+    bool stack;                    /* the format is then npy */
 };
 
 /* Frames */
@@ -364,7 +365,8 @@ struct job_frames {
     enum sequence sequence;
     size_t count; /* 0 for SEQUENCE_ANIMATE, where the models decide */
     const struct job_frame *list;
-    int turntable, spin; /* `count` as the job gave it */
+    int turntable, spin;          /* `count` as the job gave it */
+    struct optional_vector pivot; /* of a spin */
     struct job_animate animate;
 };
 
@@ -403,6 +405,7 @@ struct job {
     const struct job_output *outputs;
     size_t output_count;
     struct job_frames frames;
+    struct optional_int only_frame; /* see job_only_frame.h */
     bool has_transparent_frame;
     struct optional_number test_tolerance;
 

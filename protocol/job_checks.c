@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "protocol/field_messages.h"
+#include "protocol/job_only_frame.h"
 #include "protocol/job_stacks.h"
 #include "protocol/job_views.h"
 #include "protocol/job_warnings.h"
@@ -422,6 +423,15 @@ bool check_output(struct field_reader *reader, const cJSON *json, void *target)
         warn_if_given(reader, json, "range", "unless the format is an 8-bit picture, such as png");
     else if (!channel_takes_range(channel))
         warn_if_given(reader, json, "range", "on this channel");
+    if (output->component.value >= channel_components(channel))
+        return REFUSE(reader, spelt(json, "component"), "the last component of %s is %d",
+                      channel_names[channel], channel_components(channel) - 1);
+    if (format_rows[output->format].content != CONTENT_PICTURE ||
+        channel_rows[channel].look == LOOK_MOTION) {
+        warn_if_given(reader, json, "component",
+                      "on flow, or unless the format is an 8-bit picture");
+        output->component.given = false;
+    }
     if (!format_counts_steps(output->format, channel))
         warn_if_given(reader, json, "unit", "except on depth or distance as png16");
     if (!format_rows[output->format].lossy)
@@ -496,6 +506,8 @@ bool check_sequence(struct field_reader *reader, const cJSON *json, void *target
                        : frames->spin    ? SEQUENCE_SPIN
                                          : SEQUENCE_ANIMATE;
     frames->count = (size_t)frames->turntable + (size_t)frames->spin;
+    if (!frames->spin)
+        warn_if_given(reader, json, "pivot", "except in a spin");
     if (!frames->animate.end.given)
         return true;
     const cJSON *animate = cJSON_GetObjectItem(json, "animate");
@@ -576,5 +588,7 @@ bool check_job(struct field_reader *reader, const cJSON *json, void *target)
     job->has_transparent_frame = job_find_transparent_frame(job);
     return check_image_names(reader, json, job) && check_format_sides(reader, json, job) &&
            check_frame_bytes(reader, json, job) &&
-           job_check_stack_bytes(job, job->frames.count, reader->limits, reader->err);
+           (!job->frames.count || job_check_only_frame(job, job->frames.count, reader->err)) &&
+           job_check_stack_bytes(job, job_given_frame_count(job, job->frames.count), reader->limits,
+                                 reader->err);
 }

@@ -18,9 +18,10 @@ static const struct operation {
     enum question_kind question;
 } operations[] = {
     {"render", OP_RENDER, QUESTION_NONE}, {"plan", OP_ASK, QUESTION_PLAN},
-    {"info", OP_ASK, QUESTION_INFO},      {"put", OP_PUT, QUESTION_NONE},
-    {"cancel", OP_CANCEL, QUESTION_NONE}, {"status", OP_STATUS, QUESTION_NONE},
-    {"auth", OP_AUTH, QUESTION_NONE},     {"watch", OP_WATCH, QUESTION_NONE},
+    {"info", OP_ASK, QUESTION_INFO},      {"outline", OP_ASK, QUESTION_OUTLINE},
+    {"put", OP_PUT, QUESTION_NONE},       {"cancel", OP_CANCEL, QUESTION_NONE},
+    {"status", OP_STATUS, QUESTION_NONE}, {"auth", OP_AUTH, QUESTION_NONE},
+    {"watch", OP_WATCH, QUESTION_NONE},
 };
 
 const char *question_name(enum question_kind kind)
@@ -314,14 +315,15 @@ static bool read_operation(struct request *request, const cJSON *envelope, struc
 {
     const struct operation *operation = find_operation(text_field(envelope, "op"));
     if (!operation)
-        return FAIL(err, ERROR_BAD_REQUEST,
-                    "\"op\" must be render, plan, info, put, cancel, status, watch or auth, as in "
-                    "{\"op\":\"render\",\"id\":1,\"job\":{...}}");
+        return FAIL(
+            err, ERROR_BAD_REQUEST,
+            "\"op\" must be render, plan, outline, info, put, cancel, status, watch or auth, as in "
+            "{\"op\":\"render\",\"id\":1,\"job\":{...}}");
     enum request_op op = request->op = operation->op;
     request->question.kind = operation->question;
     if (!check_field_names(envelope, err) ||
-        !read_frame_number(&request->question.frame, envelope, "frame", op == OP_ASK, "plan",
-                           err) ||
+        !read_frame_number(&request->question.frame, envelope, "frame", op == OP_ASK,
+                           "plan or outline", err) ||
         !read_frame_number(&request->first_frame, envelope, "first_frame", op == OP_RENDER,
                            "render", err))
         return false;

@@ -29,7 +29,7 @@ enum message_event message_read(struct message_reader *reader, struct bytes *inp
 
 enum request_op { OP_RENDER, OP_ASK, OP_PUT, OP_CANCEL, OP_STATUS, OP_AUTH, OP_WATCH };
 
-enum question_kind { QUESTION_NONE, QUESTION_PLAN, QUESTION_INFO };
+enum question_kind { QUESTION_NONE, QUESTION_PLAN, QUESTION_INFO, QUESTION_OUTLINE };
 
 /* What OP_ASK wants to know about one frame of a job, in place of its images. Each kind is an "op"
  * of its own, and goes to the worker as a job does. */

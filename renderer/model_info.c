@@ -58,6 +58,14 @@ static void add_counts(cJSON *info, const struct model *model, const struct mode
     cJSON_AddNumberToObject(info, "vertices", (double)vertices);
 }
 
+void model_info_add_animations(cJSON *info, const struct model *model)
+{
+    cJSON *animations = cJSON_AddArrayToObject(info, "animations");
+    for (size_t i = 0; i < model->animation_count; i++)
+        cJSON_AddNumberToObject(add_named(animations, model->animation_names[i]), "seconds",
+                                model_animation_end(model, i));
+}
+
 static void add_lists(cJSON *info, const struct model *model, const struct model_pose *pose)
 {
     cJSON *nodes = cJSON_AddArrayToObject(info, "nodes");
@@ -66,10 +74,7 @@ static void add_lists(cJSON *info, const struct model *model, const struct model
     cJSON *materials = cJSON_AddArrayToObject(info, "materials");
     for (size_t i = 0; i < model->material_count; i++)
         cJSON_AddItemToArray(materials, text_of(model->materials[i].name));
-    cJSON *animations = cJSON_AddArrayToObject(info, "animations");
-    for (size_t i = 0; i < model->animation_count; i++)
-        cJSON_AddNumberToObject(add_named(animations, model->animation_names[i]), "seconds",
-                                model_animation_end(model, i));
+    model_info_add_animations(info, model);
     add_names(info, "variants", model->variant_names, model->variant_count);
     cJSON *cameras = cJSON_AddArrayToObject(info, "cameras");
     for (size_t i = 0; i < pose->camera_count; i++) {
@@ -78,7 +83,7 @@ static void add_lists(cJSON *info, const struct model *model, const struct model
     }
 }
 
-static void add_joints(cJSON *info, const struct model *model)
+void model_info_add_joints(cJSON *info, const struct model *model)
 {
     cJSON *joints = cJSON_AddArrayToObject(info, "joints");
     for (size_t i = 0; i < model->joint_names.count; i++) {
@@ -142,7 +147,7 @@ cJSON *model_info_describe(struct sequence_state *sequence, struct error *err)
     add_bounds(info, sequence->object_bounds[place]);
     add_counts(info, model, &rest);
     add_lists(info, model, &rest);
-    add_joints(info, model);
+    model_info_add_joints(info, model);
     add_names(info, "missing_files", (const char *const *)missing.items, missing.count);
     add_names(info, "warnings", (const char *const *)library->warnings->items,
               library->warnings->count);

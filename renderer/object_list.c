@@ -22,3 +22,11 @@ cJSON *object_list_finish(struct object_list *list)
     buffer_release(&list->text);
     return item;
 }
+
+cJSON *object_list_of_scene(const struct job_object *objects, const struct scene *scene)
+{
+    struct object_list list = {0};
+    for (size_t i = 0; i < scene->object_count; i++)
+        object_list_add(&list, &objects[i], scene_object_bounds(scene, i), NULL);
+    return object_list_finish(&list);
+}

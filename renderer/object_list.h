@@ -2,8 +2,7 @@
  * took longer than a frame. */
 #pragma once
 
-#include "base/linalg.h"
-#include "protocol/job.h"
+#include "renderer/scene/scene.h"
 
 #include <cjson/cJSON.h>
 
@@ -18,3 +17,6 @@ void object_list_add(struct object_list *list, const struct job_object *object, 
 
 /* Releases the list, and returns it as a raw item. */
 cJSON *object_list_finish(struct object_list *list);
+
+/* A whole list, with each object's bounds in that scene. */
+cJSON *object_list_of_scene(const struct job_object *objects, const struct scene *scene);

@@ -2,8 +2,10 @@
 
 #include "base/memory.h"
 #include "protocol/job_frames.h"
+#include "protocol/job_only_frame.h"
 #include "renderer/model_info.h"
 #include "renderer/object_list.h"
+#include "renderer/outline.h"
 #include "renderer/renderer_state.h"
 #include "renderer/scene/sequence.h"
 #include "renderer/view_drawing.h"
@@ -80,8 +82,9 @@ struct render_job *render_job_open(struct renderer *renderer, const struct job *
     for (size_t i = 0; i < job->warnings.count; i++)
         warnings_add(&open->warnings, "%s", job->warnings.items[i]);
 
-    if (!sequence_open(&open->sequence, err) || !measure_subjects(open, err) ||
-        !gl_check(&renderer->gl, err)) {
+    if (!sequence_open(&open->sequence, err) ||
+        !job_check_only_frame(job, open->sequence.frame_count, err) ||
+        !measure_subjects(open, err) || !gl_check(&renderer->gl, err)) {
         if (err->code == ERROR_MISSING_FILES)
             files_check_complete(open->library.files, missing_files, err);
         render_job_close(open);
@@ -107,7 +110,17 @@ void render_job_close(struct render_job *render_job)
 
 size_t render_job_frame_count(const struct render_job *render_job)
 {
-    return render_job->sequence.frame_count;
+    return job_given_frame_count(render_job->job, render_job->sequence.frame_count);
+}
+
+size_t render_job_place_in_sequence(const struct render_job *render_job, size_t frame)
+{
+    return job_place_in_sequence(render_job->job, frame);
+}
+
+cJSON *render_job_describe_outline(struct render_job *render_job, size_t index, struct error *err)
+{
+    return outline_describe(&render_job->sequence, index, err);
 }
 
 cJSON *render_job_describe_model(struct render_job *render_job, struct string_set *missing_files,
@@ -121,6 +134,9 @@ cJSON *render_job_describe_model(struct render_job *render_job, struct string_se
 
 cJSON *render_job_describe_objects(const struct render_job *render_job)
 {
+    const struct shot *drawn = &render_job->sequence.shots[0];
+    if (render_job->job->only_frame.given)
+        return object_list_of_scene(drawn->setting.objects, &drawn->scene);
     const struct job_scene *scene = &render_job->job->scene;
     struct object_list list = {0};
     for (size_t i = 0; i < scene->object_count; i++)
@@ -131,7 +147,7 @@ cJSON *render_job_describe_objects(const struct render_job *render_job)
 cJSON *render_job_describe_frame_objects(struct render_job *render_job, size_t index)
 {
     struct sequence_state *sequence = &render_job->sequence;
-    if (sequence->frame_count == 1)
+    if (render_job_frame_count(render_job) == 1)
         return NULL;
     const struct job_scene *setting = &sequence->shots[0].setting;
     struct object_list list = {0};
@@ -220,7 +236,7 @@ static bool request_view(struct render_job *open, const struct job *part, size_t
 static void warn_of_empty_view(struct render_job *open, size_t view)
 {
     const char *name = job_view(open->job, view).name;
-    const char *when = open->sequence.frame_count > 1 ? " in some frames" : "";
+    const char *when = render_job_frame_count(open) > 1 ? " in some frames" : "";
     if (name)
         warnings_add(&open->warnings, "no object is in the view of cameras.%s%s", name, when);
     else
@@ -272,13 +288,13 @@ static bool draw_view(struct render_job *open, struct drawing *drawing, size_t v
     struct renderer *renderer = open->renderer;
     struct job part = job_for_view(open->job, drawing->index, view);
     struct raster *outputs = memory_zeroed(part.output_count, sizeof *outputs);
+    bool is_last = drawing->index + 1 == open->sequence.frame_count || open->job->only_frame.given;
     struct plan_request request;
-    struct view_drawing own = {
-        &request,
-        &open->library,
-        {&renderer->gl, &renderer->shadow_maps, &drawing->stopwatch, &open->warnings,
-         .outputs = outputs},
-        .stats = drawing->index + 1 == open->sequence.frame_count ? drawing->stats : NULL};
+    struct view_drawing own = {&request,
+                               &open->library,
+                               {&renderer->gl, &renderer->shadow_maps, &drawing->stopwatch,
+                                &open->warnings, .outputs = outputs},
+                               .stats = is_last ? drawing->stats : NULL};
     stopwatch_switch(&drawing->stopwatch, &renderer->gl, "scene");
     bool ok =
         request_view(open, &part, drawing->index, view, &request, err) && view_draw(&own, err);
@@ -301,8 +317,9 @@ static struct rendered_frame *draw_frame(struct render_job *render_job, size_t i
 {
     struct renderer *renderer = render_job->renderer;
     struct drawing drawing = {index,
-                              rendered_frame_create(renderer->pool, render_job->job, index,
-                                                    render_job->sequence.frame_count),
+                              rendered_frame_create(renderer->pool, render_job->job,
+                                                    render_job->job->only_frame.given ? 0 : index,
+                                                    render_job_frame_count(render_job)),
                               .stats = cJSON_CreateObject()};
     cJSON *stage_ms = cJSON_AddObjectToObject(drawing.stats, "stage_ms");
     cJSON_AddNumberToObject(stage_ms, "load", render_job->load_milliseconds);

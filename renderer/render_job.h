@@ -11,7 +11,10 @@ struct render_job *render_job_open(struct renderer *renderer, const struct job *
                                    size_t first_frame, struct string_set *missing_files,
                                    struct error *err);
 
+/* How many frames the job gives. With `only_frame` that is fewer than its sequence has, and each
+ * `index` below is a place in the sequence. */
 size_t render_job_frame_count(const struct render_job *render_job);
+size_t render_job_place_in_sequence(const struct render_job *render_job, size_t frame);
 
 /* Gives one frame to the device. A frame depends on the job and `index` alone, so
  * another process can carry on a sequence. Returns NULL on failure; after ERROR_WORKER_FAILED the
@@ -25,6 +28,9 @@ cJSON *render_job_describe_plan(struct render_job *render_job, size_t index, str
 /* What its first model holds, or NULL. The caller owns the result. Fails like render_job_open. */
 cJSON *render_job_describe_model(struct render_job *render_job, struct string_set *missing_files,
                                  struct error *err);
+
+/* That frame's objects, lights and models, or NULL. The caller owns the result. */
+cJSON *render_job_describe_outline(struct render_job *render_job, size_t index, struct error *err);
 
 /* The `objects` of the `done` reply. The caller owns the result. */
 cJSON *render_job_describe_objects(const struct render_job *render_job);

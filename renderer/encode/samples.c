@@ -42,7 +42,9 @@ const void *samples_source_row(const struct encode_request *request, int row)
 
 bool samples_are_bytes(const struct encode_request *request)
 {
-    return channel_raster_type(request->output.channel) == RASTER_BYTES;
+    const struct job_output *output = &request->output;
+    return channel_raster_type(output->channel) == RASTER_BYTES && !output->range.given &&
+           !output->component.given;
 }
 
 bool samples_have_alpha(const struct encode_request *request)
@@ -222,6 +224,27 @@ static void show_motion(const float *in, int width, struct levels levels, uint8_
     }
 }
 
+/* Alpha keeps its value, unless it is the component that is shown. */
+static void range_bytes(const struct encode_request *request, struct levels levels, int components,
+                        uint8_t *row)
+{
+    int ranged = request->output.component.value == 3 ? components : 3;
+    for (int x = 0; x < request->width; x++, row += components)
+        for (int c = 0; c < ranged; c++)
+            row[c] = byte_of(level_of(levels, 0, row[c]));
+}
+
+/* A picture that has lost its alpha is opaque. */
+static void show_one_component(const struct encode_request *request, int components, uint8_t *row)
+{
+    int shown = request->output.component.value;
+    for (int x = 0; components >= 3 && x < request->width; x++, row += components) {
+        memset(row, shown < components ? row[shown] : UINT8_MAX, 3);
+        if (components == 4)
+            row[3] = UINT8_MAX;
+    }
+}
+
 static void show_row(const struct encode_request *request, const void *in, struct levels levels,
                      uint8_t *out)
 {
@@ -329,6 +352,10 @@ bool samples_convert_row(const struct encode_request *request, const struct leve
     } else {
         copy_row(in, request->width, raster_pixel_bytes(raster), layout.components * layout.bytes,
                  out);
+        if (content == CONTENT_PICTURE && request->output.range.given)
+            range_bytes(request, *levels, layout.components, out);
     }
+    if (request->output.component.given && raster != RASTER_WHOLE)
+        show_one_component(request, layout.components, out);
     return true;
 }

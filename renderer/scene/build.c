@@ -106,7 +106,8 @@ static bool add_object(struct scene *scene, const struct job_object *objects, si
     const struct job_object *object = &objects[place];
     size_t extras = scene->light_count + scene->camera_count;
     scene->building = place;
-    scene->objects[place] = (struct scene_object){.first_draw = scene->draw_count};
+    scene->objects[place] =
+        (struct scene_object){.first_draw = scene->draw_count, .first_light = scene->light_count};
     struct mat4 placement = object_placement(object), parent;
     if (object->parent && !options.ignore_parents) {
         if (!scene_parent_matrix(scene, object->parent, &parent, err))
@@ -119,6 +120,7 @@ static bool add_object(struct scene *scene, const struct job_object *objects, si
         .placement = placement, .is_shape = object->shape.given, .file = object->model};
     bool added = object->model ? scene_add_model(scene, object, placement, options, library, err)
                                : add_shape_or_mesh(scene, object, placement, options, library, err);
+    scene->objects[place].light_count = scene->light_count - scene->objects[place].first_light;
     scene->objects[place].has_lights_or_cameras = scene->light_count + scene->camera_count > extras;
     if (added || err->code == ERROR_MISSING_FILES)
         warn_if_without_area(scene, object, library->warnings);

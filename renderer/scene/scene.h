@@ -70,6 +70,7 @@ struct extent {
 
 struct scene_object {
     size_t first_draw, draw_count;
+    size_t first_light, light_count;
     bool has_lights_or_cameras;
 };
 

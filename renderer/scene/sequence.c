@@ -387,6 +387,8 @@ static bool prepare_spin(struct sequence_state *sequence, struct error *err)
                                                              .framing = sequence->framings,
                                                              .scene = &unspun->scene,
                                                              .known = unspun->framed});
+    if (job->frames.pivot.given)
+        sequence->pivot = VEC3_OF(job->frames.pivot.value);
     return true;
 }
 

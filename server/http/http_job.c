@@ -205,20 +205,6 @@ static void answer(struct exchange *exchange)
     }
 }
 
-static bool read_first_frame(const struct exchange *exchange, uint64_t *frame, struct error *err)
-{
-    enum { MOST_DIGITS = 15 };
-    if (!exchange_has_flag(exchange, "first_frame"))
-        return true;
-    const char *text =
-        MHD_lookup_connection_value(exchange->connection, MHD_GET_ARGUMENT_KIND, "first_frame");
-    size_t digits = text ? strspn(text, "0123456789") : 0;
-    if (!digits || digits > MOST_DIGITS || text[digits])
-        return FAIL(err, ERROR_BAD_REQUEST, "\"first_frame\" must be a whole number, 0 or more");
-    *frame = strtoull(text, NULL, 10);
-    return true;
-}
-
 void http_job_submit(struct exchange *exchange, struct submission *submission)
 {
     static const struct client_calls calls = {on_output, on_end, on_drop};
@@ -230,7 +216,7 @@ void http_job_submit(struct exchange *exchange, struct submission *submission)
     client_join(&job->client, exchange->server->scheduler, &calls,
                 exchange->body_kind == BODY_JOB ? "http" : "drake", exchange->socket);
     struct error err;
-    if (!read_first_frame(exchange, &submission->first_frame, &err)) {
+    if (!exchange_read_number(exchange, "first_frame", &submission->first_frame, &err)) {
         submission_release(exchange->server, submission);
         exchange_fail(exchange, &err);
     } else if (!client_submit(&job->client, submission, &err)) {

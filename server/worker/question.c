@@ -11,9 +11,12 @@ cJSON *question_answer(const struct question *question, struct render_job *job,
                   question->frame, frame_count - 1);
         return NULL;
     }
+    size_t index = render_job_place_in_sequence(job, question->frame);
     switch (question->kind) {
     case QUESTION_PLAN:
-        return render_job_describe_plan(job, question->frame, err);
+        return render_job_describe_plan(job, index, err);
+    case QUESTION_OUTLINE:
+        return render_job_describe_outline(job, index, err);
     case QUESTION_INFO:
         return render_job_describe_model(job, missing_files, err);
     case QUESTION_NONE:

@@ -1,6 +1,7 @@
 #include "server/worker/reports.h"
 
 #include "base/memory.h"
+#include "protocol/job_only_frame.h"
 #include "protocol/job_stacks.h"
 
 #include <stdlib.h>
@@ -124,7 +125,7 @@ static char *print_file_name(const struct step *step, size_t image)
     const struct job_output *output = &job->outputs[image % job->output_count];
     const char *suffix = format_sent(step, output)->suffix;
     char *start = job_image_name(job, image);
-    char *name = job->frames.sequence == SEQUENCE_SINGLE || output->stack
+    char *name = !job_numbers_frames(job) || output->stack
                      ? memory_printf("%s%s", start, suffix)
                      : memory_printf("%s.%06zu%s", start, (size_t)step->index, suffix);
     free(start);

@@ -205,9 +205,10 @@ static bool draw(struct worker_process *self, struct step *step)
     step->frame_count = render_job_frame_count(job->render_job);
     if (step->index >= step->frame_count)
         return FAIL(&step->error, ERROR_BAD_ASSET, "a model changed while the job was running");
-    step->frame = render_job_render(job->render_job, step->index, &step->error);
+    size_t index = render_job_place_in_sequence(job->render_job, step->index);
+    step->frame = render_job_render(job->render_job, index, &step->error);
     if (step->frame && job_first_unstacked_output(&job->job) < job->job.output_count)
-        step->frame_objects = render_job_describe_frame_objects(job->render_job, step->index);
+        step->frame_objects = render_job_describe_frame_objects(job->render_job, index);
     if (step->frame && step->index > 0 && step->index == job->source->header.first_frame)
         step->first_objects = render_job_describe_frame_objects(job->render_job, 0);
     if (step->frame && step->index + 1 == step->frame_count)

@@ -8,6 +8,7 @@
 #include "clients/deferctl/session/job_edits.h"
 #include "clients/deferctl/session/staging.h"
 #include "clients/deferctl/session/terminal.h"
+#include "protocol/job_only_frame.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +31,8 @@ static bool suits_only_output(const char *path, const struct job *job)
 
 static bool is_one_image(const struct job *job)
 {
-    return job_image_count(job) == 1 && (job->frames.count == 1 || job->outputs[0].stack);
+    return job_image_count(job) == 1 &&
+           (job_given_frame_count(job, job->frames.count) == 1 || job->outputs[0].stack);
 }
 
 static const struct format_row *only_format(const struct local_job *local)

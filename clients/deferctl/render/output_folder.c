@@ -5,6 +5,7 @@
 #include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/staging.h"
 #include "clients/deferctl/session/terminal.h"
+#include "protocol/job_only_frame.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -124,7 +125,7 @@ static char *path_of(const struct output_folder *folder, const struct image_repl
     const struct job *job = &folder->local->job;
     const struct job_output *output = &job->outputs[image->output];
     char number[32] = "";
-    if (job->frames.sequence != SEQUENCE_SINGLE && !output->stack)
+    if (job_numbers_frames(job) && !output->stack)
         snprintf(number, sizeof number, ".%0*zu", FRAME_DIGITS, image->frame);
     char *name = job_image_name(job, image->view * job->output_count + image->output);
     char *path =

@@ -1,6 +1,7 @@
 #include "clients/deferctl/session/exchange.h"
 
 #include "clients/deferctl/session/terminal.h"
+#include "protocol/job_only_frame.h"
 #include "protocol/job_stacks.h"
 
 #include <stdlib.h>
@@ -31,6 +32,12 @@ static bool send_job(const struct exchange *exchange, struct local_job *local,
     return connection_send(server, request, err);
 }
 
+/* 0 where the models decide. */
+static size_t known_frame_count(const struct job *job)
+{
+    return job_given_frame_count(job, job->frames.count);
+}
+
 /* Moves past the stacked outputs, which come only with the last frame. */
 static void skip_stacks(struct exchange *exchange, const struct job *job, size_t frame_count)
 {
@@ -51,7 +58,8 @@ static bool accept_image(struct exchange *exchange, const struct job *job, struc
     const cJSON *header = exchange->last.header;
     double frames = member_number(header, "frames");
     exchange->frame_count = frames >= 1 && frames <= UINT32_MAX ? (size_t)frames : 0;
-    skip_stacks(exchange, job, job->frames.count ? job->frames.count : exchange->frame_count);
+    skip_stacks(exchange, job,
+                known_frame_count(job) ? known_frame_count(job) : exchange->frame_count);
     struct image_reply image = {
         .frame = exchange->received / job_image_count(job),
         .view = exchange->received % job_image_count(job) / job->output_count,
@@ -64,15 +72,15 @@ static bool accept_image(struct exchange *exchange, const struct job *job, struc
     if (member_number(header, "frame") != (double)image.frame ||
         strcmp(member_text(header, "view"), view ? view : "") != 0 ||
         strcmp(name, job->outputs[image.output].name) != 0 ||
-        (job->frames.count && image.frame >= job->frames.count))
+        (known_frame_count(job) && image.frame >= known_frame_count(job)))
         return FAIL(err, ERROR_LOCAL, "the server sent an image that was not asked for: \"%s\"",
                     name);
     if (++exchange->received <= exchange->delivered)
         return true;
     exchange->delivered = exchange->received;
     append_copies(exchange->early_warnings, cJSON_GetObjectItem(header, "warnings"));
-    if (job->frames.sequence != SEQUENCE_SINGLE)
-        progress_show("frames", exchange->delivered / job_image_count(job), job->frames.count);
+    if (job_numbers_frames(job))
+        progress_show("frames", exchange->delivered / job_image_count(job), known_frame_count(job));
     return exchange->on_image(exchange->context, &image, err);
 }
 
@@ -88,14 +96,14 @@ static bool receive_images(struct exchange *exchange, const struct job *job,
     } while (strcmp(reply->type, "done") != 0);
     size_t images = exchange->received;
     return (images && images == exchange->delivered && images % job_image_count(job) == 0 &&
-            images >= job->frames.count * job_image_count(job)) ||
+            images >= known_frame_count(job) * job_image_count(job)) ||
            FAIL(err, ERROR_LOCAL, "the server finished without sending every image");
 }
 
 /* A stack needs every frame. If only `done` is missing, the last frame is drawn again for it. */
 static size_t frame_to_resume_at(const struct exchange *exchange, const struct job *job)
 {
-    size_t count = job->frames.count ? job->frames.count : exchange->frame_count;
+    size_t count = known_frame_count(job) ? known_frame_count(job) : exchange->frame_count;
     size_t whole = exchange->delivered / job_image_count(job);
     return !count || job_stack_bytes(job, 1) ? 0 : whole < count ? whole : count - 1;
 }
@@ -133,8 +141,8 @@ static void say_where_it_stopped(const struct exchange *exchange, const struct j
                                  struct error *err)
 {
     size_t frame = exchange->delivered / job_image_count(job);
-    size_t count = job->frames.count ? job->frames.count : exchange->frame_count;
-    if (exchange->question || job->frames.sequence == SEQUENCE_SINGLE)
+    size_t count = known_frame_count(job) ? known_frame_count(job) : exchange->frame_count;
+    if (exchange->question || !job_numbers_frames(job))
         return;
     if (!count)
         error_prefix(err, "stopped at frame %zu", frame);

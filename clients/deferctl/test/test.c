@@ -4,6 +4,7 @@
 #include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/terminal.h"
 #include "clients/deferctl/test/explain.h"
+#include "protocol/job_only_frame.h"
 #include "protocol/job_views.h"
 
 #include <dirent.h>
@@ -48,10 +49,13 @@ static void pin_cameras(struct trial *trial)
 {
     const struct job *job = &trial->local.job;
     bool listed = job->frames.sequence == SEQUENCE_LIST;
-    const cJSON *entry = listed ? cJSON_GetObjectItem(trial->local.json, "frames")->child : NULL;
+    size_t first = job_place_in_sequence(job, 0), end = first + trial->baseline.frame_count;
+    const cJSON *entry =
+        listed ? cJSON_GetArrayItem(cJSON_GetObjectItem(trial->local.json, "frames"), (int)first)
+               : NULL;
     cJSON *frames = cJSON_CreateArray();
-    for (size_t i = 0; i < trial->baseline.frame_count; i++, entry = entry ? entry->next : NULL) {
-        cJSON *camera = cJSON_Duplicate(trial->baseline.cameras[i], true);
+    for (size_t i = first; i < end; i++, entry = entry ? entry->next : NULL) {
+        cJSON *camera = cJSON_Duplicate(trial->baseline.cameras[i - first], true);
         const struct job_camera *given = job_frame_camera(job, i, 0);
         cJSON_DeleteItemFromObject(camera, "near");
         cJSON_DeleteItemFromObject(camera, "far");
@@ -71,6 +75,7 @@ static void pin_cameras(struct trial *trial)
     member_set(trial->local.json, "width", cJSON_CreateNumber(trial->baseline.width));
     member_set(trial->local.json, "height", cJSON_CreateNumber(trial->baseline.height));
     cJSON_DeleteItemFromObject(trial->local.json, "cameras");
+    cJSON_DeleteItemFromObject(trial->local.json, "only_frame");
 }
 
 /* From another place everything differs, and a camera that frames the scene moves with any object.
