@@ -101,6 +101,7 @@ void material_set(struct gl *gl, const struct draw *draw, struct material_use us
     PROGRAM_SET(gl, "u_cutoff_and_flag", use.alpha_cutoff, flag);
     PROGRAM_SET(gl, "u_relief", surface->height_scale, surface->white_is_deep ? 0 : 1,
                 surface->white_is_deep ? 1 : -1);
-    PROGRAM_SET(gl, "u_stroke", surface->point_size, surface->line_width / 2);
+    PROGRAM_SET(gl, "u_stroke", surface->point_size * use.fineness,
+                surface->line_width * use.fineness / 2);
     program_set(gl, "u_uv_scale", surface->uv_scale);
 }

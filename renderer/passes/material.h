@@ -7,6 +7,7 @@
 /* What the pass decides about it. */
 struct material_use {
     float alpha_cutoff;
+    float fineness;        /* the view's, for the sizes of points and lines */
     bool paint_is_encoded; /* the shader takes the colour in sRGB */
     bool one_of_several;   /* samples, each of which has a mipmap bias */
     bool general;          /* the shader has samplers for maps that the draw lacks */

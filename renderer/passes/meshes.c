@@ -145,6 +145,7 @@ static void use_material(struct drawing *drawing, const struct mesh_call *call)
         variant_switch(run->gl, &call->variant);
     material_set(run->gl, draw,
                  (struct material_use){.alpha_cutoff = call->alpha_cutoff,
+                                       .fineness = view_fineness(&run->view),
                                        .paint_is_encoded = call->variant.paint_is_encoded,
                                        .general = drawn->general,
                                        .one_of_several = run->step->meshes->use.one_of_several});

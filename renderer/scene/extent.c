@@ -36,7 +36,8 @@ static struct rect stroke_rect(const struct draw *draw, const struct mat4 *model
     float width =
         mesh->topology == TOPOLOGY_POINTS ? draw->surface->point_size : draw->surface->line_width;
     int reach =
-        (int)ceilf((width > 0 || mesh->topology != TOPOLOGY_POINTS ? width : WIDEST_DEFAULT) / 2);
+        (int)ceilf((width > 0 || mesh->topology != TOPOLOGY_POINTS ? width : WIDEST_DEFAULT) *
+                   view_fineness(view) / 2);
     struct view wider = *view;
     wider.width += 2 * reach;
     wider.height += 2 * reach;

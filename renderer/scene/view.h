@@ -21,6 +21,12 @@ struct view {
     double pixel_size; /* in a lens's part, its pixels across one of the image's; otherwise 0 */
 };
 
+/* The view's pixels across one of the output's. */
+static inline float view_fineness(const struct view *view)
+{
+    return view->pixel_size > 0 ? (float)view->pixel_size : 1;
+}
+
 bool view_equals(const struct view *a, const struct view *b);
 
 /* View space to clip space, with depth reversed: 1 at `near` and 0 at `far`. */

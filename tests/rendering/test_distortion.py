@@ -148,6 +148,21 @@ def test_the_camera_of_the_reply_gives_the_same_image_and_zeros_are_a_pinhole(re
     assert np.array_equal(*depths)
 
 
+def test_points_and_lines_keep_their_size_in_pixels(render):
+    def stroke(mode, positions, **material):
+        return {"mesh": {"mode": mode, "positions": positions}, "material": material}
+
+    objects = [
+        stroke("points", [[0, 0, -2]], point_size=8),
+        stroke("lines", [[-0.3, 0.2, -2], [0.3, 0.2, -2]], line_width=5),
+        stroke("lines", [[-0.3, -0.2, -2], [0.3, -0.25, -2]]),
+    ]
+    ids = render(through(BARREL, objects, ["id"]))["id"]
+    assert (ids == 1).any(0).sum() == pytest.approx(8, abs=1)
+    widths = [(ids[:, 70:95] == line).sum(0).mean() for line in (2, 3)]
+    assert widths == pytest.approx([5, 1], rel=0.15)
+
+
 def test_a_blur_keeps_its_radius(render):
     lens = {**PINHOLE, "distortion": [-0.01, 0, 0, 0]}
     whole = through(lens, [wall(2, 9, 4.5, material=WHITE_UNLIT)], ["color"])

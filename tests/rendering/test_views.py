@@ -81,7 +81,7 @@ def test_a_frame_changes_only_the_camera_fields_that_it_gives(client):
 
 
 def test_a_frame_merges_settings_and_replaces_effects(render):
-    base = job(OBJECTS, ["color"], {"orbit": {"elevation": 30}}, (64, 48), {"exposure": 2})
+    base = job(OBJECTS, ["color"], {"orbit": {"elevation": 30}}, (64, 48), {"exposure": 0.5})
     base["post"] = [{"effect": "blur", "radius": 2}]
     changes = [{"settings": {"ssao": True}}, {"post": []}, {"settings": {"exposure": 1}}, {}]
     changes.append({"post": ["fxaa"], "settings": {"compression": "small"}})
