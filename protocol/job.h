@@ -72,6 +72,7 @@ struct job_edges {
 
 struct job_material {
     const char *path; /* where the job has it, for errors */
+    const char *name; /* in scene.materials; else NULL */
     JOB_FACTORS(AS_OPTION)
     JOB_MAPS(AS_FILE_NAME)
     const char *height_map, *depth_map; /* at most one of the two */

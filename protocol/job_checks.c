@@ -54,7 +54,12 @@ static void add_keys(struct string_set *set, const cJSON *map)
 bool check_materials(struct field_reader *reader, const cJSON *json, void *target)
 {
     (void)target;
+    struct job *job = names_of(reader)->job;
     add_keys(&names_of(reader)->materials, json);
+    struct job_material *material = (struct job_material *)job->scene.materials; /* just read */
+    const cJSON *item;
+    cJSON_ArrayForEach (item, json)
+        (material++)->name = arena_strdup(&job->arena, item->string);
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "protocol/field.h"
 #include "protocol/job_parents.h"
+#include "protocol/limits.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -22,8 +23,6 @@ static inline struct job_names *names_of(const struct field_reader *reader)
 {
     return reader->context;
 }
-
-enum { LONGEST_IMAGE_NAME = 200 };
 
 /* Whether a file's name can start with it. */
 static inline bool is_image_name(const char *name)

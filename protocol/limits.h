@@ -44,3 +44,6 @@ struct limits {
 };
 
 extern const struct limits default_limits;
+
+/* Of an output or a camera. It is fixed, since it becomes a part of a file's name. */
+enum { LONGEST_IMAGE_NAME = 200 };

@@ -19,9 +19,9 @@ static const struct operation {
 } operations[] = {
     {"render", OP_RENDER, QUESTION_NONE}, {"plan", OP_ASK, QUESTION_PLAN},
     {"info", OP_ASK, QUESTION_INFO},      {"outline", OP_ASK, QUESTION_OUTLINE},
-    {"put", OP_PUT, QUESTION_NONE},       {"cancel", OP_CANCEL, QUESTION_NONE},
-    {"status", OP_STATUS, QUESTION_NONE}, {"auth", OP_AUTH, QUESTION_NONE},
-    {"watch", OP_WATCH, QUESTION_NONE},
+    {"pick", OP_ASK, QUESTION_PICK},      {"put", OP_PUT, QUESTION_NONE},
+    {"cancel", OP_CANCEL, QUESTION_NONE}, {"status", OP_STATUS, QUESTION_NONE},
+    {"auth", OP_AUTH, QUESTION_NONE},     {"watch", OP_WATCH, QUESTION_NONE},
 };
 
 const char *question_name(enum question_kind kind)
@@ -30,6 +30,14 @@ const char *question_name(enum question_kind kind)
     while (operation->question != kind)
         operation++;
     return operation->name;
+}
+
+bool question_set_view(struct question *question, const char *name, struct error *err)
+{
+    return snprintf(question->view, sizeof question->view, "%s", name ? name : "") <=
+               LONGEST_IMAGE_NAME ||
+           FAIL(err, ERROR_BAD_REQUEST, "\"view\" is a camera's name, of at most %d bytes",
+                LONGEST_IMAGE_NAME);
 }
 
 static struct bytes take(struct bytes *input, size_t size)
@@ -247,9 +255,9 @@ static int find_name(const char *const *names, const char *name)
 
 static bool check_field_names(const cJSON *envelope, struct error *err)
 {
-    static const char *const names[] = {"op",    "id",          "job",     "sha256",
-                                        "bytes", "token",       "watch",   "frame",
-                                        "fault", "first_frame", "comment", NULL};
+    static const char *const names[] = {"op",    "id",    "job",   "sha256",  "bytes",
+                                        "token", "watch", "frame", "fault",   "first_frame",
+                                        "x",     "y",     "view",  "comment", NULL};
     const cJSON *field;
     cJSON_ArrayForEach (field, envelope) {
         if (find_name(names, field->string) < 0)
@@ -296,18 +304,31 @@ static bool read_watch(struct request *request, const cJSON *envelope, struct er
 }
 
 /* A field that only the operation `taker` has. */
-static bool read_frame_number(uint64_t *number, const cJSON *envelope, const char *name,
-                              bool is_taken, const char *taker, struct error *err)
+static bool read_count(uint64_t *number, const cJSON *envelope, const char *name, bool is_taken,
+                       const char *taker, struct error *err)
 {
-    const cJSON *frame = cJSON_GetObjectItem(envelope, name);
-    if (!frame)
+    const cJSON *value = cJSON_GetObjectItem(envelope, name);
+    if (!value)
         return true;
     if (!is_taken)
         return FAIL(err, ERROR_BAD_REQUEST, "only %s takes \"%s\"", taker, name);
-    if (!is_whole(frame) || frame->valuedouble < 0)
+    if (!is_whole(value) || value->valuedouble < 0)
         return FAIL(err, ERROR_BAD_REQUEST, "\"%s\" must be a whole number, 0 or more", name);
-    *number = (uint64_t)frame->valuedouble;
+    *number = (uint64_t)value->valuedouble;
     return true;
+}
+
+static bool read_pixel(struct question *question, const cJSON *envelope, struct error *err)
+{
+    bool picks = question->kind == QUESTION_PICK;
+    const char *view = text_field(envelope, "view");
+    if (picks && !(cJSON_HasObjectItem(envelope, "x") && cJSON_HasObjectItem(envelope, "y")))
+        return FAIL(err, ERROR_BAD_REQUEST, "pick needs \"x\" and \"y\"");
+    if (cJSON_HasObjectItem(envelope, "view") && !(picks && view))
+        return FAIL(err, ERROR_BAD_REQUEST, "only pick takes \"view\", which is a string");
+    return read_count(&question->x, envelope, "x", picks, "pick", err) &&
+           read_count(&question->y, envelope, "y", picks, "pick", err) &&
+           question_set_view(question, view, err);
 }
 
 static bool read_operation(struct request *request, const cJSON *envelope, struct outline outline,
@@ -315,17 +336,17 @@ static bool read_operation(struct request *request, const cJSON *envelope, struc
 {
     const struct operation *operation = find_operation(text_field(envelope, "op"));
     if (!operation)
-        return FAIL(
-            err, ERROR_BAD_REQUEST,
-            "\"op\" must be render, plan, outline, info, put, cancel, status, watch or auth, as in "
-            "{\"op\":\"render\",\"id\":1,\"job\":{...}}");
+        return FAIL(err, ERROR_BAD_REQUEST,
+                    "\"op\" must be render, plan, pick, outline, info, put, cancel, status, watch "
+                    "or auth, as in "
+                    "{\"op\":\"render\",\"id\":1,\"job\":{...}}");
     enum request_op op = request->op = operation->op;
     request->question.kind = operation->question;
     if (!check_field_names(envelope, err) ||
-        !read_frame_number(&request->question.frame, envelope, "frame", op == OP_ASK,
-                           "plan or outline", err) ||
-        !read_frame_number(&request->first_frame, envelope, "first_frame", op == OP_RENDER,
-                           "render", err))
+        !read_count(&request->question.frame, envelope, "frame", op == OP_ASK,
+                    "plan, pick or outline", err) ||
+        !read_pixel(&request->question, envelope, err) ||
+        !read_count(&request->first_frame, envelope, "first_frame", op == OP_RENDER, "render", err))
         return false;
     const char *hash = text_field(envelope, "sha256"), *token = text_field(envelope, "token");
     if ((op == OP_RENDER || op == OP_ASK) && !outline.job.size)

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "protocol/limits.h"
 
 #include <stdbool.h>
 
@@ -29,14 +30,19 @@ enum message_event message_read(struct message_reader *reader, struct bytes *inp
 
 enum request_op { OP_RENDER, OP_ASK, OP_PUT, OP_CANCEL, OP_STATUS, OP_AUTH, OP_WATCH };
 
-enum question_kind { QUESTION_NONE, QUESTION_PLAN, QUESTION_INFO, QUESTION_OUTLINE };
+enum question_kind { QUESTION_NONE, QUESTION_PLAN, QUESTION_INFO, QUESTION_OUTLINE, QUESTION_PICK };
 
 /* What OP_ASK wants to know about one frame of a job, in place of its images. Each kind is an "op"
  * of its own, and goes to the worker as a job does. */
 struct question {
     enum question_kind kind;
     uint64_t frame;
+    uint64_t x, y;                     /* the pixel of QUESTION_PICK */
+    char view[LONGEST_IMAGE_NAME + 1]; /* and its camera; empty for the first */
 };
+
+/* Fails if no camera can have so long a name. NULL stands for the first camera. */
+bool question_set_view(struct question *question, const char *name, struct error *err);
 
 /* Its "op", and the member of `done` that holds the answer. */
 const char *question_name(enum question_kind kind);

@@ -6,6 +6,7 @@
 #include "renderer/model_info.h"
 #include "renderer/object_list.h"
 #include "renderer/outline.h"
+#include "renderer/pick/pick.h"
 #include "renderer/renderer_state.h"
 #include "renderer/scene/sequence.h"
 #include "renderer/view_drawing.h"
@@ -250,6 +251,29 @@ cJSON *render_job_describe_plan(struct render_job *render_job, size_t index, str
     return request_view(render_job, &part, index, 0, &request, err)
                ? view_describe_plan(&request, &render_job->library, err)
                : NULL;
+}
+
+cJSON *render_job_describe_pixel(struct render_job *render_job, size_t index, size_t view, int x,
+                                 int y, struct error *err)
+{
+    struct renderer *renderer = render_job->renderer;
+    struct job part = job_for_view(render_job->job, index, view);
+    part.post_count = 0;
+    struct plan_request request;
+    if (!request_view(render_job, &part, index, view, &request, err))
+        return NULL;
+    struct stopwatch stopwatch = {0};
+    struct picking picking = {
+        &request,
+        &render_job->library,
+        {&renderer->gl, &renderer->shadow_maps, &stopwatch, .warnings = &render_job->warnings},
+        x,
+        y};
+    cJSON *answer = pick_describe(&picking, err), *unused = cJSON_CreateObject();
+    stopwatch_switch(&stopwatch, &renderer->gl, NULL);
+    stopwatch_report(&stopwatch, unused);
+    cJSON_Delete(unused);
+    return answer;
 }
 
 /* To print a camera takes as long as to plan a small frame, and most sequences keep theirs. */

@@ -25,6 +25,11 @@ struct rendered_frame *render_job_render(struct render_job *render_job, size_t i
 /* How render_job_render would draw that frame's first view, or NULL. The caller owns the result. */
 cJSON *render_job_describe_plan(struct render_job *render_job, size_t index, struct error *err);
 
+/* What made that pixel, which must be in the view, or NULL. The job's one output must be
+ * `radiance`. The caller owns the result. */
+cJSON *render_job_describe_pixel(struct render_job *render_job, size_t index, size_t view, int x,
+                                 int y, struct error *err);
+
 /* What its first model holds, or NULL. The caller owns the result. Fails like render_job_open. */
 cJSON *render_job_describe_model(struct render_job *render_job, struct string_set *missing_files,
                                  struct error *err);

@@ -31,6 +31,8 @@ RENDERER = [
     "renderer/gl",
     "renderer/resources",
     "renderer/passes",
+    "renderer/view_drawing",
+    "renderer/pick",
     "renderer",
 ]
 ORDERS = [
@@ -41,11 +43,11 @@ ORDERS = [
         *COMMON,
         "clients/deferctl/session",
         "clients/deferctl/render clients/deferctl/status clients/deferctl/test"
-        " clients/deferctl/view clients/deferctl/info",
+        " clients/deferctl/view clients/deferctl/info clients/deferctl/pick",
         "clients/deferctl",
     ],
 ]
-MAY_USE_GL = ["renderer/gl", "renderer/resources", "renderer/passes", "renderer"]
+MAY_USE_GL = RENDERER[RENDERER.index("renderer/gl"):]
 
 SHADERS = "renderer/shaders/"
 UNORDERED = ("tests/", SHADERS)  # checked only for circles

@@ -1,6 +1,7 @@
 /* deferctl, the command-line client: its arguments. docs/deferctl.md is the manual. */
 #include "base/memory.h"
 #include "clients/deferctl/info/info.h"
+#include "clients/deferctl/pick/pick.h"
 #include "clients/deferctl/render/render.h"
 #include "clients/deferctl/session/staging.h"
 #include "clients/deferctl/session/terminal.h"
@@ -19,6 +20,7 @@ static const char usage[] =
     "Usage: deferctl render JOB.json|MODEL|- [-o FILE|DIR] [OPTION]...\n"
     "  or:  deferctl render MODEL...|FOLDER [-o DIR] [OPTION]...\n"
     "  or:  deferctl render JOB.json|MODEL|- --plan [--frame N]\n"
+    "  or:  deferctl pick JOB.json|MODEL|- X,Y [--frame N] [--view NAME] [--json]\n"
     "  or:  deferctl info MODEL [--json] [--root DIR]\n"
     "  or:  deferctl view JOB.json|MODEL [OPTION]...\n"
     "  or:  deferctl diff A.png B.png [-o DIFF.png] [--tolerance FRACTION]\n"
@@ -30,6 +32,7 @@ static const char usage[] =
     "\n"
     "Commands:\n"
     "  render   render a job, or models with default framing and light\n"
+    "  pick     say what a pixel shows, and what each light gives it\n"
     "  info     print a model's size, parts, animations and missing files\n"
     "  view     open it in the viewer, and reload whenever its files change\n"
     "  diff     compare two pictures as a person would\n"
@@ -52,9 +55,10 @@ static const char usage[] =
     "      --ground              stand it on a soft shadow\n"
     "      --up y|z              the world's up, for files that do not say theirs\n"
     "      --set PATH=JSON       change any field, as in settings.exposure=1.5\n"
-    "      --json                print info as JSON\n"
+    "      --json                print info or pick as JSON\n"
     "      --plan                print how a frame would be drawn, and render nothing\n"
-    "      --frame N             the frame to plan, counted from 0\n"
+    "      --frame N             the frame to plan or pick in, counted from 0\n"
+    "      --view NAME           the camera to pick in\n"
     "      --root DIR            let models refer to any file under DIR\n"
     "      --update              write the baselines\n"
     "      --junit FILE          write the results as JUnit XML\n"
@@ -69,33 +73,20 @@ static const char usage[] =
     "The exit status is 0 on success, 1 if images differ, and 2 on any error.\n";
 
 static const struct option flags[] = {
-    {"output", required_argument, NULL, 'o'},
-    {"size", required_argument, NULL, 's'},
-    {"channel", required_argument, NULL, 'c'},
-    {"turntable", required_argument, NULL, 'n'},
-    {"root", required_argument, NULL, 'r'},
-    {"update", no_argument, NULL, 'u'},
-    {"junit", required_argument, NULL, 'j'},
-    {"report", required_argument, NULL, 'p'},
-    {"tolerance", required_argument, NULL, 't'},
-    {"server", required_argument, NULL, 'S'},
-    {"token", required_argument, NULL, 'T'},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},
-    {"plan", no_argument, NULL, 'P'},
-    {"frame", required_argument, NULL, 'f'},
-    {"background", required_argument, NULL, 'b'},
-    {"orbit", required_argument, NULL, 'O'},
-    {"environment", required_argument, NULL, 'e'},
-    {"ground", no_argument, NULL, 'g'},
-    {"up", required_argument, NULL, 'U'},
-    {"spin", required_argument, NULL, 'N'},
-    {"set", required_argument, NULL, '='},
-    {"format", required_argument, NULL, 'F'},
-    {"quality", required_argument, NULL, 'q'},
-    {"fps", required_argument, NULL, 'R'},
-    {"json", no_argument, NULL, 'J'},
-    {0},
+    {"output", required_argument, NULL, 'o'},    {"size", required_argument, NULL, 's'},
+    {"channel", required_argument, NULL, 'c'},   {"turntable", required_argument, NULL, 'n'},
+    {"root", required_argument, NULL, 'r'},      {"update", no_argument, NULL, 'u'},
+    {"junit", required_argument, NULL, 'j'},     {"report", required_argument, NULL, 'p'},
+    {"tolerance", required_argument, NULL, 't'}, {"server", required_argument, NULL, 'S'},
+    {"token", required_argument, NULL, 'T'},     {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},         {"plan", no_argument, NULL, 'P'},
+    {"frame", required_argument, NULL, 'f'},     {"background", required_argument, NULL, 'b'},
+    {"orbit", required_argument, NULL, 'O'},     {"environment", required_argument, NULL, 'e'},
+    {"ground", no_argument, NULL, 'g'},          {"up", required_argument, NULL, 'U'},
+    {"spin", required_argument, NULL, 'N'},      {"set", required_argument, NULL, '='},
+    {"format", required_argument, NULL, 'F'},    {"quality", required_argument, NULL, 'q'},
+    {"fps", required_argument, NULL, 'R'},       {"json", no_argument, NULL, 'J'},
+    {"view", required_argument, NULL, 'v'},      {0},
 };
 
 enum { ONE_OR_MORE = -1 };
@@ -109,6 +100,7 @@ static const struct command {
 } commands[] = {
     {"render", command_render, ONE_OR_MORE, "one job or model, or several models or folders",
      "STroscnPfbOegUN=FqR"},
+    {"pick", command_pick, 2, "one job or model, and a pixel as X,Y", "STrsnbOegUN=fvJ"},
     {"info", command_info, 1, "one model", "STrJ"},
     {"view", command_view, 1, "one job or model", "STrsbOegU="},
     {"diff", command_diff, 2, "two pictures", "STot"},
@@ -167,11 +159,11 @@ static bool parse_value(struct command_line *line, int letter, const char *value
         ['o'] = &options->output,     ['r'] = &options->root,        ['j'] = &options->junit,
         ['p'] = &options->report,     ['S'] = &options->server,      ['T'] = &options->token,
         ['b'] = &options->background, ['e'] = &options->environment, ['U'] = &options->up,
-        ['F'] = &options->format,
+        ['F'] = &options->format,     ['v'] = &options->view,
     };
     if (texts[letter]) {
         *texts[letter] = value;
-        return value[0] || strchr("STbeUF", letter) ||
+        return value[0] || strchr("STbeUFv", letter) ||
                FAIL(err, ERROR_LOCAL, "a file's or folder's name is empty");
     }
     if (letter == '=') {

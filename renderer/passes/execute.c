@@ -8,6 +8,7 @@
 #include "renderer/passes/blended.h"
 #include "renderer/passes/geometry.h"
 #include "renderer/passes/ground.h"
+#include "renderer/passes/inspect.h"
 #include "renderer/passes/lighting.h"
 #include "renderer/passes/lights.h"
 #include "renderer/passes/outputs.h"

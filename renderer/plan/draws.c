@@ -139,8 +139,7 @@ struct view_draws draws_for_view(const struct plan_request *request, const struc
                                        .before = same_draw_before(request, draw),
                                        .model_view = &survey->model_views[i],
                                        .rect = rect};
-        /* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
-        placed->order = -box_span(draw->geometry->mesh->bounds, placed->model_view->m[2]).least;
+        placed->order = draw_order(draw, placed->model_view);
         /* A GPU draws a whole mesh faster than we could choose its parts. */
         if (request->can->tuned_for_cpu && mesh_is_worth_culling(draw->shown->mesh) &&
             !is_culled_by_triangle(placed, view, culling))

@@ -41,10 +41,18 @@ static void plan_whole_view(struct plan *plan)
 
 static bool plan_views(struct plan *plan, int rows, struct string_set *warnings, struct error *err)
 {
-    plan->band_count = (plan->given.view->height + rows - 1) / rows;
+    enum { STRIP_ROWS = 16 };
+    int height = plan->given.view->height, top = 0;
+    /* Glass shows what lies behind it in other rows. */
+    bool is_strip = plan->given.only_row.given && !survey_has_glass(&plan->survey);
+    if (is_strip) {
+        rows = STRIP_ROWS;
+        top = plan->given.only_row.value / rows * rows;
+    }
+    plan->band_count = is_strip ? 1 : (height + rows - 1) / rows;
     plan->views = ARENA_NEW(&plan->arena, struct plan_view, plan->band_count + 1);
     for (size_t i = 0; i < plan->band_count; i++) {
-        struct plan_view *view = add_view(plan, (int)i * rows, rows);
+        struct plan_view *view = add_view(plan, top + (int)i * rows, rows);
         struct plan_request request = plan->given;
         if (request.needs.annotations)
             view->sheets = silhouettes_plan(plan, view, &request.culled);
@@ -59,7 +67,7 @@ static bool plan_views(struct plan *plan, int rows, struct string_set *warnings,
             shadows_plan(&plan->given, &plan->survey, &plan->views->lights, &plan->arena);
     for (size_t i = 0; i < plan->view_count && plan->shadows.layer_count; i++)
         shadows_tell_lights(&plan->shadows, &plan->views[i].view, &plan->views[i].lights);
-    if (plan->band_count > 1 && (plan->given.needs.ssao || plan->given.needs.effects))
+    if (rows < height && (plan->given.needs.ssao || plan->given.needs.effects))
         plan_whole_view(plan);
     return true;
 }

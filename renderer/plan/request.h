@@ -26,6 +26,7 @@ struct plan_request {
     const struct background_image *background_image; /* or NULL; a visible sky hides it */
     double subject_size;                             /* one for the whole sequence */
     struct geometry *light_volume;
+    struct optional_int only_row; /* the outputs' other rows may be left undefined */
 
     const struct abilities *can;
     const struct limits *limits;

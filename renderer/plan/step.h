@@ -131,6 +131,7 @@ enum role {
     X(EFFECT, effect)                         \
     X(CHANNEL, channel)                       \
     X(TRACE, trace)                           \
+    X(INSPECT, inspect)                       \
     X(ANNOTATIONS, annotations)               \
     X(READ, read)                             \
     X(READ_DEPTH, read_depth)

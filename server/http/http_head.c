@@ -50,13 +50,17 @@ bool exchange_has_flag(const struct exchange *exchange, const char *name)
                                          strlen(name), NULL, NULL) == MHD_YES;
 }
 
+const char *exchange_argument(const struct exchange *exchange, const char *name)
+{
+    return MHD_lookup_connection_value(exchange->connection, MHD_GET_ARGUMENT_KIND, name);
+}
+
 bool exchange_read_number(const struct exchange *exchange, const char *name, uint64_t *number,
                           struct error *err)
 {
     if (!exchange_has_flag(exchange, name))
         return true;
-    const char *text =
-        MHD_lookup_connection_value(exchange->connection, MHD_GET_ARGUMENT_KIND, name);
+    const char *text = exchange_argument(exchange, name);
     size_t digits = text ? strspn(text, "0123456789") : 0;
     if (!digits || digits > 15 || text[digits])
         return FAIL(err, ERROR_BAD_REQUEST, "\"%s\" must be a whole number, 0 or more", name);

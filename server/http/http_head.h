@@ -14,6 +14,9 @@ const char *exchange_header(const struct exchange *exchange, const char *name);
 /* Whether the query has this name, as in "?unlisted". */
 bool exchange_has_flag(const struct exchange *exchange, const char *name);
 
+/* Its value in the query, or NULL. */
+const char *exchange_argument(const struct exchange *exchange, const char *name);
+
 /* Reads a whole number from the query, as in "?frame=3". If it is absent, `number` stays. */
 bool exchange_read_number(const struct exchange *exchange, const char *name, uint64_t *number,
                           struct error *err);

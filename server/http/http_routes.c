@@ -135,6 +135,18 @@ static enum question_kind question_at(const char *path)
                                          : QUESTION_NONE;
 }
 
+static bool read_question(const struct exchange *exchange, struct question *question,
+                          struct error *err)
+{
+    if (question->kind == QUESTION_PICK &&
+        !(exchange_has_flag(exchange, "x") && exchange_has_flag(exchange, "y")))
+        return FAIL(err, ERROR_BAD_REQUEST, "pick needs \"x\" and \"y\", as in ?x=160&y=120");
+    return exchange_read_number(exchange, "frame", &question->frame, err) &&
+           exchange_read_number(exchange, "x", &question->x, err) &&
+           exchange_read_number(exchange, "y", &question->y, err) &&
+           question_set_view(question, exchange_argument(exchange, "view"), err);
+}
+
 static void answer_question(struct exchange *exchange)
 {
     if (!body_is_complete(exchange))
@@ -142,7 +154,7 @@ static void answer_question(struct exchange *exchange)
     struct submission submission = {0};
     struct question question = {.kind = question_at(exchange->path)};
     struct error err;
-    if (exchange_read_number(exchange, "frame", &question.frame, &err) &&
+    if (read_question(exchange, &question, &err) &&
         http_body_take_job(exchange->body, &submission, &err)) {
         submission.owner = exchange->owner;
         submission.question = question;

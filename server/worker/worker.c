@@ -163,7 +163,7 @@ static bool answer(struct worker_process *self, struct step *step)
     struct worker_job *job = step->job;
     if (!open_job(self, step))
         return false;
-    cJSON *json = question_answer(&job->source->header.question, job->render_job,
+    cJSON *json = question_answer(&job->source->header.question, &job->job, job->render_job,
                                   &step->missing_files, &step->error);
     step->answer = json ? json_print_and_delete(json) : NULL;
     return step->answer;

@@ -5,6 +5,7 @@
 #include "base/path_match.h"
 #include "base/path_packages.h"
 #include "protocol/job_parse.h"
+#include "server/worker/question.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -181,6 +182,7 @@ bool worker_job_open(struct worker_job *job, struct renderer *renderer,
     if (job->source->header.job_kind == JOB_DRAKE_LABEL && !prepare_label_scene(job, page, err))
         return false;
     for (int round = 0;; round++) {
+        question_adjust_job(&job->source->header.question, &job->job);
         job->render_job =
             render_job_open(renderer, &job->job, job->source->header.frame, missing_files, err);
         if (job->render_job || err->code != ERROR_MISSING_FILES || round == MOST_FILE_ROUNDS ||

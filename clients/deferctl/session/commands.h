@@ -12,7 +12,7 @@ struct options {
     size_t operand_count;
     const char *server, *token;
     const char *output, *channels, *root;
-    const char *background, *environment, *up, *format;
+    const char *background, *environment, *up, *format, *view;
     const char **assignments; /* of --set */
     size_t assignment_count;
     struct optional_vector orbit;

@@ -97,9 +97,27 @@ class Server:
         done = self._ask(self._prepare({"scene": {"objects": [{"model": model}]}}, None), "info")
         return dict(done["info"])
 
-    def _ask(self, job: PreparedJob, question: str) -> Reply:
+    def pick(
+        self,
+        job: Job,
+        x: int,
+        y: int,
+        frame: int = 0,
+        view: str | None = None,
+        base: FilePath | None = None,
+    ) -> dict[str, Any]:
+        """What a pixel shows, and each light's share of it."""
+        members: Reply = {"x": x, "y": y, "frame": frame}
+        members = {name: operator.index(number) for name, number in members.items()}
+        if view is not None:
+            members["view"] = view
+        done = self._ask(self._prepare(job, base), "pick", **members)
+        _warn(done, stacklevel=3)
+        return dict(done["pick"])
+
+    def _ask(self, job: PreparedJob, question: str, **members: Any) -> Reply:
         try:
-            next(self._run(job, question))
+            next(self._run(job, question, **members))
         except StopIteration as end:
             return dict(end.value)
         raise Error("bad_reply", f"the server answered {question} with an image")
@@ -108,13 +126,13 @@ class Server:
         return PreparedJob(job, base, self._file_limit)
 
     def _run(
-        self, job: PreparedJob, op: str = "render", first_frame: int = 0
+        self, job: PreparedJob, op: str = "render", first_frame: int = 0, **members: Any
     ) -> Generator[Frame, None, Reply]:
         """Each frame once, whatever is retried. Returns the `done` reply."""
         finder = Finder(job.models, self._root)
         self._add_known_references(job, finder)
         done: Reply = {}
-        request: Reply = {"op": op}
+        request: Reply = {"op": op, **members}
         if first_frame:
             request["first_frame"] = operator.index(first_frame)
         delivered = failures = 0

@@ -33,7 +33,9 @@ struct mesh {
     enum topology topology;
     size_t vertex_count, index_count; /* both above 0 */
     const float *attributes[ATTRIBUTE_COUNT];
-    const uint32_t *indices; /* a plain list: no strips, loops or fans */
+    const uint32_t *indices;      /* a plain list: no strips, loops or fans */
+    const uint32_t *file_numbers; /* of its triangles; NULL if they are in the file's order */
+    const char *name;             /* in its file; may be NULL */
     struct box bounds;
     struct vec3 origin; /* of an inline mesh: what its positions are relative to */
 };

@@ -1,6 +1,7 @@
 #include "renderer/assets/meshes/mesh_sides.h"
 
 #include "base/memory.h"
+#include "renderer/assets/meshes/file_order.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,11 +76,15 @@ const struct mesh *mesh_side(const struct mesh *mesh, const bool *twinned, enum 
         return count ? mesh : NULL;
 
     struct mesh *part = ARENA_NEW(arena, struct mesh, 1);
-    uint32_t *indices = ARENA_NEW(arena, uint32_t, count), *next = indices;
-    for (size_t i = 0; i < mesh->index_count; i += 3)
-        if (twinned[i / 3] == wanted)
-            next = mempcpy(next, mesh->indices + i, 3 * sizeof *next);
+    uint32_t *indices = ARENA_NEW(arena, uint32_t, count);
+    uint32_t *numbers = ARENA_NEW(arena, uint32_t, count / 3);
+    for (size_t i = 0, next = 0; i < mesh->index_count / 3; i++)
+        if (twinned[i] == wanted) {
+            memcpy(indices + 3 * next, mesh->indices + 3 * i, 3 * sizeof *indices);
+            numbers[next++] = mesh_number_in_file(mesh, i);
+        }
     *part = *mesh;
+    part->file_numbers = numbers;
     part->indices = indices;
     part->index_count = count;
     /* A scan with a few stray twins is not worth a copy. */

@@ -1,6 +1,7 @@
 #include "renderer/assets/models/geometry.h"
 
 #include "base/memory.h"
+#include "renderer/assets/meshes/file_order.h"
 
 #include <meshoptimizer.h>
 #include <stdlib.h>
@@ -81,7 +82,8 @@ static struct selection renumber(struct loader *loader, uint32_t *indices, size_
     return used;
 }
 
-static struct selection select_vertices(struct loader *loader, const struct geometry *geometry)
+static struct selection select_vertices(struct loader *loader, const struct geometry *geometry,
+                                        struct mesh *mesh)
 {
     uint32_t *indices = geometry->indices;
     size_t count = geometry->index_count;
@@ -92,7 +94,11 @@ static struct selection select_vertices(struct loader *loader, const struct geom
     if (!triangles || !geometry->reorder)
         return used;
     /* The FIFO method is linear; the other one is quadratic in the triangles around a vertex. */
-    meshopt_optimizeVertexCacheFifo(indices, indices, count, used.count, VERTEX_CACHE);
+    uint32_t *written =
+        memcpy(memory_resize(NULL, count, sizeof *indices), indices, count * sizeof *indices);
+    meshopt_optimizeVertexCacheFifo(indices, written, count, used.count, VERTEX_CACHE);
+    mesh->file_numbers = triangles_find_numbers(indices, written, count / 3, loader->arena);
+    free(written);
     struct selection ordered = renumber(loader, indices, count, used.count);
     for (size_t i = 0; i < ordered.count; i++)
         ordered.sources[i] = used.sources[ordered.sources[i]];
@@ -263,13 +269,13 @@ static bool build_influences(struct loader *loader, const struct geometry *geome
 bool geometry_build(struct loader *loader, const struct geometry *geometry, struct mesh *mesh,
                     struct primitive *primitive)
 {
-    struct selection used = select_vertices(loader, geometry);
     *mesh = (struct mesh){
         .topology = geometry->topology,
-        .vertex_count = used.count,
         .index_count = geometry->index_count,
         .indices = geometry->indices,
     };
+    struct selection used = select_vertices(loader, geometry, mesh);
+    mesh->vertex_count = used.count;
     bool ok = build_attributes(loader, geometry, used, mesh) &&
               build_targets(loader, geometry, used, primitive) &&
               build_influences(loader, geometry, used, primitive);

@@ -2,9 +2,22 @@
 
 #include "base/srgb.h"
 #include "renderer/assets/models/assimp/materials.h"
+#include "renderer/assets/models/assimp/obj.h"
 #include "renderer/assets/models/assimp/obj_colors.h"
 #include "renderer/assets/models/assimp/origins.h"
 #include "renderer/assets/models/geometry.h"
+
+#include <string.h>
+
+const char *import_copy_name(const char *name, struct arena *arena)
+{
+    if (!name)
+        return "";
+    char *copy = arena_strdup(arena, name);
+    *strchrnul(copy, OBJ_GROUP_MARK) = '\0';
+    text_make_valid(copy);
+    return copy;
+}
 
 enum { MAX_BONES = UINT16_MAX };
 
@@ -187,7 +200,7 @@ size_t import_mesh(struct import *import, const struct aiMesh *source, struct me
             continue;
         primitives[count].material = material;
         ok = geometry_build(import->loader, &geometry, &meshes[count], &primitives[count]);
-        count++;
+        meshes[count++].name = import_copy_name(geometry.place, import->loader->arena);
     }
     arena_release(&temporary);
     return count;

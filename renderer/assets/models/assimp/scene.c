@@ -172,16 +172,6 @@ static const struct mesh_range *convert_meshes(struct import *import)
     return ranges;
 }
 
-static const char *copy_name(const char *name, struct arena *arena)
-{
-    if (!name)
-        return "";
-    char *copy = arena_strdup(arena, name);
-    *strchrnul(copy, OBJ_GROUP_MARK) = '\0';
-    text_make_valid(copy);
-    return copy;
-}
-
 static struct mat4 root_matrix(const struct import *import)
 {
     if (import->format == IMPORT_FBX)
@@ -222,8 +212,9 @@ static struct node *convert_nodes(struct import *import, struct entries entries)
         far |= vec3_length(entries.items[i].origin) > 0;
     for (size_t i = 0; i < entries.count; i++) {
         const struct aiNode *source = entries.items[i].source;
-        links[i] = (struct model_node){.name = copy_name(entries.items[i].name, &data->arena),
-                                       .parent = entries.items[i].parent};
+        links[i] =
+            (struct model_node){.name = import_copy_name(entries.items[i].name, &data->arena),
+                                .parent = entries.items[i].parent};
         nodes[i].transform = transform_identity;
         if (!source) {
             memcpy(nodes[i].transform.translation, &entries.items[i].origin, sizeof(struct vec3));

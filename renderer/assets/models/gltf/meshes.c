@@ -289,6 +289,8 @@ const struct gltf_mesh *gltf_measure_mesh(struct gltf *gltf, int index)
                                (double)(list.count * sizeof(struct gltf_primitive))))
         return NULL;
     struct gltf_mesh *mesh = ARENA_NEW(scratch, struct gltf_mesh, 1);
+    if (cJSON_IsString(cJSON_GetObjectItemCaseSensitive(item.json, "name")))
+        mesh->name = gltf_name(gltf, &item);
     mesh->first = gltf->primitive_count;
     mesh->primitives = ARENA_NEW(scratch, struct gltf_primitive, list.count);
     for (size_t i = 0; i < list.count && gltf_ok(gltf); i++) {
@@ -414,6 +416,7 @@ bool gltf_build_meshes(struct gltf *gltf)
             if (!build_primitive(gltf, &mesh->primitives[i], &meshes[mesh->first + i]))
                 return false;
             primitives[mesh->first + i] = mesh->primitives[i].result;
+            meshes[mesh->first + i].name = mesh->name;
         }
     }
     data->model.meshes = meshes;

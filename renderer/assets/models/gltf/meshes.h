@@ -4,6 +4,7 @@
 #include "renderer/assets/models/gltf/document.h"
 
 struct gltf_mesh {
+    const char *name;
     size_t first, count; /* of the model's meshes */
     double vertices, deformed_bytes;
     size_t target_count;
