@@ -1,6 +1,7 @@
 #include "renderer/scene/library.h"
 
 #include "base/memory.h"
+#include "renderer/assets/meshes/inline_mesh.h"
 #include "renderer/assets/model_load.h"
 
 #include <inttypes.h>

@@ -181,10 +181,11 @@ def model_list(count: int) -> Case:
     for index in range(count):
         files[f"{index}.glb"] = glb(Mesh(mesh.positions + np.float32(index * 1e-5), mesh.indices))
         files[f"{index}.png"] = png(np.full((128, 128, 3), random.integers(0, 256, 3), np.uint8))
-        changes = {"model": {"model": f"{index}.glb"}}
-        frames.append({"objects": {**changes, "box": {"material": {"color_map": f"{index}.png"}}}})
-    things = [{"name": "model", "model": "0.glb"}, {"name": "box", "shape": "box", "scale": 0.2}]
-    return {**scene_job(things), "width": 64, "height": 64, "frames": frames}, files
+        paint = {"material": {"color_map": f"{index}.png"}}
+        frames.append({"objects": {"model": {"model": f"{index}.glb"}, "box": paint}})
+    box = {"name": "box", "shape": "box", "scale": 0.2}
+    job = scene_job([{"name": "model", "model": "0.glb"}, box])
+    return {**job, "width": 64, "height": 64, "frames": frames}, files
 
 
 def measure_model_list() -> bool:

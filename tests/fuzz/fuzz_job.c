@@ -2,6 +2,7 @@
 #include "protocol/job_frames.h"
 #include "protocol/job_parse.h"
 #include "protocol/job_views.h"
+#include "renderer/assets/meshes/inline_mesh.h"
 #include "tests/fuzz/fuzz.h"
 
 enum { FRAMES_CHECKED = 8 };

@@ -1,4 +1,4 @@
-/* Geometry as the renderer draws it, and the two kinds that a job describes itself. No GL. */
+/* Geometry as the renderer draws it, and the shapes that a job can name. No GL. */
 #pragma once
 
 #include "base/linalg.h"
@@ -49,12 +49,3 @@ struct box mesh_measure(const struct mesh *mesh);
 
 /* A shape with normals, UVs and tangents, in `arena`. */
 struct mesh mesh_from_shape(enum shape shape, int segments, struct arena *arena);
-
-/* Finds an inline mesh's .npy files and gives the key of its content. Like mesh_from_job, it
- * fails with ERROR_MISSING_FILES, after noting all that is wanted, and sets the error's path. */
-bool mesh_key_from_job(struct content_key *key, const struct job_mesh *source,
-                       struct file_set *files, struct error *err);
-
-/* Checks an inline mesh and builds it in `arena`. */
-bool mesh_from_job(struct mesh *mesh, const struct job_mesh *source, struct file_set *files,
-                   const struct limits *limits, struct arena *arena, struct error *err);
