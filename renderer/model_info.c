@@ -69,8 +69,10 @@ void model_info_add_animations(cJSON *info, const struct model *model)
 static void add_lists(cJSON *info, const struct model *model, const struct model_pose *pose)
 {
     cJSON *nodes = cJSON_AddArrayToObject(info, "nodes");
+    bool is_robot = model->node_count > 0 && model->nodes[0].is_link;
     for (size_t i = 0; i < model->node_count; i++)
-        cJSON_AddItemToArray(nodes, text_of(model->nodes[i].name));
+        if (!is_robot || model->nodes[i].is_link)
+            cJSON_AddItemToArray(nodes, text_of(model->nodes[i].name));
     cJSON *materials = cJSON_AddArrayToObject(info, "materials");
     for (size_t i = 0; i < model->material_count; i++)
         cJSON_AddItemToArray(materials, text_of(model->materials[i].name));

@@ -127,7 +127,8 @@ def test_info_describes_a_model(tmp_path, at):
     info = json.loads(deferctl("info", model, "--json", *at).out)
     assert (info["size"], info["triangles"]) == ([2, 2, 2], 12)
     assert info["missing_files"] == ["skin.png"] and "skin.png" in info["warnings"][0]
-    assert "missing files: 1\n  skin.png\n" in deferctl("info", model, *at).out
+    text = deferctl("info", model, *at).out
+    assert "missing files: 1\n  skin.png\n" in text and "nodes: 1\n  (1 without a name)\n" in text
 
 
 @pytest.mark.parametrize("name", ["Fox/Fox.glb", "GlamVelvetSofa/GlamVelvetSofa.glb"])
@@ -145,7 +146,7 @@ def test_info_lists_what_the_file_names(data, at, name):
         assert sorted(info[key]) == sorted(item["name"] for item in gltf[key])
 
 
-def test_info_lists_a_robots_joints(tmp_path, at):
+def test_info_lists_a_robots_links_and_joints(tmp_path, at):
     shape = '<visual><geometry><box size="1 2 3"/></geometry></visual>'
     urdf = f"""<robot name="r"><link name="a">{shape}</link><link name="b"/><link name="c"/>
         <joint name="slide" type="prismatic"><parent link="a"/><child link="b"/>
@@ -154,3 +155,4 @@ def test_info_lists_a_robots_joints(tmp_path, at):
           <mimic joint="slide"/></joint></robot>"""
     out = deferctl("info", write(tmp_path / "r.urdf", urdf.encode()), *at).out
     assert ": 2\n  slide, prismatic, from -1 to 0.5\n  wheel, continuous, follows slide" in out
+    assert "nodes: 3\n  a\n  b\n  c\nmaterials" in out

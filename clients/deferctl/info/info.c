@@ -26,13 +26,19 @@ static void say_item(const cJSON *item)
 
 static void say_list(const char *title, const cJSON *items)
 {
-    int count = cJSON_GetArraySize(items), listed = 0;
+    int count = cJSON_GetArraySize(items), listed = 0, nameless = 0;
     say(stdout, "%s: %d", title, count);
-    for (const cJSON *item = items ? items->child : NULL; item && listed < MOST_LISTED;
-         item = item->next, listed++)
-        say_item(item);
-    if (listed < count)
-        say(stdout, "  and %d more, which --json lists", count - listed);
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, items) {
+        if (cJSON_IsString(item) && !item->valuestring[0])
+            nameless++;
+        else if (listed++ < MOST_LISTED)
+            say_item(item);
+    }
+    if (listed > MOST_LISTED)
+        say(stdout, "  and %d more, which --json lists", listed - MOST_LISTED);
+    if (nameless)
+        say(stdout, "  (%d without a name)", nameless);
 }
 
 static double number_at(const cJSON *list, int index)
