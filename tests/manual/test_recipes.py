@@ -20,7 +20,7 @@ pytestmark = pytest.mark.once
 
 PAGES = (ROOT / "README.md").read_text() + (ROOT / "docs/recipes.md").read_text()
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", PAGES, re.M | re.S)
-BLOCK_LANGUAGES = "sh sh json sh sh python python python sh sh sh"
+BLOCK_LANGUAGES = "sh sh sh json sh sh python python python sh sh sh"
 USERS_PATH = {"PYTHONPATH": str(ROOT / "clients/python"), "PATH": f"{BUILD}:{os.environ['PATH']}"}
 
 
@@ -33,7 +33,7 @@ def block(containing):
 def folder(tmp_path):
     (tmp_path / "build").symlink_to(BUILD)
     (tmp_path / "chair.glb").write_bytes(square().glb())
-    (tmp_path / "job.json").write_text(block('"shadow_catcher"'))
+    (tmp_path / "job.json").write_text(block('"ground": true'))
     return tmp_path
 
 
@@ -70,7 +70,15 @@ def test_a_product_shot(folder):
     shell(block("shot.png"), folder)
     shot = picture(folder / "shot.png")
     assert shot.shape == (480, 640, 3) and shot[0, 0].min() == 255 and shot[240, 320].min() < 255
-    assert len(list((folder / "turn").glob("*.png"))) == 36
+
+
+def test_a_shops_pictures_and_video(folder):
+    (folder / "shop").mkdir()
+    (folder / "shop/stool.glb").write_bytes(square().glb())
+    shell(block("chair.mp4"), folder)
+    shot = picture(folder / "shots/stool.jpg")
+    assert shot[0, 0].min() == 255 and shot[360, 640].min() < 255
+    assert (folder / "chair.mp4").read_bytes()[4:8] == b"ftyp"
 
 
 def test_a_model_from_all_round(folder):
