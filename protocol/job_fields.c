@@ -259,7 +259,7 @@ static const struct field camera_fields[] = {
      SELECTOR(from_model), .group = PLACEMENT, .side = 3},
     {"parent", "What it is mounted on; text stands for an object", PARENT},
     {"fov", "Vertical field of view in degrees", FIELD_NUMBER, OPTIONAL(fov), RANGE(0.001, 179.9),
-     .initial = {45}, .group = LENS},
+     .initial = {45}, .group = LENS, .absent = "45, or 30 for a fitted camera above a ground"},
     {"intrinsics", "A lens as OpenCV gives it", FIELD_RECORD, AT(intrinsics),
      GIVEN(intrinsics.given), .record = &intrinsics_record, .merges = true, .group = LENS,
      .side = 1},

@@ -9,6 +9,8 @@
 
 /* A three-quarter view, for a job that does not place its camera. */
 static const double default_azimuth = 30, default_elevation = 20;
+/* A longer lens keeps a product's shape, shows its top, and gives less room to its shadow. */
+static const double product_fov = 30;
 
 static const char *camera_path(const struct job_camera *camera)
 {
@@ -47,12 +49,22 @@ static bool distorts(const struct job_distortion *distortion)
     return distortion->model == LENS_FISHEYE;
 }
 
-static void choose_lens(struct view *view, const struct job_camera *camera,
+static bool shoots_product(const struct camera_request *request)
+{
+    const struct job_camera *camera = request->camera;
+    bool placed = camera->position.given || camera->orbit.distance.given || camera->pose.given ||
+                  camera->from_model.given || camera->parent;
+    return request->scene->ground.strength > 0 && !placed;
+}
+
+static void choose_lens(struct view *view, const struct camera_request *request,
                         const struct model_camera *from_model)
 {
+    const struct job_camera *camera = request->camera;
     view->cx = (view->width - 1) / 2.0;
     view->cy = (view->height - 1) / 2.0;
-    double fov = radians(camera->fov.value);
+    double fov =
+        radians(!camera->fov.given && shoots_product(request) ? product_fov : camera->fov.value);
     if (camera->intrinsics.given) {
         view->fx = camera->intrinsics.fx;
         view->fy = camera->intrinsics.fy;
@@ -159,9 +171,11 @@ static void place_on_orbit(struct view *view, const struct camera_request *reque
     view->pose = mat4_facing(target, vec3_scale(back, -1), up);
     double distance =
         camera->orbit.distance.given ? camera->orbit.distance.value : request->known->distance;
-    if (!camera->orbit.distance.given && distance == 0)
+    if (!camera->orbit.distance.given && distance == 0) {
         distance = request->known->distance =
-            framing_distance(request->framing, camera, request->scene, view, target);
+            framing_distance(request->framing, camera, request->scene, view, &target);
+        request->known->center = target;
+    }
     view->pose =
         mat4_facing(vec3_add(target, vec3_scale(back, distance)), vec3_scale(back, -1), up);
 }
@@ -263,7 +277,7 @@ bool camera_resolve(struct view *view, const struct camera_request *request,
         box_is_empty(framing_fitted_bounds(request->framing, camera, request->scene)))
         warnings_add(warnings, "%s.fit: none of these objects is visible", camera_path(camera));
     *view = (struct view){.width = request->width, .height = request->height};
-    choose_lens(view, camera, from_model);
+    choose_lens(view, request, from_model);
     if (job_camera_fits_height(camera))
         guess_ortho_height(view, request);
 

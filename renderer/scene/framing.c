@@ -7,7 +7,7 @@
 enum { MOST_VERTICES = 500000 };
 
 /* The four sides of the frustum, and a plane just in front of the camera. */
-enum { PLANE_COUNT = 5 };
+enum plane { PLANE_NEAR, PLANE_LEFT, PLANE_RIGHT, PLANE_TOP, PLANE_BOTTOM, PLANE_COUNT };
 
 struct fit {
     enum camera_motion motion;
@@ -16,7 +16,8 @@ struct fit {
     /* Each is scaled so that normal . (point - target) is the distance that the point asks for. */
     struct vec3 normals[PLANE_COUNT];
     double offsets[PLANE_COUNT]; /* added to that */
-    double distance;
+    /* The most that each has been asked for: by the objects, and by them or their shadows. */
+    double solid[PLANE_COUNT], all[PLANE_COUNT];
 };
 
 static bool is_catcher(const struct scene *scene, size_t object)
@@ -64,7 +65,7 @@ static double level_length(const struct fit *fit, struct vec3 v)
 }
 
 /* The disc is level. */
-static void fit_disc(struct fit *fit, struct disc disc)
+static void fit_disc(const struct fit *fit, struct disc disc, double *distances)
 {
     struct vec3 offset = vec3_sub(disc.center, fit->target);
     double around = level_length(fit, offset), height = vec3_dot(offset, fit->up);
@@ -80,19 +81,20 @@ static void fit_disc(struct fit *fit, struct disc disc)
         if (disc.radius > 0)
             needed += disc.radius * (fit->motion == CAMERA_FREE ? vec3_length(normal)
                                                                 : level_length(fit, normal));
-        fit->distance = greater(fit->distance, needed + fit->offsets[i]);
+        distances[i] = greater(distances[i], needed + fit->offsets[i]);
     }
 }
 
 static void fit_point(struct fit *fit, struct vec3 point)
 {
     const struct ground *ground = fit->ground;
-    fit_disc(fit, (struct disc){point, 0});
+    fit_disc(fit, (struct disc){point, 0}, fit->solid);
     if (ground->strength == 0)
         return;
-    fit_disc(fit, ground_soft_shadow(ground, point));
+    fit_disc(fit, ground_soft_shadow(ground, point), fit->all);
     for (size_t i = 0; i < ground->light_count; i++)
-        fit_disc(fit, (struct disc){ground_cast_shadow(ground, ground->lights[i], point), 0});
+        fit_disc(fit, (struct disc){ground_cast_shadow(ground, ground->lights[i], point), 0},
+                 fit->all);
 }
 
 static void fit_box(struct fit *fit, struct box box, const struct mat4 *matrix)
@@ -118,17 +120,19 @@ static void fit_object(struct fit *fit, const struct scene *scene, size_t object
 
 static void set_planes(struct fit *fit, const struct view *view, double margin)
 {
-    struct vec3 normals[PLANE_COUNT] = {vec3(0, 0, 1.25)};
+    struct vec3 normals[PLANE_COUNT] = {[PLANE_NEAR] = vec3(0, 0, 1.25)};
     if (view->ortho_height) {
         /* Distance changes nothing here but what is in front of the camera. */
         fit->motion = CAMERA_FREE;
     } else {
         /* With the principal point outside the image, the target cannot be shown at all. */
         double least = 0.05 * fmin(view->width, view->height), grown = 1 + margin;
-        normals[1] = vec3(-grown * view->fx / fmax(view->cx + 0.5, least), 0, 1);
-        normals[2] = vec3(grown * view->fx / fmax(view->width - 0.5 - view->cx, least), 0, 1);
-        normals[3] = vec3(0, grown * view->fy / fmax(view->cy + 0.5, least), 1);
-        normals[4] = vec3(0, -grown * view->fy / fmax(view->height - 0.5 - view->cy, least), 1);
+        normals[PLANE_LEFT] = vec3(-grown * view->fx / fmax(view->cx + 0.5, least), 0, 1);
+        normals[PLANE_RIGHT] =
+            vec3(grown * view->fx / fmax(view->width - 0.5 - view->cx, least), 0, 1);
+        normals[PLANE_TOP] = vec3(0, grown * view->fy / fmax(view->cy + 0.5, least), 1);
+        normals[PLANE_BOTTOM] =
+            vec3(0, -grown * view->fy / fmax(view->height - 0.5 - view->cy, least), 1);
     }
     for (int i = 0; i < PLANE_COUNT; i++)
         fit->normals[i] = mat4_direction(&view->pose, normals[i]);
@@ -145,6 +149,51 @@ static void fit_objects(struct fit *fit, const struct framing *framing,
         else
             fit_object(fit, scene, object);
     }
+    for (int i = 0; i < PLANE_COUNT; i++)
+        fit->all[i] = greater(fit->all[i], fit->solid[i]);
+}
+
+static double most_asked(const struct fit *fit)
+{
+    double most = 0;
+    for (int i = 0; i < PLANE_COUNT; i++)
+        most = greater(most, fit->all[i]);
+    return most;
+}
+
+/* How far the target must go along `way` for two opposite planes to have the same room. */
+static double evening_shift(const struct fit *fit, enum plane a, enum plane b, struct vec3 way)
+{
+    const double shadow_weight = 0.7; /* the eye hardly sees its rim */
+    double gain = vec3_dot(vec3_sub(fit->normals[a], fit->normals[b]), way);
+    double excess = (fit->solid[a] - fit->solid[b]) * (1 - shadow_weight) +
+                    (fit->all[a] - fit->all[b]) * shadow_weight;
+    return fabs(gain) > 1e-3 ? excess / gain : 0;
+}
+
+static void move_target(struct fit *fit, struct vec3 shift)
+{
+    fit->target = vec3_add(fit->target, shift);
+    for (int i = 0; i < PLANE_COUNT; i++) {
+        fit->solid[i] -= vec3_dot(fit->normals[i], shift);
+        fit->all[i] -= vec3_dot(fit->normals[i], shift);
+    }
+}
+
+/* Perspective and the shadow both draw a subject away from the middle of the picture. A camera that
+ * turns must keep its axis. */
+static void center_on_ground(struct fit *fit, const struct view *view)
+{
+    double height = fabs(vec3_dot(fit->target, fit->up) - fit->ground->height);
+    double rise = evening_shift(fit, PLANE_TOP, PLANE_BOTTOM, fit->up);
+    move_target(fit, vec3_scale(fit->up, clamp(rise, -height, height)));
+    if (fit->motion != CAMERA_STILL || most_asked(fit) == 0)
+        return;
+    /* Planes that are far from a narrow subject overstate its perspective. */
+    double filled = greater(fit->solid[PLANE_LEFT], fit->solid[PLANE_RIGHT]) / most_asked(fit);
+    struct vec3 right = mat4_column(&view->pose, 0);
+    move_target(fit,
+                vec3_scale(right, filled * evening_shift(fit, PLANE_LEFT, PLANE_RIGHT, right)));
 }
 
 double framing_ortho_height(const struct framing *framing, const struct job_camera *camera,
@@ -161,20 +210,25 @@ double framing_ortho_height(const struct framing *framing, const struct job_came
     fit_objects(&fit, framing, camera, scene);
     /* What is left of a point or an end-on line is rounding. */
     double noise = 1e-9 * (vec3_length(target) + vec3_length(mat4_column(&view->pose, 3)));
-    return fit.distance > fmax(noise, 1e-30) ? fit.distance : 1;
+    return most_asked(&fit) > fmax(noise, 1e-30) ? most_asked(&fit) : 1;
 }
 
 double framing_distance(const struct framing *framing, const struct job_camera *camera,
-                        const struct scene *scene, const struct view *view, struct vec3 target)
+                        const struct scene *scene, const struct view *view, struct vec3 *target)
 {
-    struct fit fit = {.motion = framing->motion, .target = target, .up = up_vector(scene->up)};
+    struct fit fit = {.motion = framing->motion, .target = *target, .up = up_vector(scene->up)};
     set_planes(&fit, view, camera->margin);
     fit_objects(&fit, framing, camera, scene);
+    bool aimed = camera->orbit.target.given || camera->look_at.given || camera->parent;
+    if (!aimed && scene->ground.strength > 0 && fit.motion != CAMERA_FREE)
+        center_on_ground(&fit, view);
+    *target = fit.target;
+    double distance = most_asked(&fit);
     /* Its rays are parallel, so a floor that is not fitted would reach behind the camera. */
     struct box bounds = view->ortho_height ? scene_extent(scene, NULL).bounds : box_empty();
     if (!box_is_empty(bounds)) {
-        double all = vec3_length(box_size(box_include(bounds, target)));
-        fit.distance = fmax(fit.distance, fmin(all, 20 * view->ortho_height));
+        double all = vec3_length(box_size(box_include(bounds, *target)));
+        distance = fmax(distance, fmin(all, 20 * view->ortho_height));
     }
-    return fit.distance > 0 ? fit.distance : 1;
+    return distance > 0 ? distance : 1;
 }

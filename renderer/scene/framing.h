@@ -26,6 +26,7 @@ struct box framing_bounds(const struct framing *framing, const struct job_camera
 double framing_ortho_height(const struct framing *framing, const struct job_camera *camera,
                             const struct scene *scene, const struct view *view, struct vec3 target);
 
-/* The distance from `target` for a camera with the lens of `view` and the rotation of its pose. */
+/* The distance from `target` for a camera with the lens of `view` and the rotation of its pose.
+ * Above a ground, it moves a target that the job left out, so that the subject is centred. */
 double framing_distance(const struct framing *framing, const struct job_camera *camera,
-                        const struct scene *scene, const struct view *view, struct vec3 target);
+                        const struct scene *scene, const struct view *view, struct vec3 *target);

@@ -162,3 +162,35 @@ def test_a_background_image_shows_through_glass(render):
     pane = wall(2, 1, material={"transmission": 1, "roughness": 0, "ior": 1})
     result = before(render, png([[[200, 40, 90]]]), (16, 16), [pane], lights=[])
     assert np.abs(result["color"][8, 8] - np.int16([200, 40, 90])).max() <= 2
+
+
+@pytest.mark.parametrize("frames", [{"spin": 1}, {"turntable": 3}, [{}, {}]])
+def test_aiming_below_a_products_middle_shows_it_larger_above_its_shadow(render, frames):
+    def areas(**orbit):
+        camera = {"orbit": {"elevation": 20, **orbit}}
+        shots = sequence(render, frames, ["id"], [{"shape": "cylinder"}], camera, ground=True)
+        assert not any(shot["id"].array[[0, -1]].any() for shot in shots)
+        return [np.count_nonzero(shot["id"].array) for shot in shots]
+
+    lowered = areas()
+    assert min(lowered) > 1.1 * max(areas(target=[0, 0, 0])) and np.ptp(lowered) < 8
+
+
+@given(triples(0.1, 3), st.floats(0, 360), st.floats(5, 60), st.sampled_from("yz"))
+def test_a_product_on_the_ground_is_whole_and_centred(render, scale, azimuth, elevation, up):
+    camera = {"orbit": {"azimuth": azimuth, "elevation": elevation}}
+    box = {"shape": "box", "scale": scale}
+    ids = render(job([box], ["id"], camera, (128, 96), ground=True, up=up))["id"]
+    assert not ids[[0, -1]].any() and not ids[:, [0, -1]].any()
+    columns = np.flatnonzero(ids.any(axis=0))
+    assert (columns[0] + columns[-1]) / 2 == pytest.approx(63.5, abs=4)
+
+
+@pytest.mark.parametrize(
+    "camera, ground, fov",
+    [({}, True, 30), ({}, False, 45), ({"fov": 50}, True, 50), ({"position": [0, 1, 3]}, True, 45)],
+)
+def test_only_a_fitted_camera_above_a_ground_takes_the_longer_lens(render, camera, ground, fov):
+    (frame,) = sequence(render, [{}], ["id"], [{"shape": "box"}], camera, ground=ground)
+    focal_length = frame["id"].header["camera"]["intrinsics"]["fy"]
+    assert focal_length == pytest.approx(24 / np.tan(np.radians(fov / 2)))
