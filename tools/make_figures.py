@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 """Makes the examples' maps, then renders the pictures under docs/images with build/deferctl."""
 
+import argparse
 import io
 import json
 import subprocess
@@ -14,6 +15,8 @@ from PIL import Image, ImageDraw
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES, IMAGES = ROOT / "examples", ROOT / "docs" / "images"
 TILE = (400, 225)
+# Khronos's sample models in the README, and how many of each picture's middle columns it shows.
+PRODUCTS = {"GlamVelvetSofa": 1280, "GlassHurricaneCandleHolder": 560, "StainedGlassLamp": 560}
 Job = dict[str, Any]
 
 
@@ -70,7 +73,26 @@ def sheet(name: str, tiles: dict[str, Image.Image], columns: int = 3) -> None:
     page.save(IMAGES / f"{name}.jpg", quality=88, subsampling=0)
 
 
+def products(models: Path) -> None:
+    page, left = Image.new("RGB", (sum(PRODUCTS.values()), 720)), 0
+    with tempfile.TemporaryDirectory() as shots:
+        folders = [str(models / name) for name in PRODUCTS]
+        flags = ["--ground", "--format", "jpeg", "-o", shots]
+        subprocess.run([str(ROOT / "build" / "deferctl"), "render", *folders, *flags], check=True)
+        for name, width in PRODUCTS.items():
+            with Image.open(Path(shots, f"{name}.jpg")) as shot:
+                start = (shot.width - width) // 2
+                page.paste(shot.crop((start, 0, start + width, shot.height)), (left, 0))
+            left += width
+    page.thumbnail((1760, 720), Image.Resampling.LANCZOS)
+    page.save(IMAGES / "products.jpg", quality=88, subsampling=0, optimize=True)
+
+
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--models", type=Path, help=f"a folder with {', '.join(PRODUCTS)}")
+    if models := parser.parse_args().models:
+        products(models)
     make_cobbles()
     render(example("demo"))[0].save(IMAGES / "demo.png", optimize=True)
     mappings = example("mapping")

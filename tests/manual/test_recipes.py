@@ -20,7 +20,7 @@ pytestmark = pytest.mark.once
 
 PAGES = (ROOT / "README.md").read_text() + (ROOT / "docs/recipes.md").read_text()
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", PAGES, re.M | re.S)
-BLOCK_LANGUAGES = "sh sh sh json sh sh python python python sh sh sh"
+BLOCK_LANGUAGES = "sh sh sh sh json sh sh python python python sh sh sh"
 USERS_PATH = {"PYTHONPATH": str(ROOT / "clients/python"), "PATH": f"{BUILD}:{os.environ['PATH']}"}
 
 
@@ -75,7 +75,8 @@ def test_a_product_shot(folder):
 def test_a_shops_pictures_and_video(folder):
     (folder / "shop").mkdir()
     (folder / "shop/stool.glb").write_bytes(square().glb())
-    shell(block("chair.mp4"), folder)
+    shell(block("--format jpeg") + block("chair.mp4"), folder)
+    assert picture(folder / "shots/stool.webp")[[0, 400], 400, 3].tolist() == [0, 255]
     shot = picture(folder / "shots/stool.jpg")
     assert shot[0, 0].min() == 255 and shot[360, 640].min() < 255
     assert (folder / "chair.mp4").read_bytes()[4:8] == b"ftyp"

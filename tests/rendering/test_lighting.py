@@ -300,6 +300,16 @@ def test_the_studio_lights_only_a_job_that_gives_no_light(render):
     assert not lit(lights=[]) and not lit(ambient=[0, 0, 0]) and not lit(environment="none")
 
 
+def test_a_white_box_with_no_options_shows_three_faces_on_a_white_page(render):
+    scene = {"objects": [{"shape": "box", "material": {"color": "#ffffff"}}]}
+    outputs = ["color", {"channel": "normal", "space": "world", "format": "npy"}]
+    result = render({"width": 96, "height": 96, "scene": scene, "outputs": outputs})
+    side, top, front = (
+        np.median(result["color"][result["normal"][..., axis] > 0.9, 1]) for axis in range(3)
+    )
+    assert min(-np.diff([255, top, front, side])) >= 12 and side > 128
+
+
 @pytest.mark.parametrize("samples", [4, 9])
 @pytest.mark.parametrize("method", METHODS)
 def test_more_samples_change_only_the_edges(render, samples, method):
