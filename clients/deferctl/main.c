@@ -24,8 +24,8 @@ static const char usage[] =
     "  or:  deferctl info MODEL [--json] [--root DIR]\n"
     "  or:  deferctl view JOB.json|MODEL [OPTION]...\n"
     "  or:  deferctl diff A.png B.png [-o DIFF.png] [--tolerance FRACTION]\n"
-    "  or:  deferctl test DIR [--update] [--junit FILE] [--report DIR]\n"
-    "                [--tolerance FRACTION] [--root DIR]\n"
+    "  or:  deferctl test DIR [NAME|PATTERN]... [--update] [--junit FILE]\n"
+    "                [--report DIR] [--tolerance FRACTION] [--root DIR]\n"
     "  or:  deferctl status\n"
     "\n"
     "Renders with deferd, and compares what it renders.\n"
@@ -36,7 +36,7 @@ static const char usage[] =
     "  info     print a model's size, parts, animations and missing files\n"
     "  view     open it in the viewer, and reload whenever its files change\n"
     "  diff     compare two pictures as a person would\n"
-    "  test     render each job in a folder and compare it with its baseline\n"
+    "  test     compare a folder's jobs and models with their baselines\n"
     "  status   print the server's version, renderer, workers and limits\n"
     "\n"
     "Options:\n"
@@ -104,7 +104,7 @@ static const struct command {
     {"info", command_info, 1, "one model", "STrJ"},
     {"view", command_view, 1, "one job or model", "STrsbOegU="},
     {"diff", command_diff, 2, "two pictures", "STot"},
-    {"test", command_test, 1, "one folder of jobs", "STrujpt"},
+    {"test", command_test, ONE_OR_MORE, "a folder of jobs or models", "STrujpt"},
     {"status", command_status, 0, "no file", "ST"},
 };
 

@@ -97,7 +97,7 @@ def test_a_normal_map_then_a_light_then_a_place(suite):
     suite.run("--update")
 
     suite.ball["position"][0] += 0.2
-    assert re.fullmatch("`ball` moved; .*depth.* changed on `ball`", suite.failure())
+    assert suite.failure() == "`ball` moved; normals and depth changed on `ball`"
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,8 @@ def test_a_normal_map_then_a_light_then_a_place(suite):
         ({"material": {"emission": [0.05, 0, 0]}}, "emission changed on `ball`;"),
         ({"label": 7}, "label changed on `ball`;"),
         ({"position": [0.915, 0.5, 0]}, "`ball` moved;"),
-        ({"name": "globe"}, "`globe` appeared; `ball` disappeared; id changed"),
+        ({"name": "globe"}, "`globe` appeared; `ball` disappeared"),
+        ({"scale": 0.9}, "`ball` moved or changed size;"),
     ],
 )
 def test_a_small_change_is_named(suite, fields, words):
@@ -120,6 +121,43 @@ def test_a_small_change_is_named(suite, fields, words):
 def test_objects_are_matched_by_name(suite):
     suite.job["scene"]["objects"].reverse()
     suite.run()
+
+
+def test_each_object_has_its_own_fault(suite):
+    suite.door["material"]["color"] = "#0000ff"
+    suite.ball["material"]["roughness"] = 0.9
+    both = "albedo changed on `door`; roughness changed on `ball`"
+    assert suite.failure() == both
+    suite.job["scene"]["lights"][0]["intensity"] *= 1.2
+    assert suite.failure() == both + "; only color changed on `floor`"
+
+
+def test_what_the_sentence_leaves_out_gets_a_line(suite):
+    def boxes(**material):
+        box = {"shape": "box", "scale": 0.4, "material": material}
+        return [{**box, "name": f"b{i}", "position": [i / 2 - 1.25, 0.5, 0]} for i in range(6)]
+
+    suite.job["scene"]["objects"] = boxes()
+    suite.run("--update")
+    suite.job["scene"]["objects"] = boxes(roughness=1)
+    said = suite.run(status=1).out
+    assert " and 2 more; " in said
+    assert all(f"    `b{i}`: roughness changed\n" in said for i in range(6))
+
+
+def test_unnamed_objects_are_told_by_what_they_are(suite):
+    for thing in suite.floor, suite.door, suite.ball:
+        del thing["name"]
+    objects = suite.job["scene"]["objects"]
+    objects.append({"shape": "sphere", "position": [0, 0.2, 1], "scale": 0.4})
+    suite.run("--update")
+    objects.reverse()
+    suite.run()
+    suite.ball["material"]["metallic"] = 1
+    assert suite.failure().startswith("metallic changed on the sphere with id 2;")
+    suite.ball["material"] = {}
+    objects.remove(suite.door)
+    assert suite.failure() == "the box disappeared"
 
 
 def test_a_moved_camera_is_reported_as_that(suite):
@@ -134,7 +172,7 @@ def test_a_camera_that_follows_the_scene_does_not_hide_the_cause(suite):
     suite.job.update(camera={}, frames={"turntable": 2})
     suite.run("--update")
     suite.ball["position"][1] += 2
-    assert re.fullmatch("the camera moved .*`ball` moved; .* on `ball`", suite.failure())
+    assert re.fullmatch("the camera moved .*; from where it was, `ball` moved", suite.failure())
 
 
 def test_a_sequence_names_its_frame_and_leaves_no_stale_files(suite):
@@ -264,7 +302,7 @@ def test_a_folder_without_jobs_is_an_error(tmp_path):
 
 
 def test_the_reports_hold_every_job_and_keep_names_as_text(suite, tmp_path):
-    suite.ball["name"] = '<script>&"\r\n\x01'
+    suite.ball["name"] = '<script>&"\r\n\x01`'
     suite.run("--update")
     before = pixels_of(suite.baseline / "albedo.png")
     suite.ball["material"]["color"] = "#0000ff"
@@ -277,10 +315,12 @@ def test_the_reports_hold_every_job_and_keep_names_as_text(suite, tmp_path):
     assert [root.get(count) for count in ("tests", "failures", "errors")] == ["3", "2", "1"]
     said = {case.get("name"): case[0].get("message") for case in root.iter("testcase")}
     assert "missing" in said["<new>"] and "widht" in said["broken"]
-    assert 'albedo changed on `<script>&"\\x0d\\x0a\\x01`' in said["room"]
+    assert 'albedo changed on `<script>&"\\x0d\\x0a\\x01``' in said["room"]
 
     page = (report / "index.html").read_text()
     assert names_in(report) == ["index.html"] and "<script" not in page and "<new>" not in page
+    assert "on <code>&lt;script&gt;&amp;&quot;\\x0d\\x0a\\x01`</code>" in page
+    assert "`" not in page.replace("\\x01`</code>", "")
     sources = re.findall('src="data:image/png;base64,([^"]*)"', page)
     assert len(sources) == page.count("src=") == 6
     old, new, marked = [pixels_of(io.BytesIO(base64.b64decode(text))) for text in sources[3:]]

@@ -73,7 +73,7 @@ def test_changes_are_found_against_the_baselines(ctl, stored):
     said = ctl("test", "renders", status=1).out
     assert "FAIL room: `ball` moved; " in said
     assert "FAIL moves: albedo changed on `door`" in said and "first frame 1" in said
-    assert "FAIL turn: albedo changed on object 1" in said
+    assert "FAIL turn: albedo changed on `../models/wedge.obj`" in said
 
 
 def test_a_shorter_update_removes_the_baselines_other_frames(ctl, stored):

@@ -9,17 +9,6 @@
 #include <fts.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-bool name_is_model(const char *path)
-{
-    static const char *const suffixes[] = {".gltf", ".glb", ".obj", ".ply",
-                                           ".stl",  ".fbx", ".dae", ".urdf"};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (strcasecmp(name_extension(path), suffixes[i]) == 0)
-            return true;
-    return false;
-}
 
 static void add_model(struct model_list *list, struct string_set *seen, const char *path,
                       size_t below)

@@ -19,8 +19,6 @@ struct model_list {
     size_t unreadable; /* folders, each of which has been reported */
 };
 
-bool name_is_model(const char *path);
-
 /* Takes files as they are, and searches folders, by the alphabet and without what is hidden.
  * Fails if there is no model at all. */
 bool model_list_fill(struct model_list *list, const char *const *paths, size_t count,

@@ -37,6 +37,16 @@ bool name_is_image(const char *path)
     return format_of_suffix(name_extension(path), &format);
 }
 
+bool name_is_model(const char *path)
+{
+    static const char *const suffixes[] = {".gltf", ".glb", ".obj", ".ply",
+                                           ".stl",  ".fbx", ".dae", ".urdf"};
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (strcasecmp(name_extension(path), suffixes[i]) == 0)
+            return true;
+    return false;
+}
+
 static bool refuse_foreign(const char *path, struct error *err)
 {
     struct string_set suffixes = {0};

@@ -14,6 +14,9 @@ char *name_stem(const char *path);
 /* Whether it ends in the suffix of an output format. */
 bool name_is_image(const char *path);
 
+/* The same for the formats of models that a folder is searched for. */
+bool name_is_model(const char *path);
+
 /* Fails if the name promises a format that deferd does not write, such as .bmp. */
 bool name_check_format(const char *path, struct error *err);
 

@@ -261,7 +261,7 @@ static bool answer_one(struct job_files *files, const char *name, struct connect
         return true;
     if (!file->local)
         return FAIL(err, ERROR_MISSING_FILES,
-                    "%s: the server lacks it, and no file here has the hash that `files` gives",
+                    "%s: the server lacks it, and no file here has the hash that \"files\" gives",
                     name);
     file->pending = true;
     return file->uploads < MOST_UPLOADS ||

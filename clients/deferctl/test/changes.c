@@ -5,17 +5,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ID_COUNT = UINT16_MAX + 1, MOST_SHOWN_FRAMES = 3 };
+enum {
+    MOST_SHOWN_FRAMES = 3,
+    COLOR_REACH = 2 /* the pixels by which a smoothed edge spreads a change of the surface */
+};
 
 struct search {
     struct changes *changes;
     const struct recording *recordings[2];
-    uint32_t *subject_of_id[2];
-    size_t *subject_of_object[2], object_counts[2]; /* by their places in the manifests */
-    size_t subject_capacity;
     size_t frame;
     bool frame_failed;
-    struct plane owners[2], depths[2]; /* of this frame; an owner is a place in `subjects` */
+    /* Of this frame. An owner is the place of an object in `subjects`, and a node that of the node
+     * if it is known, or else the owner's. */
+    struct plane owners[2], nodes[2], depths[2];
+    bool *recolored; /* pixels where `color` fails, and so far no other layer near them */
 };
 
 bool values_agree(const cJSON *a, const cJSON *b)
@@ -31,82 +34,50 @@ bool values_agree(const cJSON *a, const cJSON *b)
     return !in_a && !in_b;
 }
 
-/* Takes `name`. */
-static size_t subject_named(struct search *search, char *name)
-{
-    struct changes *changes = search->changes;
-    size_t count = changes->names.count, place = string_set_add(&changes->names, name);
-    free(name);
-    if (place == count) {
-        changes->subjects = memory_reserve(changes->subjects, &search->subject_capacity, count + 1,
-                                           sizeof *changes->subjects);
-        changes->subjects[place] = (struct subject){0};
-    }
-    return place;
-}
-
-static size_t subject_with_id(struct search *search, enum side side, unsigned id)
-{
-    uint32_t *subject = &search->subject_of_id[side][id];
-    if (id && !*subject)
-        *subject = (uint32_t)subject_named(search, memory_printf("object %u", id));
-    return *subject;
-}
-
-/* Objects are matched by name, so that their order and ids may change; nameless ones by id. */
-static void match_objects(struct search *search)
-{
-    struct changes *changes = search->changes;
-    subject_named(search, memory_printf("the background"));
-    for (enum side side = BEFORE; side <= AFTER; side++) {
-        search->subject_of_id[side] = memory_zeroed(ID_COUNT, sizeof(uint32_t));
-        const cJSON *objects = cJSON_GetObjectItem(search->recordings[side]->manifest, "objects");
-        search->subject_of_object[side] =
-            memory_zeroed((size_t)cJSON_GetArraySize(objects), sizeof(size_t));
-        const cJSON *object = NULL;
-        cJSON_ArrayForEach (object, objects) {
-            size_t index = search->object_counts[side]++;
-            double id = member_number(object, "id");
-            if (!(id >= 1 && id < ID_COUNT))
-                continue;
-            const char *name = member_text(object, "name");
-            size_t place = name[0] ? subject_named(search, memory_printf("`%s`", name))
-                                   : subject_with_id(search, side, (unsigned)id);
-            search->subject_of_id[side][(unsigned)id] = (uint32_t)place;
-            search->subject_of_object[side][index] = place;
-            changes->subjects[place].objects[side] = object;
-        }
-    }
-}
-
-static void take_listed_bounds(struct search *search, enum side side, const cJSON *listed)
+static void take_listed_bounds(struct subjects *subjects, enum side side, const cJSON *listed)
 {
     const cJSON *object = NULL;
     cJSON_ArrayForEach (object, listed) {
         double index = member_number(object, "index");
-        if (index >= 0 && index < (double)search->object_counts[side])
-            search->changes->subjects[search->subject_of_object[side][(size_t)index]].bounds[side] =
+        if (index >= 0 && index < (double)subjects->object_counts[side])
+            subjects->items[subjects->of_object[side][(size_t)index]].bounds[side] =
                 cJSON_GetObjectItem(object, "bounds");
     }
+}
+
+static double extent_of(const cJSON *bounds, int axis)
+{
+    return cJSON_GetNumberValue(cJSON_GetArrayItem(cJSON_GetArrayItem(bounds, 1), axis)) -
+           cJSON_GetNumberValue(cJSON_GetArrayItem(cJSON_GetArrayItem(bounds, 0), axis));
+}
+
+static bool sizes_agree(const cJSON *const bounds[2])
+{
+    double size = 0, change = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        size += extent_of(bounds[BEFORE], axis);
+        change += fabs(extent_of(bounds[BEFORE], axis) - extent_of(bounds[AFTER], axis));
+    }
+    return change <= 1e-4 * size;
 }
 
 /* A baseline that has only its first frame's bounds is compared by those. */
 static void find_moves(struct search *search)
 {
-    struct changes *changes = search->changes;
+    struct subjects *subjects = &search->changes->subjects;
+    struct subject *end = subjects->items + subjects->count;
     bool has_own_bounds = search->recordings[BEFORE]->frame_objects[search->frame];
     for (enum side side = BEFORE; side <= AFTER; side++) {
-        for (size_t i = 0; i < changes->names.count; i++)
-            changes->subjects[i].bounds[side] =
-                cJSON_GetObjectItem(changes->subjects[i].objects[side], "bounds");
+        for (struct subject *subject = subjects->items; subject < end; subject++)
+            subject->bounds[side] = cJSON_GetObjectItem(subject->entries[side], "bounds");
         if (has_own_bounds)
-            take_listed_bounds(search, side,
+            take_listed_bounds(subjects, side,
                                search->recordings[side]->frame_objects[search->frame]);
     }
-    for (size_t i = 0; i < changes->names.count; i++) {
-        struct subject *subject = &changes->subjects[i];
-        subject->moved_in_frame = subject->objects[BEFORE] && subject->objects[AFTER] &&
+    for (struct subject *subject = subjects->items; subject < end; subject++) {
+        subject->moved_in_frame = subject->entries[BEFORE] && subject->entries[AFTER] &&
                                   !values_agree(subject->bounds[BEFORE], subject->bounds[AFTER]);
+        subject->resized_in_frame = subject->moved_in_frame && !sizes_agree(subject->bounds);
     }
 }
 
@@ -126,7 +97,8 @@ static bool load_planes(struct search *search, enum layer layer, struct plane pl
         picture_release(&stored);
         float *values = planes[side].values;
         for (size_t i = 0; layer == LAYER_ID && i < pixel_count(search); i++)
-            values[i] = (float)subject_with_id(search, side, (unsigned)values[i]);
+            values[i] =
+                (float)subject_with_id(&search->changes->subjects, side, (unsigned)values[i]);
     }
     return true;
 }
@@ -137,19 +109,45 @@ static void release_planes(struct plane planes[2])
     plane_release(&planes[AFTER]);
 }
 
-/* Where another object shows now, the nearer of the two is the one that came or went. */
+static bool load_nodes(struct search *search, enum side side, struct error *err)
+{
+    const struct plane *owners = &search->owners[side];
+    struct picture stored = {0};
+    if (search->recordings[side]->nodes &&
+        !recording_read(search->recordings[side], search->frame, LAYER_NODE, &stored, err))
+        return false;
+    search->nodes[side] = plane_create(owners->width, owners->height, 1);
+    const uint32_t *of_node = search->changes->subjects.of_node[side];
+    for (size_t i = 0; i < pixel_count(search); i++) {
+        uint32_t node = stored.data ? of_node[picture_sample(&stored, i)] : 0;
+        search->nodes[side].values[i] = node ? (float)node : owners->values[i];
+    }
+    picture_release(&stored);
+    return true;
+}
+
+/* A baseline without nodes cannot tell one from another. */
+static bool shows_the_same(const struct search *search, size_t pixel)
+{
+    const struct plane *planes = search->recordings[BEFORE]->nodes ? search->nodes : search->owners;
+    return planes[BEFORE].values[pixel] == planes[AFTER].values[pixel];
+}
+
+/* Where something else shows now, the nearer of the two is the one that came or went. */
 static struct subject *subject_at(const struct search *search, size_t pixel)
 {
     bool was_nearer = search->depths[BEFORE].values[pixel] < search->depths[AFTER].values[pixel];
-    return &search->changes
-                ->subjects[(size_t)search->owners[was_nearer ? BEFORE : AFTER].values[pixel]];
+    enum side side = was_nearer && !shows_the_same(search, pixel) ? BEFORE : AFTER;
+    return &search->changes->subjects.items[(size_t)search->nodes[side].values[pixel]];
 }
 
 /* The bounds come from no rasteriser: if they differ, a shift by one pixel is real. */
 static void count_small_moves(const struct search *search, struct difference *depth)
 {
+    const struct subject *subjects = search->changes->subjects.items;
     for (size_t i = 0; i < pixel_count(search); i++) {
-        if (depth->verdicts[i] == PIXEL_FORGIVEN && subject_at(search, i)->moved_in_frame) {
+        if (depth->verdicts[i] == PIXEL_FORGIVEN &&
+            subjects[subject_at(search, i)->whole].moved_in_frame) {
             depth->verdicts[i] = PIXEL_CHANGED;
             depth->changed++;
         }
@@ -188,6 +186,32 @@ bool gallery_add_pictures(struct outcome *gallery, const struct recording *befor
     return ok;
 }
 
+static void explain_color_near(struct search *search, size_t pixel)
+{
+    int width = search->owners->width, height = search->owners->height;
+    int column = (int)(pixel % (size_t)width), row = (int)(pixel / (size_t)width);
+    for (int y = row - COLOR_REACH; y <= row + COLOR_REACH; y++)
+        for (int x = column - COLOR_REACH; x <= column + COLOR_REACH; x++)
+            if (x >= 0 && x < width && y >= 0 && y < height)
+                search->recolored[(size_t)y * width + x] = false;
+}
+
+static void count_pixels(struct search *search, enum layer layer, const uint8_t *verdicts)
+{
+    for (size_t i = 0; i < pixel_count(search); i++) {
+        if (layer != LAYER_COLOR && verdicts[i] != PIXEL_SAME)
+            explain_color_near(search, i);
+        if (verdicts[i] != PIXEL_CHANGED)
+            continue;
+        struct subject *subject = subject_at(search, i);
+        subject->changed[layer]++;
+        if (layer == LAYER_COLOR)
+            search->recolored[i] = true;
+        else
+            subject->changed_within[layer] += shows_the_same(search, i);
+    }
+}
+
 static void note_failure(struct search *search, enum layer layer, const struct plane planes[2],
                          const struct difference *difference)
 {
@@ -195,12 +219,13 @@ static void note_failure(struct search *search, enum layer layer, const struct p
     if (!search->frame_failed && changes->failed_frames++ == 0)
         changes->first_failed_frame = search->frame;
     search->frame_failed = true;
-    for (size_t i = 0; i < changes->names.count; i++)
-        changes->subjects[i].moved |= changes->subjects[i].moved_in_frame;
+    for (size_t i = 0; i < changes->subjects.count; i++) {
+        struct subject *subject = &changes->subjects.items[i];
+        subject->moved |= subject->moved_in_frame;
+        subject->resized |= subject->resized_in_frame;
+    }
     changes->changed[layer] += difference->changed;
-    for (size_t i = 0; i < pixel_count(search); i++)
-        if (difference->verdicts[i] == PIXEL_CHANGED)
-            subject_at(search, i)->changed[layer]++;
+    count_pixels(search, layer, difference->verdicts);
     if (!changes->gallery || changes->failed_frames > MOST_SHOWN_FRAMES)
         return;
     char frame[32] = "";
@@ -232,34 +257,42 @@ static bool compare_layer(struct search *search, enum layer layer, struct error 
     return ok;
 }
 
+static bool compare_frame(struct search *search, struct error *err)
+{
+    const struct recording *before = search->recordings[BEFORE];
+    unsigned lobes = before->knows_lobes ? before->lobes | search->recordings[AFTER]->lobes : 0;
+    search->frame_failed = false;
+    search->recolored = memory_zeroed(pixel_count(search), sizeof *search->recolored);
+    find_moves(search);
+    bool ok = load_planes(search, LAYER_ID, search->owners, err) &&
+              load_planes(search, LAYER_DEPTH, search->depths, err) &&
+              load_nodes(search, BEFORE, err) && load_nodes(search, AFTER, err);
+    for (enum layer layer = 0; ok && layer < LAYER_NODE; layer++)
+        ok = (layer >= LAYER_FIRST_LOBE && !(layer_channel(layer)->lobes & lobes)) ||
+             compare_layer(search, layer, err);
+    for (size_t i = 0; ok && i < pixel_count(search); i++)
+        if (search->recolored[i])
+            subject_at(search, i)->changed_within[LAYER_COLOR]++;
+    free(search->recolored);
+    release_planes(search->owners);
+    release_planes(search->nodes);
+    release_planes(search->depths);
+    return ok;
+}
+
 bool changes_find(struct changes *changes, const struct recording *before,
                   const struct recording *after, struct error *err)
 {
     struct search search = {.changes = changes, .recordings = {before, after}};
-    match_objects(&search);
-    unsigned lobes = before->knows_lobes ? before->lobes | after->lobes : 0;
+    subjects_match(&changes->subjects, search.recordings);
     bool ok = true;
-    for (; ok && search.frame < before->frame_count; search.frame++) {
-        search.frame_failed = false;
-        find_moves(&search);
-        ok = load_planes(&search, LAYER_ID, search.owners, err) &&
-             load_planes(&search, LAYER_DEPTH, search.depths, err);
-        for (enum layer layer = 0; ok && layer < LAYER_COUNT; layer++)
-            ok = (layer >= LAYER_FIRST_LOBE && !(layer_channel(layer)->lobes & lobes)) ||
-                 compare_layer(&search, layer, err);
-        release_planes(search.owners);
-        release_planes(search.depths);
-    }
-    for (enum side side = BEFORE; side <= AFTER; side++) {
-        free(search.subject_of_id[side]);
-        free(search.subject_of_object[side]);
-    }
+    for (; ok && search.frame < before->frame_count; search.frame++)
+        ok = compare_frame(&search, err);
     return ok;
 }
 
 void changes_release(struct changes *changes)
 {
-    string_set_release(&changes->names);
-    free(changes->subjects);
+    subjects_release(&changes->subjects);
     *changes = (struct changes){0};
 }

@@ -2,18 +2,7 @@
 #pragma once
 
 #include "clients/deferctl/test/outcome.h"
-#include "clients/deferctl/test/recording.h"
-
-enum side { BEFORE, AFTER };
-
-/* What one name stands for on both sides. */
-struct subject {
-    const cJSON *objects[2]; /* in each manifest, or NULL */
-    const cJSON *bounds[2];  /* in the frame that is being compared */
-    bool moved_in_frame;
-    bool moved;                  /* in a frame that fails */
-    size_t changed[LAYER_COUNT]; /* pixels, in the frames where that layer fails */
-};
+#include "clients/deferctl/test/subjects.h"
 
 /* Set the first three members, and leave the rest zero. */
 struct changes {
@@ -21,8 +10,7 @@ struct changes {
     struct outcome *gallery;   /* gets pictures of the first frames that fail; may be NULL */
     const char *gallery_title; /* added to each one's title */
 
-    struct string_set names;  /* as a sentence would have them; the first is the background */
-    struct subject *subjects; /* for each */
+    struct subjects subjects;
     size_t changed[LAYER_COUNT];
     size_t failed_frames, first_failed_frame;
 };

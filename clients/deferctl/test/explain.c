@@ -5,7 +5,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_NAMED = 4 };
+enum { MOST_NAMED = 4, MOST_CLAUSES = 4, MOST_LINES = 50 };
+
+enum event { NO_EVENT, MOVED, RESIZED, APPEARED, DISAPPEARED, EVENT_COUNT };
+
+static const char *const event_words[] = {"", "moved", "moved or changed size", "appeared",
+                                          "disappeared"};
+
+/* What is said of one subject. */
+struct finding {
+    const char *name;
+    size_t place, pixels;
+    enum event event;
+    uint64_t layers; /* a bit for each; `color` only where it is alone */
+};
 
 /* The words of a list; only the first few are kept. */
 struct list {
@@ -36,78 +49,165 @@ static size_t changed_in(const struct subject *subject, enum layer first, enum l
     return pixels;
 }
 
-struct ranked {
-    size_t place, pixels;
-};
-
-static int most_pixels_first(const void *left, const void *right)
+/* The layers besides `color` that have any. */
+static uint64_t layers_with(const size_t pixels[LAYER_COUNT])
 {
-    const struct ranked *a = left, *b = right;
-    return a->pixels != b->pixels ? (a->pixels < b->pixels) - (a->pixels > b->pixels)
-                                  : (a->place > b->place) - (a->place < b->place);
+    uint64_t layers = 0;
+    for (enum layer layer = LAYER_ALBEDO; layer < LAYER_COUNT; layer++)
+        layers |= (uint64_t)(pixels[layer] > 0) << layer;
+    return layers;
 }
 
-static void put_subjects(FILE *out, const struct changes *changes, enum layer first,
-                         enum layer last)
+static enum event event_of(const struct subject *subject)
 {
-    size_t count = changes->names.count;
-    struct ranked *ranking = memory_zeroed(count, sizeof *ranking);
-    for (size_t i = 0; i < count; i++)
-        ranking[i] = (struct ranked){i, changed_in(&changes->subjects[i], first, last)};
-    qsort(ranking, count, sizeof *ranking, most_pixels_first);
+    bool before = subject->entries[BEFORE], after = subject->entries[AFTER];
+    return before != after    ? after ? APPEARED : DISAPPEARED
+           : subject->resized ? RESIZED
+           : subject->moved   ? MOVED
+                              : NO_EVENT;
+}
+
+/* What comes, goes or moves changes every layer along its outline, which needs no saying. */
+static struct finding finding_of(const struct subjects *subjects, size_t place)
+{
+    const struct subject *subject = &subjects->items[place];
+    struct finding finding = {subject->name, place, changed_in(subject, 0, LAYER_NODE),
+                              event_of(subject), layers_with(subject->changed_within)};
+    enum event of_whole = event_of(&subjects->items[subject->whole]);
+    if (subject->whole != place &&
+        (of_whole >= APPEARED || !subjects->knows_nodes || !layers_with(subject->changed)))
+        finding.event = NO_EVENT;
+    if (!finding.layers && !finding.event && (!of_whole || of_whole == RESIZED))
+        finding.layers =
+            subject->changed[LAYER_DEPTH] ? 1 << LAYER_DEPTH : layers_with(subject->changed);
+    if (!finding.layers && subject->changed_within[LAYER_COLOR])
+        finding.layers = 1 << LAYER_COLOR;
+    return finding;
+}
+
+/* Changes of the surface come before those of the light on it, and large ones before small. */
+static int weightiest_first(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+    int order = (a->layers == 1 << LAYER_COLOR) - (b->layers == 1 << LAYER_COLOR);
+    order = order ? order : (a->pixels < b->pixels) - (a->pixels > b->pixels);
+    return order ? order : (a->place > b->place) - (a->place < b->place);
+}
+
+/* One for each subject. Free the result. */
+static struct finding *findings_of(const struct subjects *subjects)
+{
+    struct finding *findings = memory_zeroed(subjects->count, sizeof *findings);
+    for (size_t i = 0; i < subjects->count; i++)
+        findings[i] = finding_of(subjects, i);
+    qsort(findings, subjects->count, sizeof *findings, weightiest_first);
+    return findings;
+}
+
+static void put_subjects(FILE *out, const struct subjects *subjects, enum layer layer)
+{
+    struct finding *ranking = memory_zeroed(subjects->count, sizeof *ranking);
+    for (size_t i = 0; i < subjects->count; i++)
+        ranking[i] = (struct finding){subjects->items[i].name, i,
+                                      .pixels = subjects->items[i].changed[layer]};
+    qsort(ranking, subjects->count, sizeof *ranking, weightiest_first);
     struct list names = {0};
-    for (size_t i = 0; i < count && ranking[i].pixels; i++)
-        list_add(&names, changes->names.items[ranking[i].place]);
+    for (size_t i = 0; i < subjects->count && ranking[i].pixels; i++)
+        list_add(&names, ranking[i].name);
     put_list(out, &names, MOST_NAMED);
     free(ranking);
 }
 
-static void put_events(FILE *out, const struct changes *changes)
+static void put_layers(FILE *out, uint64_t layers)
 {
-    static const char *const verbs[] = {"moved", "appeared", "disappeared"};
-    struct list lists[COUNT_OF(verbs)] = {0};
-    for (size_t i = 0; i < changes->names.count; i++) {
-        const struct subject *subject = &changes->subjects[i];
-        bool before = subject->objects[BEFORE], after = subject->objects[AFTER];
-        if (subject->moved || before != after)
-            list_add(&lists[subject->moved ? 0 : after ? 1 : 2], changes->names.items[i]);
+    struct list words = {0};
+    for (enum layer layer = 0; layer < LAYER_COUNT; layer++) {
+        const char *noun = layer_channel(layer)->compared.noun;
+        if (layers >> layer & 1)
+            list_add(&words, noun ? noun : layer_name(layer));
     }
-    for (size_t i = 0; i < COUNT_OF(verbs); i++) {
-        put_list(out, &lists[i], MOST_NAMED);
-        if (lists[i].count)
-            fprintf(out, " %s; ", verbs[i]);
+    put_list(out, &words, LAYER_COUNT);
+}
+
+struct sentence {
+    struct text text;
+    size_t events, clauses;
+    bool is_short; /* of something that was found */
+};
+
+static FILE *next_part(struct sentence *sentence, size_t *count)
+{
+    fputs(sentence->events + sentence->clauses ? "; " : "", sentence->text.out);
+    ++*count;
+    return sentence->text.out;
+}
+
+static void put_events(struct sentence *sentence, const struct finding *findings, size_t count)
+{
+    for (enum event event = MOVED; event < EVENT_COUNT; event++) {
+        struct list names = {0};
+        for (size_t i = 0; i < count; i++)
+            if (findings[i].event == event)
+                list_add(&names, findings[i].name);
+        if (!names.count)
+            continue;
+        put_list(next_part(sentence, &sentence->events), &names, MOST_NAMED);
+        fprintf(sentence->text.out, " %s", event_words[event]);
+        sentence->is_short |= names.count > MOST_NAMED;
     }
 }
 
-static const char *layer_word(enum layer layer)
+/* One clause for all that changed in the same way. Clears the findings' layers. */
+static void put_clauses(struct sentence *sentence, struct finding *findings, size_t count,
+                        bool surfaces_changed)
 {
-    const char *noun = layer_channel(layer)->compared.noun;
-    return noun ? noun : layer_name(layer);
+    size_t left_out = 0;
+    for (size_t first = 0; first < count; first++) {
+        uint64_t layers = findings[first].layers;
+        left_out += layers && sentence->clauses == MOST_CLAUSES;
+        if (!layers || left_out)
+            continue;
+        struct list names = {0};
+        for (size_t i = first; i < count; i++)
+            if (findings[i].layers == layers) {
+                list_add(&names, findings[i].name);
+                findings[i].layers = 0;
+            }
+        FILE *out = next_part(sentence, &sentence->clauses);
+        if (layers == 1 << LAYER_COLOR)
+            fputs(surfaces_changed ? "only " : "lighting or effects: ", out);
+        put_layers(out, layers);
+        fputs(" changed on ", out);
+        put_list(out, &names, MOST_NAMED);
+        sentence->is_short |= names.count > MOST_NAMED;
+    }
+    if (left_out)
+        fprintf(sentence->text.out, "; %zu more changed", left_out);
+    sentence->is_short |= left_out > 0;
+}
+
+static char *summarise(const struct changes *changes, bool *is_short)
+{
+    struct finding *findings = findings_of(&changes->subjects);
+    struct sentence sentence = {0};
+    FILE *out = text_start(&sentence.text);
+    uint64_t changed = layers_with(changes->changed);
+    uint64_t unchanged = (1 << LAYER_ALBEDO | 1 << LAYER_NORMAL | 1 << LAYER_DEPTH) & ~changed;
+    put_events(&sentence, findings, changes->subjects.count);
+    put_clauses(&sentence, findings, changes->subjects.count, changed);
+    if (unchanged && sentence.clauses == 1) {
+        fputs("; ", out);
+        put_layers(out, unchanged);
+        fputs(" did not", out);
+    }
+    free(findings);
+    *is_short = sentence.is_short;
+    return text_finish(&sentence.text);
 }
 
 char *explain_changes(const struct changes *changes)
 {
-    struct list changed = {0}, unchanged = {0};
-    for (enum layer layer = LAYER_ALBEDO; layer < LAYER_COUNT; layer++)
-        if (changes->changed[layer] || layer <= LAYER_DEPTH)
-            list_add(changes->changed[layer] ? &changed : &unchanged, layer_word(layer));
-    struct text text;
-    FILE *out = text_start(&text);
-    put_events(out, changes);
-    if (changed.count) {
-        put_list(out, &changed, LAYER_COUNT);
-        fputs(" changed on ", out);
-        put_subjects(out, changes, LAYER_ALBEDO, LAYER_COUNT - 1);
-    } else {
-        fputs("lighting or effects: color changed on ", out);
-        put_subjects(out, changes, LAYER_COLOR, LAYER_COLOR);
-    }
-    if (unchanged.count) {
-        fputs("; ", out);
-        put_list(out, &unchanged, LAYER_COUNT);
-        fputs(" did not", out);
-    }
-    return text_finish(&text);
+    return summarise(changes, &(bool){false});
 }
 
 static void add_line(struct string_set *lines, char *line)
@@ -116,9 +216,32 @@ static void add_line(struct string_set *lines, char *line)
     free(line);
 }
 
+static void add_subject_lines(const struct subjects *subjects, struct string_set *details)
+{
+    struct finding *findings = findings_of(subjects);
+    size_t lines = 0;
+    for (const struct finding *it = findings; it < findings + subjects->count; it++) {
+        if (!(it->event || it->layers) || lines++ >= MOST_LINES)
+            continue;
+        struct text text;
+        fprintf(text_start(&text), "%s: %s%s", it->name, event_words[it->event],
+                it->event && it->layers ? "; " : "");
+        put_layers(text.out, it->layers);
+        fputs(it->layers ? " changed" : "", text.out);
+        add_line(details, text_finish(&text));
+    }
+    if (lines > MOST_LINES)
+        add_line(details, memory_printf("and %zu more", lines - MOST_LINES));
+    free(findings);
+}
+
 void explain_details(const struct changes *changes, const struct recording *recording,
                      struct string_set *details)
 {
+    bool is_short = false;
+    free(summarise(changes, &is_short));
+    if (is_short)
+        add_subject_lines(&changes->subjects, details);
     if (recording->frame_count > 1)
         add_line(details,
                  memory_printf("%zu of %zu frames, first frame %zu", changes->failed_frames,
@@ -130,7 +253,7 @@ void explain_details(const struct changes *changes, const struct recording *reco
         struct text text;
         fprintf(text_start(&text), "%s: %zu pixels (%.3g%%) on ", layer_name(layer),
                 changes->changed[layer], 100 * (double)changes->changed[layer] / pixels);
-        put_subjects(text.out, changes, layer, layer);
+        put_subjects(text.out, &changes->subjects, layer);
         add_line(details, text_finish(&text));
     }
 }

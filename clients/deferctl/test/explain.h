@@ -7,7 +7,8 @@
  * one frame must have failed. Free the result. */
 char *explain_changes(const struct changes *changes);
 
-/* Adds a line for each layer that changed, and one on which of the frames did. */
+/* Adds a line for each layer that changed, one on which of the frames did, and one for each object
+ * if explain_changes has to leave some out. */
 void explain_details(const struct changes *changes, const struct recording *recording,
                      struct string_set *details);
 

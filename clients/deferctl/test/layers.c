@@ -58,6 +58,7 @@ static const struct {
     {CHANNEL_IRIDESCENCE_THICKNESS, STORE_FLOAT32, 400},
     {CHANNEL_ANISOTROPY, STORE_UNIT8},
     {CHANNEL_ANISOTROPY_DIRECTION, STORE_SIGNED8},
+    [LAYER_NODE] = {CHANNEL_ID, STORE_WHOLE16},
 };
 static_assert(COUNT_OF(layers) == LAYER_COUNT, "each layer has a row");
 
@@ -68,7 +69,7 @@ const struct channel_row *layer_channel(enum layer layer)
 
 const char *layer_name(enum layer layer)
 {
-    return layer_channel(layer)->name;
+    return layer == LAYER_NODE ? "node" : layer_channel(layer)->name;
 }
 
 struct sensitivity layer_sensitivity(enum layer layer)

@@ -17,7 +17,8 @@ enum layer {
     LAYER_ID,
     LAYER_LABEL,
     LAYER_FIRST_LOBE, /* a baseline has these only for the lobes that its frames show */
-    LAYER_COUNT = LAYER_FIRST_LOBE + 20
+    LAYER_NODE = LAYER_FIRST_LOBE + 20, /* names what changed, and is not compared itself */
+    LAYER_COUNT
 };
 
 const struct channel_row *layer_channel(enum layer layer);

@@ -9,6 +9,7 @@ struct exhibit {
     struct buffer before, after, difference;
 };
 
+/* In `summary` and `details`, all is harmless but what text_as_name has marked. */
 struct outcome {
     char *name;
     enum exit_status status;
@@ -19,12 +20,23 @@ struct outcome {
     double seconds;
 };
 
-/* Both make the file's folder if they must. */
-bool report_junit(const char *path, const struct outcome *outcomes, size_t count,
-                  struct error *err);
-bool report_html(const char *path, const struct outcome *outcomes, size_t count, struct error *err);
+struct results {
+    struct outcome *outcomes;
+    size_t count;
+    struct string_set stale; /* a sentence for each baseline whose job has gone */
+};
 
-size_t outcomes_with(const struct outcome *outcomes, size_t count, enum exit_status status);
+/* Both make the file's folder if they must. */
+bool report_junit(const char *path, const struct results *results, struct error *err);
+bool report_html(const char *path, const struct results *results, struct error *err);
+
+/* A user's name, harmless and marked so that each report can set it off. Free the result. */
+char *text_as_name(const char *name);
+
+/* With the names between backticks. Free the result. */
+char *text_for_terminal(const char *text);
+
+size_t outcomes_with(const struct results *results, enum exit_status status);
 /* Adds what one of the job's cameras came to, under its name, and releases that. */
 void outcome_add_view(struct outcome *outcome, struct outcome *view, const char *name);
 void outcome_release(struct outcome *outcome);

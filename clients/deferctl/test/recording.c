@@ -5,6 +5,7 @@
 #include "clients/deferctl/session/exchange.h"
 #include "clients/deferctl/session/staging.h"
 #include "clients/deferctl/session/terminal.h"
+#include "clients/deferctl/test/node_ids.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -42,6 +43,8 @@ static unsigned lobes_in(const cJSON *names)
 
 static bool has_layer(const struct recording *recording, enum layer layer)
 {
+    if (layer == LAYER_NODE)
+        return recording->nodes;
     return layer < LAYER_FIRST_LOBE || layer_channel(layer)->lobes & recording->lobes;
 }
 
@@ -54,6 +57,7 @@ static bool index_manifest(struct recording *recording, struct error *err)
         return FAIL(err, ERROR_LOCAL, "its version is %g, which needs a newer deferctl", version);
     recording->knows_lobes = cJSON_HasObjectItem(manifest, "lobes");
     recording->lobes = lobes_in(cJSON_GetObjectItem(manifest, "lobes"));
+    recording->nodes = cJSON_GetObjectItem(manifest, "nodes");
     recording->width = side_of(manifest, "width");
     recording->height = side_of(manifest, "height");
     recording->cameras = memory_zeroed((size_t)cJSON_GetArraySize(frames), sizeof(cJSON *));
@@ -114,7 +118,7 @@ static bool ask_for_layers(struct recorder *recorder, enum layer first, struct l
             continue;
         recorder->layers[count++] = layer;
         cJSON *output = cJSON_CreateObject();
-        cJSON_AddStringToObject(output, "channel", layer_name(layer));
+        cJSON_AddStringToObject(output, "channel", layer_channel(layer)->name);
         cJSON_AddStringToObject(output, "format", "npy");
         if (layer_channel(layer)->has_space)
             cJSON_AddStringToObject(output, "space", "world");
@@ -173,6 +177,48 @@ static bool record_lobes(struct recorder *recorder, const cJSON *done, struct lo
     return ok;
 }
 
+/* A last run, of ids alone. A job whose nodes cannot be given ids is still compared. */
+static bool record_nodes(struct recorder *recorder, struct local_job *local,
+                         struct connection *server, struct error *err)
+{
+    struct recording *recording = recorder->recording;
+    cJSON *unchanged = cJSON_Duplicate(local->json, true), *nodes = cJSON_CreateArray();
+    struct exchange exchange = {.on_image = record_image, .context = recorder};
+    struct error cause = {0};
+    recording->nodes = nodes;
+    bool ok = node_ids_assign(local, server, nodes, &cause) &&
+              (!nodes->child || (ask_for_layers(recorder, LAYER_NODE, local, server, &cause) &&
+                                 exchange_run(&exchange, local, server, &cause)));
+    if (ok && nodes->child)
+        cJSON_AddItemToObject(recording->manifest, "nodes", nodes);
+    else
+        cJSON_Delete(nodes);
+    recording->nodes = NULL;
+    reply_release(&exchange.last);
+    cJSON_Delete(local->json);
+    local->json = unchanged;
+    if (ok || cause.code == ERROR_INVALID_JOB || cause.code == ERROR_LIMIT)
+        return local_job_check(local, server, err);
+    *err = cause;
+    return false;
+}
+
+/* What stands for the name of an object that has none. */
+static void note_sources(const cJSON *replied, const cJSON *job)
+{
+    const cJSON *given = cJSON_GetObjectItem(cJSON_GetObjectItem(job, "scene"), "objects");
+    cJSON *entry = replied ? replied->child : NULL;
+    for (given = given ? given->child : NULL; given && entry;
+         given = given->next, entry = entry->next) {
+        const char *model = member_text(given, "model"), *shape = member_text(given, "shape");
+        if (!member_text(given, "name")[0])
+            cJSON_AddStringToObject(entry, model[0] ? "model" : "shape",
+                                    model[0]   ? model
+                                    : shape[0] ? shape
+                                               : "mesh");
+    }
+}
+
 bool recording_render(struct recording *recording, struct local_job *local, bool small,
                       struct connection *server, struct string_set *warnings, struct error *err)
 {
@@ -188,8 +234,10 @@ bool recording_render(struct recording *recording, struct local_job *local, bool
     recorder.frames = cJSON_AddArrayToObject(manifest, "frames");
     struct exchange exchange = {.on_image = record_image, .context = &recorder};
     bool ok = exchange_run(&exchange, local, server, err) &&
-              record_lobes(&recorder, exchange.last.header, local, server, err);
+              record_lobes(&recorder, exchange.last.header, local, server, err) &&
+              record_nodes(&recorder, local, server, err);
     if (ok) {
+        note_sources(cJSON_GetObjectItem(exchange.last.header, "objects"), local->json);
         exchange_collect_warnings(&exchange, warnings);
         cJSON_AddItemToObject(manifest, "objects",
                               cJSON_DetachItemFromObject(exchange.last.header, "objects"));

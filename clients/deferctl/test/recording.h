@@ -23,6 +23,8 @@ struct recording {
     unsigned lobes;   /* enum lobe: those whose layers it has */
     bool knows_lobes; /* a baseline of the first release does not */
 
+    const cJSON *nodes; /* what the values of the layer `node` stand for, if it has that */
+
     const char *folder;    /* of a baseline */
     FILE *spool;           /* of a fresh render: its files, one after another */
     struct spooled *files; /* for each frame and layer */

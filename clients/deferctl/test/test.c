@@ -1,19 +1,21 @@
 #include "clients/deferctl/test/test.h"
 
 #include "base/memory.h"
-#include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/terminal.h"
 #include "clients/deferctl/test/explain.h"
+#include "clients/deferctl/test/suite.h"
 #include "protocol/job_only_frame.h"
 #include "protocol/job_views.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+enum { MODEL_SIDE = 384 };
+
 struct trial {
+    const struct suite_job *job;
     const struct options *options;
     struct connection *server;
     struct outcome *outcome;
@@ -35,6 +37,7 @@ static bool find_changes(struct trial *trial, const struct recording *fresh, con
     changes->tolerance = own->given ? own->value : trial->options->tolerance.value;
     changes->gallery = trial->options->report && title ? trial->outcome : NULL;
     changes->gallery_title = title;
+    changes->subjects.one_model = trial->job->is_model;
     return changes_find(changes, &trial->baseline, fresh, err);
 }
 
@@ -91,7 +94,10 @@ static bool explain_from_old_camera(struct trial *trial, const char *move, struc
         find_changes(trial, &again, ", from the baseline's camera", &changes, err);
     if (ok && changes.failed_frames) {
         char *rest = explain_changes(&changes);
-        fail_trial(trial, memory_printf("%s; from where it was, %s", move, rest));
+        /* A bare model's camera is none of the user's making. */
+        fail_trial(trial, trial->job->is_model
+                              ? memory_printf("%s", rest)
+                              : memory_printf("%s; from where it was, %s", move, rest));
         explain_details(&changes, &again, &trial->outcome->details);
         free(rest);
     } else if (ok) {
@@ -150,8 +156,9 @@ static bool try_view(struct trial *trial, struct error *err)
     if (has_baseline(trial))
         return recording_open(&trial->baseline, trial->baseline_folder, err) &&
                compare_with_baseline(trial, err);
-    fail_trial(trial, memory_printf("the baseline is missing; --update writes it to %s",
-                                    trial->baseline_folder));
+    char *folder = text_harmless(trial->baseline_folder);
+    fail_trial(trial, memory_printf("the baseline is missing; --update writes it to %s", folder));
+    free(folder);
     return true;
 }
 
@@ -191,10 +198,27 @@ static bool try_camera(struct trial *trial, const cJSON *whole_job, const char *
     return ok;
 }
 
-static bool run_trial(struct trial *trial, const char *path, struct error *err)
+/* From above and below in turn, so that a surface faces one of them whichever way it looks. */
+static void add_standard_views(cJSON *job)
 {
-    if (!local_job_load(&trial->local, path, trial->options, trial->server, err))
+    cJSON *frames = cJSON_AddArrayToObject(job, "frames");
+    for (int i = 0; i < 4; i++) {
+        cJSON *frame = cJSON_CreateObject();
+        cJSON *orbit = cJSON_AddObjectToObject(cJSON_AddObjectToObject(frame, "camera"), "orbit");
+        cJSON_AddNumberToObject(orbit, "azimuth", 30 + 90 * i);
+        cJSON_AddNumberToObject(orbit, "elevation", i % 2 ? -25 : 25);
+        cJSON_AddItemToArray(frames, frame);
+    }
+    member_set(job, "width", cJSON_CreateNumber(MODEL_SIDE));
+    member_set(job, "height", cJSON_CreateNumber(MODEL_SIDE));
+}
+
+static bool run_trial(struct trial *trial, struct error *err)
+{
+    if (!local_job_load(&trial->local, trial->job->path, trial->options, trial->server, err))
         return false;
+    if (trial->job->is_model)
+        add_standard_views(trial->local.json);
     if (!trial->local.job.camera_count)
         return try_view(trial, err);
     cJSON *whole_job = cJSON_Duplicate(trial->local.json, true);
@@ -206,122 +230,105 @@ static bool run_trial(struct trial *trial, const char *path, struct error *err)
     return ok;
 }
 
-static void test_job(const struct options *options, struct connection *server, const char *file,
-                     struct outcome *outcome)
+static void test_job(const struct options *options, struct connection *server,
+                     const struct suite *suite, size_t place, struct outcome *outcome)
 {
-    const char *folder = options->operands[0];
+    const struct suite_job *job = &suite->jobs[place];
     double start = clock_seconds();
-    outcome->name = name_stem(file);
-    struct trial trial = {.options = options,
+    outcome->name = memory_printf("%s", job->name);
+    struct trial trial = {.job = job,
+                          .options = options,
                           .server = server,
                           .outcome = outcome,
-                          .baseline_folder =
-                              memory_printf("%s/baselines/%s", folder, outcome->name)};
-    char *path = memory_printf("%s/%s", folder, file);
+                          .baseline_folder = memory_printf("%s/%s", suite->baselines, job->name)};
     struct error err = {0};
-    if (!run_trial(&trial, path, &err)) {
+    if (!run_trial(&trial, &err)) {
+        char *cause = error_describe(&err);
         free(outcome->summary);
-        outcome->summary = error_describe(&err);
+        outcome->summary = text_harmless(cause);
         outcome->status = STATUS_ERROR;
+        free(cause);
     }
     outcome->seconds = clock_seconds() - start;
     recording_release(&trial.baseline);
     recording_release(&trial.fresh);
     local_job_release(&trial.local);
     free(trial.baseline_folder);
-    free(path);
 }
 
 static void say_outcome(const struct outcome *outcome, bool update)
 {
     for (size_t i = 0; i < outcome->warnings.count; i++)
         say(stderr, "deferctl: warning: %s: %s", outcome->name, outcome->warnings.items[i]);
+    char *summary = text_for_terminal(outcome->summary ? outcome->summary : "");
     if (outcome->status == STATUS_OK)
         say(stdout, "%s %s", update ? "updated" : "ok", outcome->name);
     else if (outcome->status == STATUS_DIFFERENT)
-        say(stdout, "FAIL %s: %s", outcome->name, outcome->summary);
+        say(stdout, "FAIL %s: %s", outcome->name, summary);
     else
-        say(stderr, "deferctl: %s: %s", outcome->name, outcome->summary);
-    for (size_t i = 0; i < outcome->details.count; i++)
-        say(stdout, "    %s", outcome->details.items[i]);
+        say(stderr, "deferctl: %s: %s", outcome->name, summary);
+    free(summary);
+    for (size_t i = 0; i < outcome->details.count; i++) {
+        char *detail = text_for_terminal(outcome->details.items[i]);
+        say(stdout, "    %s", detail);
+        free(detail);
+    }
 }
 
-static bool write_reports(const struct options *options, const struct outcome *outcomes,
-                          size_t count, struct error *err)
+/* They are never removed: the job may only have been renamed, or be on another branch. */
+static void say_stale(const struct suite *suite, struct string_set *sentences)
+{
+    for (size_t i = 0; i < suite->stale.count; i++) {
+        const char *name = suite->stale.items[i];
+        char *sentence = memory_printf("%s: no job, model or camera has this baseline, in %s/%s",
+                                       name, suite->baselines, name);
+        say(stdout, "stale %s", sentence);
+        string_set_add(sentences, sentence);
+        free(sentence);
+    }
+}
+
+static bool write_reports(const struct options *options, const struct results *results,
+                          struct error *err)
 {
     char *page = options->report ? memory_printf("%s/index.html", options->report) : NULL;
-    bool ok = (!options->junit || report_junit(options->junit, outcomes, count, err)) &&
-              (!page || report_html(page, outcomes, count, err));
+    bool ok = (!options->junit || report_junit(options->junit, results, err)) &&
+              (!page || report_html(page, results, err));
     free(page);
     return ok;
 }
 
 static enum exit_status test_jobs(const struct options *options, struct connection *server,
-                                  struct dirent **jobs, size_t count, struct error *err)
+                                  const struct suite *suite, struct error *err)
 {
-    struct outcome *outcomes = memory_zeroed(count, sizeof *outcomes);
+    size_t count = suite->count;
+    struct results results = {memory_zeroed(count, sizeof *results.outcomes), .count = count};
     for (size_t i = 0; i < count; i++) {
-        test_job(options, server, jobs[i]->d_name, &outcomes[i]);
-        say_outcome(&outcomes[i], options->update);
+        test_job(options, server, suite, i, &results.outcomes[i]);
+        say_outcome(&results.outcomes[i], options->update);
     }
-    size_t passed = outcomes_with(outcomes, count, STATUS_OK);
+    say_stale(suite, &results.stale);
+    size_t passed = outcomes_with(&results, STATUS_OK);
     say(stdout, "%zu %s, %zu failed", passed, options->update ? "updated" : "passed",
         count - passed);
-    bool ok = write_reports(options, outcomes, count, err) &&
-              !outcomes_with(outcomes, count, STATUS_ERROR);
+    bool ok = write_reports(options, &results, err) && !outcomes_with(&results, STATUS_ERROR);
     for (size_t i = 0; i < count; i++)
-        outcome_release(&outcomes[i]);
-    free(outcomes);
+        outcome_release(&results.outcomes[i]);
+    free(results.outcomes);
+    string_set_release(&results.stale);
     return !ok ? STATUS_ERROR : passed < count ? STATUS_DIFFERENT : STATUS_OK;
-}
-
-static int is_job(const struct dirent *entry)
-{
-    return entry->d_name[0] != '.' && entry->d_type != DT_DIR &&
-           strcasecmp(name_extension(entry->d_name), ".json") == 0;
-}
-
-/* No two jobs may share a baseline, and no report may take the place of a job. */
-static bool check_names(const struct options *options, struct dirent **jobs, size_t count,
-                        struct error *err)
-{
-    struct string_set stems = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        char *stem = name_stem(jobs[i]->d_name);
-        char *path = memory_printf("%s/%s", options->operands[0], jobs[i]->d_name);
-        size_t first = string_set_add(&stems, stem);
-        if (first < i)
-            ok = FAIL(err, ERROR_LOCAL, "%s and %s would share one baseline; rename one", path,
-                      jobs[first]->d_name);
-        else if (options->junit && disk_same_file(options->junit, path))
-            ok = FAIL(err, ERROR_LOCAL, "%s: this is one of the jobs; choose another with --junit",
-                      options->junit);
-        free(path);
-        free(stem);
-    }
-    string_set_release(&stems);
-    return ok;
 }
 
 enum exit_status command_test(const struct options *options, struct connection *server,
                               struct error *err)
 {
-    const char *folder = options->operands[0];
-    struct dirent **jobs = NULL;
-    int count = scandir(folder, &jobs, is_job, alphasort);
-    enum exit_status status = STATUS_ERROR;
+    struct suite suite = {0};
     struct reply greeting = {0};
-    if (count < 0)
-        error_set_errno(err, folder);
-    else if (count == 0)
-        error_set(err, ERROR_LOCAL, "%s: there is no job (*.json) in this folder", folder);
-    else if (check_names(options, jobs, (size_t)count, err) &&
-             connection_status(server, &greeting, err)) /* one line, and not one for each job */
-        status = test_jobs(options, server, jobs, (size_t)count, err);
+    enum exit_status status = STATUS_ERROR;
+    if (suite_find(&suite, options, err) &&
+        connection_status(server, &greeting, err)) /* one line, and not one for each job */
+        status = test_jobs(options, server, &suite, err);
     reply_release(&greeting);
-    for (int i = 0; i < count; i++)
-        free(jobs[i]);
-    free(jobs);
+    suite_release(&suite);
     return status;
 }
