@@ -16,7 +16,7 @@ from typing import Any
 from .connection import Connection, Reply, error_of
 from .errors import Error, JobWarning, printable
 from .files import Upload, is_unchanged, upload_of_file
-from .frames import Frame, Output
+from .frames import Frame, Output, Stream
 from .job import FilePath, Job, PreparedJob, files_entry
 from .paths import Finder, Offer, Root
 from .pool import Pool
@@ -72,12 +72,10 @@ class Server:
         _warn(frame.done, stacklevel=3)
         return frame
 
-    def stream(
-        self, job: Job, *, base: FilePath | None = None, first_frame: int = 0
-    ) -> Generator[Frame, None, None]:
+    def stream(self, job: Job, *, base: FilePath | None = None, first_frame: int = 0) -> Stream:
         """Yields each frame from `first_frame` on, as it arrives.
 
-        Closing or dropping the generator cancels the job.
+        Closing or dropping the stream cancels the job.
         """
         prepared = self._prepare(job, base)
 
@@ -88,9 +86,9 @@ class Server:
                 if (error.code, error.path) == ("bad_request", "first_frame"):
                     return  # past the end, as when a finished script runs again
                 raise
-            _warn(done, stacklevel=3)
+            _warn(done, stacklevel=4)
 
-        return frames()
+        return Stream(frames())
 
     def info(self, model: FilePath) -> dict[str, Any]:
         """A model's size, triangles, nodes, materials, animations, variants and missing files."""

@@ -6,13 +6,15 @@ import copy
 import importlib
 import io
 import json
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Generator, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import Error
 from .job import FilePath
+from .notebook import MOST_FRAMES, Gallery
 from .whole_files import write_whole
 
 if TYPE_CHECKING:
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 # Names that would mislead on a file of another kind.
 IMAGE_SUFFIXES = ".gif .bmp .tif .tiff .tga .hdr .npz".split()
+
+MOST_SHOWN_BYTES = 256 << 20  # of a stream's frames, held for a notebook
 
 # The format that a file's suffix stands for.
 FORMAT_OF_SUFFIX = {
@@ -61,9 +65,11 @@ class Output:
     @property
     def array(self) -> NDArray[Any]:
         """The values, with row 0 at the top. Needs numpy."""
-        if self._array is None:
-            self._array = _decode(self.data, self.suffix)
+        self._array = self._decoded()
         return self._array
+
+    def _decoded(self) -> NDArray[Any]:
+        return _decode(self.data, self.suffix) if self._array is None else self._array
 
     @cached_property
     def json(self) -> Any:
@@ -100,7 +106,14 @@ class Output:
         return "<deferd.Output {name!r}: {width}x{height} {format}>".format_map(self.header)
 
     def _repr_png_(self) -> bytes | None:
-        return self.data if self.suffix == ".png" else None
+        return None if self.suffix == ".jpg" else self._gallery._repr_png_()
+
+    def _repr_html_(self) -> str | None:
+        return None if self.suffix == ".jpg" else self._gallery._repr_html_()
+
+    @property
+    def _gallery(self) -> Gallery:
+        return Gallery([{self.header["name"]: self}])
 
     def _repr_jpeg_(self) -> bytes | None:
         return self.data if self.suffix == ".jpg" else None
@@ -171,4 +184,60 @@ class Frame(Mapping[str, Output]):
         return f"<deferd.Frame {self.index}: {list(self)}>"
 
     def _repr_png_(self) -> bytes | None:
-        return next((output.data for output in self.values() if output.suffix == ".png"), None)
+        return Gallery([self])._repr_png_()
+
+    def _repr_html_(self) -> str | None:
+        return Gallery([self])._repr_html_()
+
+
+class Stream(Generator[Frame, None, None]):
+    """A job's frames, as they arrive. Closing or dropping it cancels the job.
+
+    A notebook shows the next ones, which are then still to be read.
+    """
+
+    def __init__(self, frames: Generator[Frame, None, None]) -> None:
+        self._frames = frames
+        self._ahead: deque[Frame] = deque()
+        self._failure: Error | None = None  # met while reading ahead
+
+    def __next__(self) -> Frame:
+        if self._ahead:
+            return self._ahead.popleft()
+        if self._failure:
+            failure, self._failure = self._failure, None
+            raise failure
+        return next(self._frames)
+
+    def send(self, value: None) -> Frame:
+        return next(self)
+
+    def throw(self, *exception: Any) -> Frame:
+        self._ahead.clear()
+        self._failure = None
+        return self._frames.throw(*exception)
+
+    def _read_ahead(self) -> str:
+        """Returns what is to be said about the rest."""
+        held = sum(len(output.data) for frame in self._ahead for output in frame.values())
+        try:
+            while not self._failure and len(self._ahead) < MOST_FRAMES and held < MOST_SHOWN_BYTES:
+                self._ahead.append(next(self._frames))
+                held += sum(len(output.data) for output in self._ahead[-1].values())
+        except StopIteration:
+            return "" if self._ahead else "No frame is left."
+        except Error as error:
+            self._failure = error
+        if self._failure:
+            return f"The job failed: {self._failure}"
+        first, last = self._ahead[0], self._ahead[-1]
+        count = next(iter(last.values())).header["frames"]
+        return f"Frames {first.index} to {last.index} of {count}." if last.index + 1 < count else ""
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
+        gallery = Gallery(self._ahead, self._read_ahead())
+        page = gallery._repr_html_()
+        return {"text/html": page} if page else {"image/png": gallery._repr_png_()}
+
+    def __repr__(self) -> str:
+        return "<deferd.Stream>"
