@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MODEL_SIDE = 384 };
+enum { MODEL_SIDE = 512 };
 
 struct trial {
     const struct suite_job *job;
