@@ -99,6 +99,7 @@ def test_which_models_are_bare(run, tmp_path):
     assert "prices.json has no scene" in run(status=2).err
 
 
+@pytest.mark.once
 def test_a_bare_model_is_seen_from_all_round_and_its_nodes_are_named(run, tmp_path):
     write(tmp_path / "oak/chair.glb", chair())
     write(tmp_path / "broken.glb", b"glTF")
