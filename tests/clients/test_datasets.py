@@ -242,6 +242,13 @@ class TestEitherWriter:
             writer = write(kind, tmp_path / "in parts", run)
         assert len(writer) == 4 and contents(tmp_path / "in parts") == contents(tmp_path / "once")
 
+    def test_equal_frames_are_kept_across_an_interruption(self, kind, server, tmp_path):
+        still = seen(OBJECTS, OUTPUTS, [{}] * 4, **SMALL)
+        frames = list(server.stream(still))
+        write(kind, tmp_path, frames[:2])
+        assert len(write(kind, tmp_path, server.stream(still, first_frame=2))) == 4
+        assert len(write(kind, tmp_path, frames)) == 4
+
     def test_a_name_stands_for_one_frame(self, kind, frames, tmp_path):
         with kind(tmp_path) as writer:
             writer.add(frames[0], name=7)

@@ -103,12 +103,12 @@ def _read_output(folder: Path, header: Json) -> Output:
     return Output(header, data)
 
 
-def images_of_batch(top: Path) -> Iterator[list[Image]]:
-    """Each frame of the finished jobs, in the order of the jobs' names."""
+def images_of_batch(top: Path) -> Iterator[tuple[Path, list[Image]]]:
+    """Each frame of the finished jobs with its folder, in the order of the jobs' names."""
     with reporting_io(top):
         folders = sorted(path for path in top.iterdir() if (path / RESULT_FILE).is_file())
     if not folders:
         raise Error("io_error", f"{top}: no folder in it has a {RESULT_FILE}, as a batch's jobs do")
     for folder in folders:
         for headers in _frames_of_job(folder):
-            yield _by_view(_read_output(folder, header) for header in headers)
+            yield folder, _by_view(_read_output(folder, header) for header in headers)

@@ -6,7 +6,8 @@ import hashlib
 import json
 import warnings
 from abc import ABC, abstractmethod
-from collections import Counter
+from bisect import bisect_left, insort
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -62,11 +63,16 @@ class Writer(ABC):
             )
         self._journal = Journal(journal)
         self._digests: dict[str, str] = {}  # by the frames' names
-        self._times_added: Counter[str] = Counter()
+        self._unnamed: Counter[str] = Counter()  # frames, by their digest
+        # By digest, the indices of earlier runs' frames that this run has not met yet.
+        self._not_met: dict[str, list[int]] = defaultdict(list)
+        self._from_batches: set[tuple[Path, int, str]] = set()  # in this run
         self._added_any = self._added_labels = False
         try:
             for record in self._journal.read():
                 self._take(record)
+                if "index" in record:
+                    insort(self._not_met[record["digest"]], record["index"])
             self._save()
         except BaseException:
             self._journal.close()
@@ -90,12 +96,16 @@ class Writer(ABC):
 
         name: by which the frame is known, such as its seed; by default, its content is.
         """
-        self._add(images_of(frame), name)
+        images = images_of(frame)
+        self._add(images, _digest(images), name)
 
     def add_batch(self, folder: FilePath) -> None:
         """Adds the frames of all finished jobs in a folder of deferd.dask.render_batch."""
-        for images in images_of_batch(Path(folder)):
-            self._add(images, None)
+        for job, images in images_of_batch(Path(folder).resolve()):
+            digest = _digest(images)
+            if (source := (job, images[0].header["frame"], digest)) not in self._from_batches:
+                self._add(images, digest, None)
+                self._from_batches.add(source)
 
     def close(self) -> None:
         """Brings the index files up to date."""
@@ -109,23 +119,33 @@ class Writer(ABC):
             message = 'the new images have no annotations: no object has a "label"'
             warnings.warn(message, JobWarning, stacklevel=3)
 
-    def _add(self, images: list[Image], name: object) -> None:
+    def _add(self, images: list[Image], digest: str, name: object) -> None:
         if self._journal.closed:
             raise Error("io_error", "the writer is closed")
-        digest = _digest(images)
-        # Equal frames of one run are all kept, as in a video in which nothing moves.
-        key = f"{digest}-{self._times_added[digest]}" if name is None else str(name)
+        index = images[0].header["frame"]
+        if name is None and self._meet_earlier(digest, index):
+            return
+        key = f"{digest}-{self._unnamed[digest]}" if name is None else str(name)
         if key not in self._digests:
             record = {"name": key, "digest": digest, "images": self._write_images(images)}
+            record |= {"index": index} if name is None else {}
             self._journal.append(record)
             self._take(record)
             self._added_any = True
             self._added_labels |= any(image.annotations for image in images)
         elif self._digests[key] != digest:
             raise Error("io_error", f"the dataset already has another frame called {key!r}")
-        self._times_added[digest] += name is None
         if self._is_due():
             self._save()
+
+    def _meet_earlier(self, digest: str, index: int) -> bool:
+        """Whether an earlier run added this frame. Equal frames are all kept, as in a video in
+        which nothing moves, so one that comes later in its job than all of those is new."""
+        indices = self._not_met.get(digest, [])
+        place = bisect_left(indices, index)
+        if is_known := place < len(indices):
+            del indices[place]
+        return is_known
 
     def _is_due(self) -> bool:
         return len(self) > self._saved * 1.25  # so that all saves together take linear time
@@ -133,6 +153,7 @@ class Writer(ABC):
     def _take(self, record: Json) -> None:
         self._index_images(record["images"])
         self._digests[record["name"]] = record["digest"]
+        self._unnamed[record["digest"]] += "index" in record
 
     def _save(self) -> None:
         self._write_index()
