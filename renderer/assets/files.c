@@ -160,6 +160,17 @@ static bool locate(struct file_set *files, struct entry *entry, const char *loca
 {
     entry->location = arena_strdup(&files->arena, location);
     entry->file.uploaded = uploaded;
+    if (uploaded)
+        entry->file.key = content_key_of(location, strlen(location));
+    const struct file_locations *locations = files->locations;
+    uint64_t size = uploaded && locations->upload_size
+                        ? locations->upload_size(locations->context, location)
+                        : 0;
+    if (size > 0 && size <= files->limits->file_bytes) {
+        entry->lookup = FILE_FOUND;
+        entry->file.size = (size_t)size;
+        return true;
+    }
     int descriptor = open_entry(entry);
     if (descriptor < 0)
         return false;
@@ -168,8 +179,8 @@ static bool locate(struct file_set *files, struct entry *entry, const char *loca
     if (measure(entry, descriptor, &status, &err)) {
         entry->lookup = FILE_FOUND;
         entry->file.size = (size_t)status.st_size;
-        entry->file.key =
-            uploaded ? content_key_of(location, strlen(location)) : asset_key(&status);
+        if (!uploaded)
+            entry->file.key = asset_key(&status);
     } else {
         refuse(files, entry, FILE_FAILED, err.code, err.message);
     }

@@ -10,6 +10,8 @@ struct file_locations {
     /* Opens the upload with this hash (64 lower-case hex digits) for reading, from any thread.
      * Returns a descriptor that the caller closes and reads with pread, or -1. */
     int (*open_upload)(void *context, const char *sha256);
+    /* Its bytes, which saves opening it; or 0 if that is not known. May be NULL. */
+    uint64_t (*upload_size)(void *context, const char *sha256);
     void *context;
 };
 

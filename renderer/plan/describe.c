@@ -118,12 +118,15 @@ void plan_add_stats(const struct plan *plan, cJSON *stats)
     double most_bytes = 0, bytes = 0;
     int shadow_maps = 0;
     bool volumes = false;
+    const struct plan_target *depth = NULL;
     for (const struct step *step = plan->steps; step; step = step->next) {
         shadow_maps += step->pass == PASS_SHADOW_MAP || step->pass == PASS_SILHOUETTES ||
                        step->pass == PASS_SKY_MAPS;
         volumes |= step->pass == PASS_VOLUMES;
-        if (step->writes[ROLE_PAINT]) /* further steps may fill the rest of this G-buffer */
-            bytes = plan_target_bytes(step->writes[ROLE_DEPTH]);
+        /* Further steps may fill the rest of a G-buffer, or add blended surfaces to it. */
+        if (step->pass == PASS_GEOMETRY &&
+            (step->writes[ROLE_DEPTH] != depth || step->writes[ROLE_PAINT]))
+            bytes = plan_target_bytes(depth = step->writes[ROLE_DEPTH]);
         for (enum role role = 0; role <= ROLE_SIGNATURE; role++)
             bytes += plan_target_bytes(step->writes[role]);
         most_bytes = fmax(most_bytes, bytes);

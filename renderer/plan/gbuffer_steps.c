@@ -22,13 +22,15 @@ static void add_targets(struct view_steps *steps, enum gbuffer_use use)
                  (any_emits(&draws->opaque) || (needs->data && any_emits(&draws->blended)));
     /* With a stencil, depth takes twice the memory. */
     bool stencil = steps->view->lights.method == LOCAL_VOLUMES && use != GBUFFER_FOR_FOUR_SAMPLES;
+    bool surfaces = needs->materials;
     const struct {
         enum target_format format;
         bool wanted, zeroed;
     } rows[ROLE_COUNT] = {
-        [ROLE_PAINT] = {TARGET_RGBA8, true, raw},
-        [ROLE_SURFACE] = {TARGET_RGBA8, true, raw},
-        [ROLE_NORMAL] = {TARGET_RGBA8, layout_rows[steps->plan->layout].target_count > 2, raw},
+        [ROLE_PAINT] = {TARGET_RGBA8, surfaces, raw},
+        [ROLE_SURFACE] = {TARGET_RGBA8, surfaces, raw},
+        [ROLE_NORMAL] = {TARGET_RGBA8,
+                         surfaces && layout_rows[steps->plan->layout].target_count > 2, raw},
         [ROLE_EMISSION] = {TARGET_RGBA8, needs->emission && emits},
         [ROLE_RELIEF] = {TARGET_RGBA8, steps->view->lights.relief_count > 0},
         [ROLE_IDS] = {TARGET_RGBA8, data && needs->ids, true},
@@ -49,18 +51,25 @@ static void add_targets(struct view_steps *steps, enum gbuffer_use use)
     add_lobe_targets(steps, data, steps->now[ROLE_DEPTH]->samples);
 }
 
+static struct step *add_geometry_step(struct view_steps *steps, const struct mesh_list *meshes,
+                                      const char *why)
+{
+    struct step *step = add_step(steps->builder, PASS_GEOMETRY, why);
+    step->meshes = meshes;
+    step->writes[ROLE_DEPTH] = steps->now[ROLE_DEPTH];
+    return step;
+}
+
 static void add_geometry(struct view_steps *steps, const struct mesh_list *meshes, const char *why)
 {
-    struct step *step = NULL;
+    struct step *step = add_geometry_step(steps, meshes, why);
     int count = 0;
     for (enum role role = 0; role <= ROLE_SIGNATURE; role++) {
         if (!steps->now[role])
             continue;
-        if (!step || count == steps->plan->given.can->max_targets) {
-            step = add_step(steps->builder, PASS_GEOMETRY,
-                            step ? "the device has too few draw buffers for one pass" : why);
-            step->meshes = meshes;
-            step->writes[ROLE_DEPTH] = steps->now[ROLE_DEPTH];
+        if (count == steps->plan->given.can->max_targets) {
+            step = add_geometry_step(steps, meshes,
+                                     "the device has too few draw buffers for one pass");
             count = 0;
         }
         step->writes[role] = steps->now[role];

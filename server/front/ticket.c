@@ -50,6 +50,7 @@ static void pin_uploads(struct ticket *ticket, struct store *store)
         struct stored_file *file = store_pin(store, owner, hashes.items[i]);
         memcpy(ticket->uploads[i].sha256, file->sha256, sizeof file->sha256);
         ticket->uploads[i].descriptor = file->descriptor;
+        ticket->uploads[i].size = file->size;
     }
     qsort(ticket->uploads, hashes.count, sizeof *ticket->uploads, sha256_compare);
     string_set_release(&hashes);

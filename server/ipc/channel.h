@@ -103,6 +103,7 @@ struct packet {
 struct upload_location {
     char sha256[SHA256_HEX_LENGTH + 1];
     int descriptor; /* in the front */
+    uint64_t size;
 };
 
 struct device_report {

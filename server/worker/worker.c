@@ -151,6 +151,12 @@ static int open_upload(void *context, const char *sha256)
     return job ? worker_job_open_upload(job, self->page->front, sha256) : -1;
 }
 
+static uint64_t upload_size(void *context, const char *sha256)
+{
+    const struct worker_process *self = context;
+    return self->drawing ? worker_job_upload_size(self->drawing, sha256) : 0;
+}
+
 static bool open_job(struct worker_process *self, struct step *step)
 {
     self->page->jobs_opened++;
@@ -330,7 +336,7 @@ static bool create_renderer(struct worker_process *self)
         .threads = page->threads,
         .cache_bytes = page->cache_bytes,
         .limits = page->limits,
-        .files = {page->assets[0] ? page->assets : NULL, open_upload, self},
+        .files = {page->assets[0] ? page->assets : NULL, open_upload, upload_size, self},
     };
     struct packet_header header = {.kind = PACKET_READY};
     struct error err = {0};
@@ -354,6 +360,9 @@ static bool create_renderer(struct worker_process *self)
 int worker_main(void)
 {
     settle_in();
+    /* Teaches glibc to keep freed blocks of this size, as it learns by itself from large images.
+     * Otherwise each small frame gives its memory back, and a tenth of its time is page faults. */
+    free(memory_resize(NULL, 2, MIB));
     struct worker_process self = {0};
     self.page = mmap(NULL, sizeof *self.page, PROT_READ | PROT_WRITE, MAP_SHARED, CHANNEL_PAGE, 0);
     if (self.page == MAP_FAILED || self.page->front != getppid())

@@ -197,13 +197,24 @@ bool worker_job_open(struct worker_job *job, struct renderer *renderer,
     return job->render_job;
 }
 
+static const struct upload_location *find_upload(const struct worker_job *job, const char *sha256)
+{
+    struct bytes uploads = packet_part(job->source, JOB_UPLOADS);
+    size_t each = sizeof(struct upload_location);
+    return bsearch(sha256, uploads.data, uploads.size / each, each, sha256_compare);
+}
+
+uint64_t worker_job_upload_size(const struct worker_job *job, const char *sha256)
+{
+    const struct upload_location *location = find_upload(job, sha256);
+    return location ? location->size : 0;
+}
+
 int worker_job_open_upload(const struct worker_job *job, pid_t front, const char *sha256)
 {
     if (strcmp(sha256, job->drake.scene_sha256) == 0)
         return fcntl(job->drake.scene, F_DUPFD_CLOEXEC, 0);
-    struct bytes uploads = packet_part(job->source, JOB_UPLOADS);
-    const struct upload_location *location = bsearch(
-        sha256, uploads.data, uploads.size / sizeof *location, sizeof *location, sha256_compare);
+    const struct upload_location *location = find_upload(job, sha256);
     if (!location)
         return -1;
     char path[64];

@@ -32,5 +32,6 @@ bool worker_job_open(struct worker_job *job, struct renderer *renderer,
                      const struct shared_page *page, struct string_set *missing_files,
                      struct error *err);
 
-/* As `open_upload` in struct file_locations. Any thread. */
+/* As `open_upload` and `upload_size` in struct file_locations. Any thread. */
 int worker_job_open_upload(const struct worker_job *job, pid_t front, const char *sha256);
+uint64_t worker_job_upload_size(const struct worker_job *job, const char *sha256);

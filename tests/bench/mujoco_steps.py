@@ -22,7 +22,8 @@ import deferd  # noqa: E402
 from deferd.mujoco import Renderer  # noqa: E402
 
 POSES, ROUNDS = 10, 5
-MODES = {"colour": "", "depth": "depth_rendering", "segmentation": "segmentation_rendering"}
+MODES = ("colour", "depth", "segmentation")
+STEPS = [*((mode,) for mode in MODES), MODES]  # the images that a step renders
 
 
 def cpu_seconds(server: deferd.Server) -> float:
@@ -33,35 +34,40 @@ def cpu_seconds(server: deferd.Server) -> float:
     return time.process_time() + sum(int(path.read_text().split()[0]) for path in threads) / 1e9
 
 
-def time_steps(renderer: Any, mode: str, poses: list[Any], server: deferd.Server) -> list[float]:
+def time_steps(
+    renderer: Any, modes: tuple[str, ...], poses: list[Any], server: deferd.Server
+) -> list[float]:
     """Milliseconds for a step, on the clock and on the processors."""
-    if mode:
-        getattr(renderer, f"enable_{mode}")()
     cpu, start = cpu_seconds(server), time.perf_counter()
     for data in poses:
         renderer.update_scene(data)
-        renderer.render()
+        for mode in modes:
+            if mode != "colour":
+                getattr(renderer, f"enable_{mode}_rendering")()
+            renderer.render()
+            renderer.disable_depth_rendering()
+            renderer.disable_segmentation_rendering()
     spent = time.perf_counter() - start, cpu_seconds(server) - cpu
-    if mode:
-        getattr(renderer, f"disable_{mode}")()
     return [1000 * seconds / len(poses) for seconds in spent]
 
 
 def compare(name: str, model: Any, size: list[int], server: deferd.Server) -> None:
     poses = [scenes.posed(model, seed) for seed in range(POSES)]
-    theirs, ours = scenes.mujoco.Renderer(model, *size), Renderer(model, *size, server=server)
-    with theirs, ours:
-        pairs = [(scenes.images(theirs, data), scenes.images(ours, data)) for data in poses]
+    with scenes.mujoco.Renderer(model, *size) as theirs:
+        with Renderer(model, *size, server=server) as ours:
+            pairs = [(scenes.images(theirs, data), scenes.images(ours, data)) for data in poses]
         depth = min(np.isclose(a[1], b[1], rtol=1e-3).mean() for a, b in pairs)
         ids = min((a[2] == b[2]).all(-1).mean() for a, b in pairs)
-        print(f"{name}: at worst, depth agrees on {depth:.2%} of pixels, and segments on {ids:.2%}")
-        for title, mode in MODES.items():
-            rounds = [
-                [time_steps(renderer, mode, poses, server) for renderer in (theirs, ours)]
-                for _ in range(ROUNDS)
-            ]
+        print(f"{name}: at worst, depth agrees on {depth:.3%} of pixels, and segments on {ids:.3%}")
+        for modes in STEPS:
+            with Renderer(model, *size, server=server) as ours:
+                _, *rounds = [
+                    [time_steps(renderer, modes, poses, server) for renderer in (theirs, ours)]
+                    for _ in range(1 + ROUNDS)
+                ]
             for clock, (a, b) in zip(("wall", "CPU"), np.median(rounds, 0).T):
-                print(f"  {title}, {clock}: MuJoCo {a:.1f} ms, deferd {b:.1f} ms, {a / b:.1f}x")
+                times = f"MuJoCo {a:.1f} ms, deferd {b:.1f} ms, {a / b:.1f}x"
+                print(f"  {' + '.join(modes)}, {clock}: {times}", flush=True)
 
 
 def main() -> None:

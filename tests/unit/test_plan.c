@@ -103,6 +103,7 @@ static void depth_alone_is_never_lit(void **state)
     (void)state;
     plan_for(cpu, "", SUN, "'outputs':['depth']");
     assert_string_equal(now.passes, "light_table geometry read_depth");
+    assert_null(now.plan.steps->next->writes[ROLE_PAINT]);
 }
 
 static void blended_surfaces_add_their_pass_and_a_resolve(void **state)

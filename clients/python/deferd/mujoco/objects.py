@@ -212,22 +212,23 @@ class Objects:
                 continue
             image, projection = self._texture(geom, size) if with_looks else (None, None)
             extra: tuple[tuple[str, Any], ...]
-            extra = (("double_sided", not culls or kind in ("PLANE", "TRIANGLE")),)
+            extra = (("double_sided", True),) if not culls or kind in ("PLANE", "TRIANGLE") else ()
             if kind.startswith("LINE"):
                 width = self._model.vis.global_.linewidth * (size[0] if kind == "LINE" else 1.5)
                 extra = (("line_width", max(width, 1)),)
+            rest = f'"id":{1 if with_looks else segid + 1}'
             if with_looks:
                 rgba = geom.rgba.tolist()
                 if kind == "PLANE" and (eye - geom.pos) @ geom.mat[:, 2] < 0:
                     rgba[3] *= 0.3
                 gloss = geom.shininess if geom.specular > 0 else None
                 material = self._material(tuple(rgba), geom.emission, gloss, image, extra)
+                files.update(material.files)
+                rest += f',"material":{material.text}'
                 if geom.label:
                     warnings.warn("deferd draws no labels", JobWarning, stacklevel=4)
-            else:
-                material = self._material((1, 1, 1, 1), 0, None, None, extra)
-            files.update(material.files)
-            rest = f'"material":{material.text},"id":{1 if with_looks else segid + 1}'
+            elif extra:
+                rest += f',"material":{json.dumps(dict(extra))}'
             for mesh, matrix in self._placed(scene, geom, kind, size, projection):
                 files.update(mesh.files)
                 texts.append(f'{{"model":{mesh.text},"matrix":{matrix},{rest}}}')

@@ -23,6 +23,7 @@ from .objects import Objects
 from .surroundings import camera_of, lighting_of, rays_of, settings_of
 from .textures import FROM_SRGB, sample_sky, sky_texels
 
+DATA_TYPES = {"depth": "<f4", "id": "<u2"}
 NOT_DRAWN = ("FOG", "WIREFRAME", "ADDITIVE", "SEGMENT")
 
 _shared_servers: weakref.WeakValueDictionary[str, Server] = weakref.WeakValueDictionary()
@@ -150,11 +151,11 @@ class Renderer:
             camera = camera_of(self._scene, self._width, self._height)
         image = self._draw(self._server, geoms, camera)
         if self._channel == "id":
-            named = np.full((len(geoms) + 1, 2), -1, np.int32)
+            named = [(-1, -1)] * (len(geoms) + 1)
             for geom in geoms:
-                if geom.segid >= 0:
-                    named[geom.segid + 1] = geom.objid, geom.objtype
-            return named.take(image, 0)
+                if (segid := geom.segid) >= 0:
+                    named[segid + 1] = geom.objid, geom.objtype
+            return np.array(named, np.int32).take(image, 0)
         if self._channel == "depth":
             image = np.where(image == 0, np.float32(camera["far"]), image)
         else:
@@ -192,7 +193,10 @@ class Renderer:
         if not self._last_data or self._last_data[0] != job._members:
             (frame,) = server._run(job)
             self._last_data = job._members, frame
-        return self._last_data[1][self._channel].array
+        # Its shape and type are known, and numpy's reader is slow to parse them.
+        kind, content = DATA_TYPES[self._channel], self._last_data[1][self._channel].data
+        values = np.frombuffer(content, kind)[-self._height * self._width:]
+        return values.reshape(self._height, self._width)
 
     def _finish_picture(self, image: Array, camera: dict[str, Any]) -> Array:
         """An environment would light the scene too, so the sky is laid behind it here. What a

@@ -15,9 +15,10 @@ UNLIT_AMBIENT = 0.3  # of a scene without lights
 
 def camera_of(scene: Any, width: int, height: int) -> dict[str, Any]:
     camera = mujoco.mjv_averageCamera(*scene.camera)
-    back, up = -camera.forward.astype(float), camera.up.astype(float)
+    forward, up, right = camera.forward.astype(float), camera.up.astype(float), np.empty(3)
+    mujoco.mju_cross(right, forward, up)
     pose = np.eye(4)
-    pose[:3] = np.stack([np.cross(up, back), up, back, camera.pos], 1)
+    pose[:3].T[:] = right, up, -forward, camera.pos
     near, top = camera.frustum_near, camera.frustum_top
     tall = top - camera.frustum_bottom
     fields = {"pose": pose.tolist(), "near": near, "far": camera.frustum_far}
