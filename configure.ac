@@ -14,15 +14,18 @@ AC_PROG_RANLIB
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the package pkg-config])])
 PKG_PROG_PKG_CONFIG
 
-dnl NEED_MODULE(PREFIX, pkg-config module, Debian package)
-AC_DEFUN([NEED_MODULE], [PKG_CHECK_MODULES([$1], [$2], [], [missing="$missing $3"])])
+dnl NEED_MODULE(PREFIX, pkg-config module, Debian package[, oldest version])
+AC_DEFUN([NEED_MODULE], [PKG_CHECK_MODULES([$1], [$2], [m4_ifval([$4],
+    [$PKG_CONFIG --atleast-version=$4 $2 ||
+        too_old="$too_old $2 $($PKG_CONFIG --modversion $2) (deferd needs $4)"])],
+    [missing="$missing $3"])])
 dnl NEED_HEADER(header, Debian package)
 AC_DEFUN([NEED_HEADER], [AC_CHECK_HEADER([$1], [], [missing="$missing $2"])])
 
-missing=
-NEED_MODULE([UV], [libuv], [libuv1-dev])
-NEED_MODULE([MICROHTTPD], [libmicrohttpd], [libmicrohttpd-dev])
-NEED_MODULE([CJSON], [libcjson], [libcjson-dev])
+missing= too_old=
+NEED_MODULE([UV], [libuv], [libuv1-dev], [1.43]) # uv_ip_name
+NEED_MODULE([MICROHTTPD], [libmicrohttpd], [libmicrohttpd-dev], [0.9.71]) # enum MHD_Result
+NEED_MODULE([CJSON], [libcjson], [libcjson-dev], [1.7.13]) # cJSON_ParseWithLength
 NEED_MODULE([NETTLE], [nettle], [nettle-dev])
 NEED_MODULE([EGL], [egl], [libegl-dev])
 NEED_MODULE([GLES], [glesv2], [libgles-dev])
@@ -35,7 +38,7 @@ NEED_MODULE([TIFF], [libtiff-4], [libtiff-dev])
 NEED_MODULE([ZSTD], [libzstd], [libzstd-dev])
 NEED_MODULE([OPENEXR], [OpenEXR], [libopenexr-dev])
 NEED_MODULE([EXPAT], [expat], [libexpat1-dev])
-NEED_MODULE([ASSIMP], [assimp], [libassimp-dev])
+NEED_MODULE([ASSIMP], [assimp], [libassimp-dev], [5.1]) # AI_MATKEY_BASE_COLOR
 NEED_HEADER([stb/stb_image.h], [libstb-dev])
 NEED_HEADER([unicase.h], [libunistring-dev])
 NEED_HEADER([meshoptimizer.h], [libmeshoptimizer-dev])
@@ -45,6 +48,7 @@ NEED_HEADER([squish.h], [libsquish-dev])
 AC_LANG_POP([C++])
 AS_IF([test -n "$missing"],
       [AC_MSG_ERROR([libraries are missing. On Debian or Ubuntu: apt-get install$missing])])
+AS_IF([test -n "$too_old"], [AC_MSG_ERROR([libraries are too old:$too_old])])
 
 dnl assimp is large, so it is loaded only when a model needs it.
 AC_CHECK_TOOL([OBJDUMP], [objdump])

@@ -2,13 +2,13 @@
 
 #include <limits.h>
 #include <math.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
-#include <uv.h>
 
 /* The number at `place` in a file of numbers, or 0. */
 __attribute__((format(printf, 2, 3))) static double read_number(int place, const char *format, ...)
@@ -47,11 +47,17 @@ static void find_cgroup(char group[PATH_MAX])
     fclose(file);
 }
 
+static double allowed_cores(void)
+{
+    cpu_set_t allowed[8]; /* the most that Linux has */
+    return sched_getaffinity(0, sizeof allowed, allowed) ? 1 : CPU_COUNT_S(sizeof allowed, allowed);
+}
+
 unsigned machine_cpu_share(void)
 {
-    double cores = within_quota(uv_available_parallelism(),
-                                read_number(0, "/sys/fs/cgroup/cpu/cpu.cfs_quota_us"),
-                                read_number(0, "/sys/fs/cgroup/cpu/cpu.cfs_period_us"));
+    double cores =
+        within_quota(allowed_cores(), read_number(0, "/sys/fs/cgroup/cpu/cpu.cfs_quota_us"),
+                     read_number(0, "/sys/fs/cgroup/cpu/cpu.cfs_period_us"));
     char group[PATH_MAX] = "/";
     find_cgroup(group);
     for (char *end = strchr(group, '\0'); end; end = strrchr(group, '/')) {

@@ -13,17 +13,11 @@ import subprocess
 import pytest
 
 from command import centre_of, deferctl, environment, write, write_cube
+from packaging_support import TRIANGLE, mmdebstrap, output_of
 from wire import BUILD, PATIENCE, ROOT
 
 pytestmark = pytest.mark.once
 UNOPTIMISED = "CFLAGS=-O0 CXXFLAGS=-O0"
-TRIANGLE = b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
-
-
-def output_of(*command, **options):
-    run = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert run.returncode == 0, run.stdout[-4000:] + run.stderr[-4000:]
-    return run.stdout
 
 
 def flags_in(text):
@@ -82,12 +76,8 @@ class Container:
     def __init__(self, folder, source):
         self.buildah = ["buildah", "--root", folder / "storage", "--runroot", folder / "run"]
         self.buildah += ["--storage-driver", "vfs"]
-        apt_options = output_of("apt-config", "dump", "--no-empty", "Acquire").splitlines()
-        base = ["mmdebstrap", "--variant=apt"]
-        base += [f"--aptopt={line}" for line in apt_options if re.search("Proxy|Check-", line)]
-        base += [f"--dpkgopt=path-exclude=/usr/share/{name}/*" for name in ("doc", "man", "locale")]
         empty = self.do("from", "scratch").strip()
-        output_of(*base, "trixie", self.do("mount", empty).strip())
+        mmdebstrap("--variant=apt", "trixie", self.do("mount", empty).strip())
         self.do("commit", "--rm", empty, "base")
         arguments = ["--build-arg=BASE=localhost/base", "--build-arg=CFLAGS=-O0", "--format=docker"]
         self.do(
@@ -152,6 +142,8 @@ def test_the_deb_brings_all_that_it_needs(container, tmp_path):
     installed = container.run("dpkg", "--listfiles", "deferd")
     for name in "system/deferd.service", "default/deferd", "deferctl.1.gz", "completions/deferd":
         assert f"/{name}\n" in installed
+    unit = (ROOT / "debian/deferd.service").read_text()
+    container.run("getent", "group", *re.search("SupplementaryGroups=(.*)", unit)[1].split())
     tmp_path.chmod(0o777)
     write_cube(tmp_path / "cube.gltf")
     write(tmp_path / "triangle.obj", TRIANGLE)
