@@ -6,6 +6,7 @@
 #include "server/front/machine.h"
 #include "server/front/process.h"
 #include "server/ipc/blame.h"
+#include "server/ipc/egl_vendors.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -78,6 +79,9 @@ static void lose(struct slot *slot, uint64_t culprit, const struct error *err)
     /* A driver that crashes on one GPU must not keep us from those before it. */
     bool try_again = pool->surveying && err->code == ERROR_WORKER_FAILED;
     pool->surveying = false;
+    /* Nor must one that crashes as it loads keep us from a Mesa of our own. */
+    if (!pool->started && !try_again && slot->device < 0)
+        try_again = egl_vendors_keep_only_bundled();
     if (!pool->started && !try_again) {
         report_start(pool, err);
         return;

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "protocol/job_stacks.h"
+#include "server/ipc/egl_vendors.h"
 #include "server/worker/question.h"
 #include "server/worker/reports.h"
 
@@ -368,6 +369,7 @@ int worker_main(void)
     if (self.page == MAP_FAILED || self.page->front != getppid())
         return EXIT_FAILURE;
     close(CHANNEL_PAGE);
+    egl_vendors_add_bundled();
     if (!create_renderer(&self))
         return EXIT_FAILURE;
     TAILQ_INIT(&self.on_device);

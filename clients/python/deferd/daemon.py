@@ -17,12 +17,23 @@ STOP_SECONDS = 5
 NOT_INHERITED = ("DEFERD_BIND", "DEFERD_TOKEN_FILE", "DEFERD_NO_AUTH")
 
 
+def _find_program() -> tuple[str, dict[str, str]]:
+    """The daemon and its environment."""
+    try:
+        import deferd_programs  # in a platform wheel, but not with the client alone
+    except ImportError:
+        program, environment = "deferd", dict(os.environ)
+    else:
+        program, environment = deferd_programs.path("deferd"), deferd_programs.environment()
+    return os.environ.get("DEFERD_PROGRAM") or program, environment
+
+
 class PrivateDaemon:
     def __init__(self, flags: Sequence[str]) -> None:
-        program = os.environ.get("DEFERD_PROGRAM") or "deferd"
+        program, inherited = _find_program()
         self.token = secrets.token_hex(16)
         self._owner = os.getpid()
-        environment = {k: v for k, v in os.environ.items() if k not in NOT_INHERITED}
+        environment = {k: v for k, v in inherited.items() if k not in NOT_INHERITED}
         with tempfile.TemporaryFile() as log:
             try:
                 self._process = subprocess.Popen(
