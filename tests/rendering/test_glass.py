@@ -193,3 +193,13 @@ def test_glass_bends_and_blurs_across_bands(render):
     whole = render(scene, {"stripes.png": stripes})["color"]
     assert np.ptp(whole[20:52, 36, 1]) > 100
     assert np.mean(np.abs(banded.astype(int) - whole) > 1) < 0.01
+
+
+def test_the_rim_of_glass_is_no_darker_in_a_small_picture_than_in_a_reduced_one(render):
+    def shade(side):
+        objects = [{"shape": "sphere", "material": {"transmission": 1, "roughness": 0}}]
+        scene = {"objects": objects, "background": "#ffffff", "lights": []}
+        return render({"width": side, "height": side, "scene": scene})["color"][..., 1]
+
+    reduced = shade(256).reshape(64, 4, 64, 4).mean(axis=(1, 3))
+    assert shade(64).min() > reduced.min() - 12 and reduced.min() < 220

@@ -105,11 +105,24 @@ void add_to_list(Fragment fragment)
     fragments[place] = fragment;
 }
 
+// Glass turns from clear to a mirror within the last pixel of its rim, whose centre may lie beyond
+// it. Taken there, the normal would bead the rim, so it faces the eye as the pixel's mean does.
+vec3 filter_rim(vec3 normal)
+{
+    vec3 to_eye = direction_to_eye(gl_FragCoord.xy);
+    float facing = dot(normal, to_eye);
+    float least = min(fwidth(facing), 0.2);
+    return normal + to_eye * max(least - facing, 0.0);
+}
+
 void main()
 {
     o_unused = vec4(0.0);
     Fragment fragment = placed_fragment();
     Material material = material_at_fragment();
+#if defined(TRANSMISSION) && defined(MULTISAMPLED)
+    material.surface.normal = filter_rim(unit(material.surface.normal));
+#endif
 #ifdef MULTISAMPLED
     sample_positions = mat4x3(v_position, v_position, v_position, v_position) +
                        mat2x3(dFdx(v_position), dFdy(v_position)) *

@@ -37,7 +37,7 @@ void describe_glass(inout Fragment fragment, Shading s, float occlusion)
     astray = mix(astray, 1.0, 0.6 * smoothstep(0.04, 0.3, 1.0 + dot(ray, s.to_eye)));
     ray = reflect(s.to_eye, ray);
 #endif
-    fragment.haze = vec4(0.0, 0.0, 0.0, astray);;
+    fragment.haze = vec4(0.0, 0.0, 0.0, astray);
 #ifdef AMBIENT
     fragment.haze.rgb = ambient_specular(unit(ray - s.normal * roughness), roughness) * occlusion;
 #endif
