@@ -148,6 +148,7 @@ void pass_blended(struct run *run)
     define_if(&blending.list_defines, run->step->splits, "SPLIT_LAYERS");
     define_if(&blending.list_defines, run->reads[ROLE_GROUND], "GROUND");
     blending.shading_defines = blending.list_defines;
+    define_if(&blending.shading_defines, !run->gl->device.can.software, "RACING_FRAGMENTS");
     define_if(&blending.shading_defines, run->reads[ROLE_OPENNESS], "OPENNESS");
     run_define_tone_map(run, &blending.shading_defines);
     lights_define(run, run->reads[ROLE_TILE_LISTS], &blending.shading_defines);

@@ -2,6 +2,10 @@
 #ifdef MULTISAMPLED
 #extension GL_OES_sample_variables : enable
 #endif
+#if defined(RACING_FRAGMENTS) && defined(GL_EXT_geometry_shader)
+#extension GL_EXT_geometry_shader : enable
+#define HAS_PRIMITIVE_ID
+#endif
 precision highp float;
 precision highp int;
 precision highp sampler2D;

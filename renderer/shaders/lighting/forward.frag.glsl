@@ -2,7 +2,7 @@
 // lint: TRIANGLES COLOR_MAP KEY_LIGHT_0=2 TILED_LIGHTS=5 AMBIENT ENVIRONMENT RADIANCE_LAYER=1 ALPHA_BLEND
 // lint: VERTEX_NORMALS WITH_GLASS OPACITY_MAP ROUGHNESS_MAP OCCLUSION_IN_ROUGHNESS_MAP AMBIENT
 // lint: WITH_GLASS TRANSMISSION VOLUME SPECULAR CLEARCOAT SHEEN IRIDESCENCE ANISOTROPY KEY_LIGHT_0=10 AMBIENT
-// lint: MULTISAMPLED GLOW_LAYER=1 EDGES | SIGNED_CLIP_DEPTH
+// lint: MULTISAMPLED GLOW_LAYER=1 EDGES RACING_FRAGMENTS | SIGNED_CLIP_DEPTH
 #include "material/fragment_depth.glsl"
 #include "lighting/fragment_lists.glsl"
 #include "gbuffer_read.glsl"
@@ -100,7 +100,10 @@ void add_to_list(Fragment fragment)
         atomicMin(fragment_count, 1u << 31);
     if (place >= uint(u_region.w))
         return;
-    fragment.order = uint(v_order) * MOST_IN_LIST + earlier;
+#ifdef HAS_PRIMITIVE_ID // a GPU's fragments reach a list in any order
+    earlier = uint(gl_PrimitiveID);
+#endif
+    set_order(fragment, uint(v_order), earlier);
     fragment.next = atomicExchange(lists[list].first, place);
     fragments[place] = fragment;
 }

@@ -62,6 +62,13 @@ uniform vec4 u_region; // left, top and width; then the room for fragments
 
 const uint MOST_IN_LIST = 16384u;
 
+// The triangle's lowest bits go to those of the slack, which has no use for them.
+void set_order(inout Fragment fragment, uint draw, uint triangle)
+{
+    fragment.order = draw * MOST_IN_LIST + min(triangle >> 10, MOST_IN_LIST - 1u);
+    fragment.slack = uintBitsToFloat(floatBitsToUint(fragment.slack) & ~1023u | triangle & 1023u);
+}
+
 int list_here()
 {
     ivec2 at = ivec2(gl_FragCoord.xy - u_region.xy);

@@ -9,7 +9,10 @@ bool is_in_front(uint a, uint b)
 {
     float lead = fragments[a].depth - fragments[b].depth;
     bool level = abs(lead) <= max(fragments[a].slack, fragments[b].slack);
-    return level ? fragments[a].order > fragments[b].order : lead > 0.0;
+    uvec2 ends = floatBitsToUint(vec2(fragments[a].slack, fragments[b].slack)) & 1023u;
+    bool later = fragments[a].order == fragments[b].order ? ends.x > ends.y
+                                                          : fragments[a].order > fragments[b].order;
+    return level ? later : lead > 0.0;
 }
 
 void main()
