@@ -115,3 +115,25 @@ void tasks_run(struct task_pool *pool, task_function *function, void *context, s
     tasks_start(pool, &batch, function, context, count);
     tasks_wait(pool, &batch);
 }
+
+enum { SPAN_ITEMS = 1024 };
+
+struct spans {
+    span_function *function;
+    void *context;
+    size_t count;
+};
+
+static void run_span(void *context, size_t index)
+{
+    const struct spans *spans = context;
+    size_t first = index * SPAN_ITEMS, end = first + SPAN_ITEMS;
+    spans->function(spans->context, first, end < spans->count ? end : spans->count);
+}
+
+void tasks_run_spans(struct task_pool *pool, span_function *function, void *context, size_t count)
+{
+    size_t span_count = (count + SPAN_ITEMS - 1) / SPAN_ITEMS;
+    tasks_run(span_count > 2 ? pool : NULL, run_span, &(struct spans){function, context, count},
+              span_count);
+}

@@ -31,3 +31,8 @@ void tasks_wait(struct task_pool *pool, struct task_batch *batch);
 
 /* Starts and waits. Without a pool, this thread does it all. */
 void tasks_run(struct task_pool *pool, task_function *function, void *context, size_t count);
+
+typedef void span_function(void *context, size_t first, size_t end);
+
+/* The same for many light items, in spans. A few are done by this thread, which is quicker. */
+void tasks_run_spans(struct task_pool *pool, span_function *function, void *context, size_t count);

@@ -77,33 +77,70 @@ static void store_instance(struct instance *instance, const struct run *run,
         material_own_factors(instance->factors, placed->draw, call->variant.paint_is_encoded);
 }
 
+struct filling {
+    const struct run *run;
+    const struct mesh_call **calls;
+    const struct placed_draw **placed;
+    struct instance *instances;
+};
+
+static void store_instances(void *context, size_t first, size_t end)
+{
+    const struct filling *filling = context;
+    for (size_t i = first; i < end; i++) {
+        placed_prefetch(filling->placed, i, end, true);
+        store_instance(&filling->instances[i], filling->run, filling->calls[i], filling->placed[i]);
+    }
+}
+
+/* Mapping spares a crowd one copy, but costs a few instances more than that. */
+static void fill_buffer(struct filling *filling, size_t count)
+{
+    enum { FEWEST_MAPPED = 2048 };
+    struct task_pool *pool = filling->run->plan->given.pool;
+    GLsizeiptr bytes = (GLsizeiptr)(count * sizeof(struct instance));
+    glBindBuffer(GL_ARRAY_BUFFER, filling->run->gl->instances);
+    if (count < FEWEST_MAPPED) {
+        filling->instances = memory_resize(NULL, count, sizeof(struct instance));
+        store_instances(filling, 0, count);
+        glBufferData(GL_ARRAY_BUFFER, bytes, filling->instances, GL_STREAM_DRAW);
+        free(filling->instances);
+        return;
+    }
+    glBufferData(GL_ARRAY_BUFFER, bytes, NULL, GL_STREAM_DRAW);
+    filling->instances = glMapBufferRange(GL_ARRAY_BUFFER, 0, bytes,
+                                          GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT);
+    if (!filling->instances) /* gl_check reports why */
+        return;
+    tasks_run_spans(pool, store_instances, filling, count);
+    glUnmapBuffer(GL_ARRAY_BUFFER);
+}
+
 struct instance_range *instances_upload(const struct run *run, const struct rect *within)
 {
     const struct mesh_list *list = run->step->meshes;
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++)
         count += list->calls[i].batch.count;
-    struct instance *instances = memory_resize(NULL, count, sizeof *instances);
+    struct filling filling = {run, memory_resize(NULL, count, sizeof(void *)),
+                              memory_resize(NULL, count, sizeof(void *)), NULL};
     struct instance_range *ranges = memory_resize(NULL, list->count, sizeof *ranges);
-    size_t total = count, passed = 0;
     count = 0;
     for (size_t i = 0; i < list->count; i++) {
         const struct mesh_call *call = &list->calls[i];
         size_t first = count;
         for (size_t k = 0; k < call->batch.count; k++) {
             const struct placed_draw *placed = call->batch.items[k];
-            /* Most batches are short, so this looks on into the next. */
-            placed_prefetch(list->calls->batch.items, passed++, total, true);
-            if (!within || !rect_is_empty(rect_intersection(placed->rect, *within)))
-                store_instance(&instances[count++], run, call, placed);
+            if (within && rect_is_empty(rect_intersection(placed->rect, *within)))
+                continue;
+            filling.calls[count] = call;
+            filling.placed[count++] = placed;
         }
         ranges[i] = (struct instance_range){run->gl->instances, first, count - first};
     }
-    if (count) {
-        glBindBuffer(GL_ARRAY_BUFFER, run->gl->instances);
-        glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * sizeof *instances), instances,
-                     GL_STREAM_DRAW);
-    }
-    free(instances);
+    if (count)
+        fill_buffer(&filling, count);
+    free(filling.placed);
+    free(filling.calls);
     return ranges;
 }

@@ -77,18 +77,35 @@ static bool glass_is_layered(const struct scene *scene, const struct survey *sur
     return false;
 }
 
+struct placing {
+    const struct plan_request *request;
+    struct survey *survey;
+};
+
+static void place_draws(void *context, size_t first, size_t end)
+{
+    const struct placing *placing = context;
+    const struct view *view = placing->request->view;
+    struct survey *survey = placing->survey;
+    for (size_t i = first; i < end; i++) {
+        const struct draw *draw = &placing->request->scene->draws[i];
+        survey->model_views[i] = mat4_multiply(&view->from_world, &draw->matrix);
+        survey->rects[i] = placed_rect(draw, &survey->model_views[i], view);
+    }
+}
+
 struct survey survey_view(const struct plan_request *request, struct arena *arena)
 {
     const struct scene *scene = request->scene;
     struct survey survey = {.rects = ARENA_NEW(arena, struct rect, scene->draw_count),
                             .model_views = ARENA_NEW(arena, struct mat4, scene->draw_count),
                             .counted = ARENA_NEW(arena, bool, scene->draw_count)};
+    tasks_run_spans(request->pool, place_draws, &(struct placing){request, &survey},
+                    scene->draw_count);
     bool any_mapped = false;
     for (size_t i = 0; i < scene->draw_count; i++) {
         const struct draw *draw = &scene->draws[i];
         any_mapped |= is_mapped(draw->surface);
-        survey.model_views[i] = mat4_multiply(&request->view->from_world, &draw->matrix);
-        survey.rects[i] = placed_rect(draw, &survey.model_views[i], request->view);
         if (rect_is_empty(survey.rects[i]))
             continue;
         survey.counted[i] = true;
