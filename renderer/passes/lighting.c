@@ -97,7 +97,7 @@ void pass_lighting(struct run *run)
     }
 }
 
-void pass_tiles_and_lighting(struct run *run)
+void pass_computed_lighting(struct run *run)
 {
     clear_to_background(run);
     size_t count = run->step->view->lights.local_count;
@@ -105,8 +105,9 @@ void pass_tiles_and_lighting(struct run *run)
     int words = 2;
     while ((size_t)words * 32 < count)
         words *= 4;
-    struct defines defines = lighting_defines(run, true);
-    define_number(&defines, "LOCAL_LIGHT_WORDS", words);
+    struct defines defines = lighting_defines(run, count > 0);
+    if (count)
+        define_number(&defines, "LOCAL_LIGHT_WORDS", words);
     program_use(run->gl, program_get(run->gl, "lighting.comp", NULL, &defines));
     run_bind(run);
     program_set_int(run->gl, "u_local_count", (int)count);

@@ -5,5 +5,5 @@
 
 void pass_lighting(struct run *run);
 
-/* One compute shader both finds the tiles' lights and shades, straight to the picture. */
-void pass_tiles_and_lighting(struct run *run);
+/* One compute shader finds the edges and the tiles' lights, and shades straight to the picture. */
+void pass_computed_lighting(struct run *run);

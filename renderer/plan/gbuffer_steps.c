@@ -23,6 +23,9 @@ static void add_targets(struct view_steps *steps, enum gbuffer_use use)
     /* With a stencil, depth takes twice the memory. */
     bool stencil = steps->view->lights.method == LOCAL_VOLUMES && use != GBUFFER_FOR_FOUR_SAMPLES;
     bool surfaces = needs->materials;
+    /* A compute shader finds the edges by itself, but the sky's shadows need them earlier. */
+    bool signs =
+        use == GBUFFER_FOR_FOUR_SAMPLES && (!steps->view->computed || steps->now[ROLE_SKY_MAPS]);
     const struct {
         enum target_format format;
         bool wanted, zeroed;
@@ -36,7 +39,7 @@ static void add_targets(struct view_steps *steps, enum gbuffer_use use)
         [ROLE_IDS] = {TARGET_RGBA8, data && needs->ids, true},
         [ROLE_PROBE] = {TARGET_RGBA32F, data && (needs->uvs || given->previous_scene)},
         [ROLE_TRUTH] = {TARGET_RGBA32F, data && needs->truth},
-        [ROLE_SIGNATURE] = {TARGET_RGBA8, use == GBUFFER_FOR_FOUR_SAMPLES, true},
+        [ROLE_SIGNATURE] = {TARGET_RGBA8, signs, true},
         [ROLE_DEPTH] = {stencil ? TARGET_DEPTH_STENCIL : TARGET_DEPTH, true, true},
     };
     for (enum role role = 0; role <= ROLE_SIGNATURE; role++)

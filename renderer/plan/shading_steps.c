@@ -123,9 +123,9 @@ static void add_lighting(struct view_steps *steps, struct plan_target **sums, bo
 {
     const struct plan_view *view = steps->view;
     steps->builder->stage = "lighting";
-    bool computes = view->lights.method == LOCAL_COMPUTED_TILES;
+    bool computes = view->computed;
     struct plan_target *mask = computes ? NULL : gbuffer_mask(steps);
-    struct step *step = add_step(steps->builder, computes ? PASS_TILES_AND_LIGHTING : PASS_LIGHTING,
+    struct step *step = add_step(steps->builder, computes ? PASS_COMPUTED_LIGHTING : PASS_LIGHTING,
                                  view->plain ? "straight to the picture"
                                  : splits    ? "for the backdrop of glass"
                                              : "to the sums");

@@ -12,7 +12,8 @@ struct plan_view {
     struct view_draws draws;
     const struct sheet *sheets; /* for annotations: see silhouettes.h */
     struct lights lights;
-    bool plain; /* one pass of lighting makes the picture, with no float target */
+    bool plain;    /* one pass of lighting makes the picture, with no float target */
+    bool computed; /* and a compute shader does that */
 };
 
 enum target_format {
@@ -103,37 +104,37 @@ enum role {
         ROLE_COUNT
 };
 
-#define PASSES(X)                             \
-    X(SHADOW_MAP, shadow_map)                 \
-    X(SKY_MAPS, sky_maps)                     \
-    X(OPENNESS, openness)                     \
-    X(OPENNESS_BLUR, openness_blur)           \
-    X(SILHOUETTES, silhouettes)               \
-    X(GROUND_SUM, ground_sum)                 \
-    X(GROUND_BLUR, ground_blur)               \
-    X(GROUND, ground)                         \
-    X(LIGHT_TABLE, light_table)               \
-    X(DEPTH, depth)                           \
-    X(GEOMETRY, geometry)                     \
-    X(MASK, mask)                             \
-    X(SSAO, ssao)                             \
-    X(SSAO_BLUR, ssao_blur)                   \
-    X(TILES, tiles)                           \
-    X(VOLUMES, volumes)                       \
-    X(BACKDROP, backdrop)                     \
-    X(BLENDED, blended)                       \
-    X(LIGHTING, lighting)                     \
-    X(TILES_AND_LIGHTING, tiles_and_lighting) \
-    X(RESOLVE, resolve)                       \
-    X(GUIDE, guide)                           \
-    X(WIDEN_GUIDE, widen_guide)               \
-    X(COPY_ROWS, copy_rows)                   \
-    X(EFFECT, effect)                         \
-    X(CHANNEL, channel)                       \
-    X(TRACE, trace)                           \
-    X(INSPECT, inspect)                       \
-    X(ANNOTATIONS, annotations)               \
-    X(READ, read)                             \
+#define PASSES(X)                           \
+    X(SHADOW_MAP, shadow_map)               \
+    X(SKY_MAPS, sky_maps)                   \
+    X(OPENNESS, openness)                   \
+    X(OPENNESS_BLUR, openness_blur)         \
+    X(SILHOUETTES, silhouettes)             \
+    X(GROUND_SUM, ground_sum)               \
+    X(GROUND_BLUR, ground_blur)             \
+    X(GROUND, ground)                       \
+    X(LIGHT_TABLE, light_table)             \
+    X(DEPTH, depth)                         \
+    X(GEOMETRY, geometry)                   \
+    X(MASK, mask)                           \
+    X(SSAO, ssao)                           \
+    X(SSAO_BLUR, ssao_blur)                 \
+    X(TILES, tiles)                         \
+    X(VOLUMES, volumes)                     \
+    X(BACKDROP, backdrop)                   \
+    X(BLENDED, blended)                     \
+    X(LIGHTING, lighting)                   \
+    X(COMPUTED_LIGHTING, computed_lighting) \
+    X(RESOLVE, resolve)                     \
+    X(GUIDE, guide)                         \
+    X(WIDEN_GUIDE, widen_guide)             \
+    X(COPY_ROWS, copy_rows)                 \
+    X(EFFECT, effect)                       \
+    X(CHANNEL, channel)                     \
+    X(TRACE, trace)                         \
+    X(INSPECT, inspect)                     \
+    X(ANNOTATIONS, annotations)             \
+    X(READ, read)                           \
     X(READ_DEPTH, read_depth)
 
 enum pass {

@@ -331,7 +331,7 @@ def tuned_for_gpu():
             yield client
 
 
-@pytest.mark.parametrize("count, samples", [(3, 9), (70, 1), (70, 4), (1024, 1)])
+@pytest.mark.parametrize("count, samples", [(0, 4), (3, 9), (70, 1), (70, 4), (1024, 1)])
 def test_the_ways_meant_for_a_gpu_give_the_same_picture(render, tuned_for_gpu, count, samples):
     lights = [{**light, "intensity": 100 / (count + 30)} for light in scattered_lights(count)]
     lights += [sun([1, -2, i], 0.1, shadows=i == 0) for i in range(5)]

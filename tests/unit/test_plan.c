@@ -140,7 +140,9 @@ static void a_gpu_finds_its_lights_without_the_cpu(void **state)
     gpu.tuned_for_cpu = gpu.software = false;
     assert_int_equal(plan_for(cpu, "", LAMP, ONE_SAMPLE)->views->lights.method, LOCAL_TILES);
     plan_for(gpu, "", LAMP, ONE_SAMPLE);
-    assert_string_equal(now.passes, "light_table geometry tiles_and_lighting read");
+    assert_string_equal(now.passes, "light_table geometry computed_lighting read");
+    plan_for(gpu, "", LAMP, "'width':64");
+    assert_string_equal(now.passes, "light_table geometry computed_lighting read");
 }
 
 static void a_shadow_map_that_the_device_holds_is_not_drawn(void **state)
