@@ -3,91 +3,21 @@ descriptors grow. Use it through `./dev soak`."""
 
 import argparse
 import contextlib
+import json
 import os
-import random
 import statistics
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from bare_client import Client, Json, Refusal, fresh_daemon, megabytes, render_request
-from gltf_builder import SQUARE_UVS, square
-from image_files import png
-from mesh_files import npy
+from bare_client import Client, Refusal, fresh_daemon, megabytes, render_request
+from soak_scenes import ASSETS, Scenes
 
 BUILD = Path(os.environ.get("DEFERD_BUILD", Path(__file__).resolve().parents[2] / "build"))
 # Small, so that both are full and evicting before the warm-up ends.
 FLAGS = ["--cache-size=4", "--limit=store_files=48"]
 SAMPLES, WARM_UP_SAMPLES, WINDOW_SAMPLES = 100, 10, 5
 MOST_GROWTH = 0.05
-# A job's features are one of this many sets; its numbers, sizes and assets are always new. Each new
-# shader takes a few megabytes, and the warm-up must meet them all.
-RECIPES = 24
-SHAPES = ["box", "sphere", "cylinder", "cone", "torus", "plane"]
-OUTPUTS = [["color"]] * 2 + [["depth:npy"], ["id:png16"], ["color", "normal"]]
-
-
-class Scenes:
-    def __init__(self) -> None:
-        self.random = random.Random(1)
-        self.files: dict[str, str] = {}
-
-    def point(self, reach: float = 1) -> list[float]:
-        return [self.random.uniform(-reach, reach) for _ in range(3)]
-
-    def new_content(self, name: str) -> bytes:
-        points = [self.point() for _ in range(6)]
-        side = self.random.randint(2, 48)
-        pixels = np.frombuffer(self.random.randbytes(6 * side * side), "u1").reshape(side, -1, 3)
-        if name.endswith(".png"):
-            return bytes(png(pixels))
-        if name.endswith(".obj"):
-            return ("".join(f"v {x} {y} {z}\n" for x, y, z in points) + "f 1 2 3 4\n").encode()
-        if name.endswith(".npy"):
-            return npy(points)
-        gltf = square(positions=points[:4], TEXCOORD_0=SQUARE_UVS, material=0)
-        gltf.material(texture=gltf.texture(pixels))
-        gltf.animate(0, "translation", [0, 1], points[4:])
-        return bytes(gltf.glb())
-
-    def renew(self, client: Client, *names: str) -> None:
-        self.files.update({name: client.put(self.new_content(name)) for name in names})
-
-    def thing(self, recipe: random.Random, name: str) -> Json:
-        shape = {"shape": recipe.choice(SHAPES), "segments": self.random.randint(3, 12)}
-        sources: list[Json] = [
-            {**shape, "material": {"color": [abs(value) for value in self.point()]}},
-            {**shape, "material": {"color_map": "skin.png"}},
-            {"shape": "box", "material": {"color": "#80808080", "alpha_mode": "blend"}},
-            {"model": "model.glb"},
-            {"model": "model.obj"},
-            {"mesh": {"positions": "mesh.npy"}},
-            {"mesh": {"positions": [self.point() for _ in range(3)]}},
-        ]
-        return {**recipe.choice(sources), "name": name, "position": self.point()}
-
-    def job(self) -> Json:
-        draw = self.random
-        kind = draw.randrange(RECIPES)
-        recipe, rarely = random.Random(kind), [kind == feature for feature in range(5)]
-        light: Json = {"type": "spot", "position": [0, 3, 0], "direction": [0, -1, 0]}
-        lights = [{"type": "point", "position": self.point(3)} for _ in range(recipe.randint(1, 2))]
-        scene = {
-            "objects": [self.thing(recipe, f"{draw.random()}") for _ in range(1 + kind % 3)],
-            "lights": [{**light, "shadows": True}] if rarely[0] else lights,
-            "environment": "sky.png" if rarely[1] else "none",
-            "time": draw.random(),
-        }
-        return {
-            "width": draw.randint(1, 40),
-            "height": draw.randint(1, 40),
-            "scene": scene,
-            "settings": {"samples": 4 if rarely[2] else 1, "ssao": rarely[3]},
-            "post": ["blur", "bloom"] if rarely[4] else [],
-            "outputs": ["color"] if any(rarely) else recipe.choice(OUTPUTS),
-            "files": self.files,
-        }
 
 
 def misbehave(client: Client, scenes: Scenes) -> None:
@@ -106,14 +36,30 @@ def misbehave(client: Client, scenes: Scenes) -> None:
         leaving.reader.readline()
 
 
+def ask(client: Client, scenes: Scenes) -> None:
+    job = scenes.job()
+    x, y = (scenes.random.randrange(job[side]) for side in ("width", "height"))
+    model = scenes.random.choice(["model.glb", "model.obj", "robot.urdf"])
+    about_model = {"scene": {"objects": [{"model": model}]}, "files": scenes.files}
+    for question in (
+        {"op": "pick", "job": job, "x": x, "y": y},
+        {"op": "plan", "job": job},
+        {"op": "outline", "job": job},
+        {"op": "info", "job": about_model},
+    ):
+        client.exchange(json.dumps(question).encode() + b"\n")
+
+
 def render_batch(client: Client, scenes: Scenes, start: int, end: int) -> None:
     for index in range(start, end):
         if index % 20 == 0:
-            scenes.renew(client, "skin.png", "model.glb", "model.obj", "mesh.npy")
+            scenes.renew(client, *ASSETS)
         if index % 100 == 0:
             if index % 2000 == 0:
                 scenes.renew(client, "sky.png")
             misbehave(client, scenes)
+        if index % 10 == 0:
+            ask(client, scenes)
         client.exchange(render_request(scenes.job()))
 
 

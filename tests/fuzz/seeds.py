@@ -42,6 +42,51 @@ def forms() -> list[bytes]:
     return [head + body + b"--X--\r\nepilogue" for body in bodies]
 
 
+def shop_job() -> dict[str, Any]:
+    """With every field of a material, at a value that its kind in the schema allows."""
+    schema = json.loads((ROOT / "docs/job.schema.json").read_text())
+    properties = schema["definitions"]["material"]["properties"]
+    fields = {name: kind for name, kind in properties.items() if isinstance(kind, dict)}
+    material: dict[str, Any] = {name: 1 for name in fields if fields[name].get("type") == "number"}
+    material |= {name: "a.png" for name in fields if name.endswith("_map") and name != "height_map"}
+    material |= {name: "#808080" for name in fields if name.endswith("_color")}
+    material |= {"edges": {"angle": 0, "width": 2}, "alpha_mode": "mask", "double_sided": True}
+    material["anisotropy_rotation"] = -1
+    model = {"model": "a.glb", "origin": "bottom", "normalize": True, "material": material}
+    lights = [{"type": "directional", "angle": 2}, {"type": "spot", "radius": 1, "even": True}]
+    scene = {"objects": [model], "lights": lights, "ground": {"height": 0, "shadow": 0.5}}
+    return {
+        "scene": {**scene, "environment": {"shadows": True}, "background": {"image": "a.jpg"}},
+        "camera": {"from_model": 0},
+        "frames": {"spin": 3, "pivot": [0, 0, 0]},
+        "only_frame": 1,
+        "settings": {"shadow_size": 256, "exposure": 2, "tone_map": "aces", "compression": "small"},
+        "outputs": [{"channel": "color", "format": "jpeg", "quality": 9, "component": 1}],
+        "files": {"a.png": {"names": ["b/a.png"], "folder": "b"}},
+    }
+
+
+def robot_job() -> dict[str, Any]:
+    arm = {"name": "r", "model": "r.urdf", "up_axis": "z", "joints": {"j": 1, "ball": [0, 0, 0, 1]}}
+    lines = {"positions": SQUARE, "mode": "lines"}
+    held = {"mesh": lines, "parent": "r", "in_data": False, "material": {"unlit": True}}
+    lens = {"fx": 9, "fy": 9, "cy": 1, "model": "fisheye", "distortion": [0.1, 0, 0, 0]}
+    cameras = {
+        "wrist": {"parent": {"object": "r", "node": "hand"}, "intrinsics": lens, "width": 8},
+        "top": {"ortho_height": "fit", "margin": 0, "orbit": {"target": [0, 0, 0], "distance": 2}},
+    }
+    change = {"objects": {"r": {"joints": {"j": 2}}}, "cameras": {"top": {"fov": 9}}}
+    depth = {"channel": "depth", "format": "png16", "unit": 0.01}
+    flow = {"channel": "flow", "format": "npy", "stack": True}
+    smooth = {"mesh": {"positions": SQUARE[:3], "normals": "smooth"}}
+    return {
+        "scene": {"up": "z", "objects": [arm, held, smooth]},
+        "cameras": cameras,
+        "frames": [change, {"settings": {"alpha_threshold": 1, "reconstruct": "frustum"}}],
+        "outputs": [depth, flow, "annotations", "object_position:exr"],
+    }
+
+
 def jobs() -> list[bytes]:
     part = {"id": 9, "label": 2, "visible": True, "material": "paint"}
     model = {"name": "a", "model": "é.glb", "parts": {"leg": part}, "animation": 0, "variant": "v"}
@@ -54,6 +99,8 @@ def jobs() -> list[bytes]:
     lens = {"pose": IDENTITY, "axes": "opencv", "intrinsics": {"fx": 9, "fy": 9, "cx": 1}}
     output = {"channel": "normal", "format": "png", "space": "world", "range": [0, 1], "name": "n"}
     ours: list[dict[str, Any]] = [
+        shop_job(),
+        robot_job(),
         {"scene": scene, "frames": [change, light, {"camera": {"fit": ["a"], "ortho_height": 2}}]},
         {"scene": scene, "frames": {"animate": {"fps": 2, "start": 0, "end": 2}}, "camera": lens},
         {"frames": {"turntable": 3}, "camera": {"orbit": {"azimuth": 1}, "near": 1, "far": 2}},
@@ -80,6 +127,8 @@ def streams() -> list[bytes]:
         b'{"op":"put","id":"\\u00e9","sha256":"%s","bytes":3}\nabc\n' % UPLOAD.encode(),
         b'\xef\xbb\xbf{"op":"auth","token":"t"}\r\n\r\n{"id":1.0e1,"OP":"status"}\n',
         b'{"id":2,"bytes":1,"job":"' + b"x" * 600 + b'"}\n.{"op":"status"}\n',
+        b'{"op":"pick","x":1,"y":2,"view":"a","frame":1,"job":{}}\n{"op":"info","job":{}}\n',
+        b'{"op":"outline","frame":0,"job":{}}\n{"op":"render","first_frame":1,"job":{}}\n',
         b"GET / HTTP/1.1\r\n\r\n",
     ]
 
