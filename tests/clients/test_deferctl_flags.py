@@ -35,9 +35,11 @@ def test_a_background_as_people_type_it(tmp_path, typed, meant):
 def test_flags_keep_what_they_do_not_replace(tmp_path):
     scene = {**BOX["scene"], "environment": {"map": "none", "rotation": 9}}
     job = {"Scene": scene, "camera": {"position": [1, 2, 3], "fov": 20}}
-    flags = ["--orbit", "-30,12.5", "--environment", "studio", "--up", "z"]
+    flags = ["--orbit", "-30,12.5", "--environment", "studio", "--up", "z", "--ground"]
     assert sent(tmp_path, *flags, job=job) == {
-        "Scene": {**scene, "environment": {"map": "studio", "rotation": 9}, "up": "z"},
+        "Scene": {
+            **scene, "environment": {"map": "studio", "rotation": 9}, "up": "z", "ground": True
+        },
         "camera": {"fov": 20, "orbit": {"azimuth": -30, "elevation": 12.5}},
     }
 

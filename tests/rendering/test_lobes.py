@@ -2,13 +2,14 @@
 
 import math
 import os
+import re
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gltf_builder import SQUARE_UVS, Gltf
+from gltf_builder import SQUARE, SQUARE_INDICES, SQUARE_UVS, Gltf
 from image_files import png
 from stage import HEAD_ON, ball, floor, job, lamp, linear, middle, sun, wall
 from wire import Daemon
@@ -246,6 +247,24 @@ def test_every_factor_and_map_of_a_model_reaches_its_channel(render):
     for name, expected in CHANNELS.items():
         np.testing.assert_allclose(middle(result[name]), expected, 0.005, 0.004, err_msg=name)
         assert not result[name][0, 0].any(), name
+
+
+@pytest.mark.once
+def test_a_job_has_the_same_factors_and_maps_by_their_own_names(render):
+    def name_of(key):
+        name = re.sub("[A-Z]", lambda capital: "_" + capital[0].lower(), key)
+        return name.removesuffix("_factor").removesuffix("_strength")
+
+    material = {}
+    for factors, maps, _ in EXTENSIONS.values():
+        material |= {name_of(key): value for key, value in factors.items()}
+        material |= {f"{name_of(key)}_map": "map.png" for key in maps}
+    mesh = {"positions": SQUARE, "indices": SQUARE_INDICES, "uvs": SQUARE_UVS}
+    square = {"mesh": mesh, "position": [-1, -1, 0], "scale": 2, "material": material}
+    scene = job([square], list(CHANNELS), HEAD_ON, (16, 16))
+    result = render(scene, {"map.png": png([[TEXEL]])})
+    for name, expected in CHANNELS.items():
+        np.testing.assert_allclose(middle(result[name]), expected, 0.005, 0.004, err_msg=name)
 
 
 def test_a_jobs_map_without_its_factor_counts_as_it_is_and_the_rest_have_defaults(render):
