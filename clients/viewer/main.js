@@ -2,6 +2,7 @@
 
 import { poll, readFragment } from "./render/connection.js";
 import { startPipeline } from "./render/pipeline.js";
+import { resumeSession } from "./render/session.js";
 import { onUpdate } from "./state.js";
 import { drawChrome } from "./ui/chrome.js";
 import { bindCommands } from "./ui/commands.js";
@@ -9,12 +10,18 @@ import { drawEditor } from "./ui/editor.js";
 import { drawFindings } from "./ui/findings.js";
 import { drawGrid } from "./ui/grid.js";
 import { drawInspector } from "./ui/inspector.js";
+import { drawJoints } from "./ui/joints.js";
 import { drawLevels } from "./ui/levels.js";
+import { drawNotices } from "./ui/notices.js";
 import { drawSettings } from "./ui/settings.js";
 import { drawSources } from "./ui/sources.js";
 import { drawStage } from "./ui/stage.js";
+import { drawTimeline } from "./ui/timeline.js";
 
-const PARTS = [drawChrome, drawSources, drawGrid, drawStage, drawLevels, drawInspector, drawFindings, drawSettings, drawEditor];
+const PARTS = [
+  drawChrome, drawNotices, drawSources, drawTimeline, drawGrid, drawStage, drawLevels, drawInspector, drawFindings,
+  drawSettings, drawJoints, drawEditor,
+];
 
 let isScheduled = false;
 
@@ -35,5 +42,6 @@ function connect() {
 bindCommands();
 startPipeline();
 onUpdate(scheduleDrawing);
+await resumeSession();
 addEventListener("hashchange", connect);
 connect();

@@ -2,17 +2,19 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { test } from "node:test";
 
-import { cameraOf, dolly, orbitFrom, pan, project, turn, viewOf } from "../../clients/viewer/core/camera.js";
-import { lowerCaseKeys, oneFrame, shrunk } from "../../clients/viewer/core/job.js";
+import { cameraOf, dolly, facing, orbitFrom, pan, project, turn, viewOf } from "../../clients/viewer/core/camera.js";
+import { lowerCaseKeys, shrunk } from "../../clients/viewer/core/job.js";
 import { findPath, formatJson, JsonFault, scanJson } from "../../clients/viewer/core/json_text.js";
 import { readNpy } from "../../clients/viewer/core/npy.js";
+import { sharesOf } from "../../clients/viewer/core/pick.js";
 import { exactText, histogram, measure, paint } from "../../clients/viewer/core/raster.js";
+import { cameraIn, oneFrame } from "../../clients/viewer/core/sequence.js";
 import { sha256 } from "../../clients/viewer/core/sha256.js";
-import { readTar } from "../../clients/viewer/core/tar.js";
+import { readTar, writeTar } from "../../clients/viewer/core/tar.js";
 
 let seed = 1;
 const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
@@ -33,6 +35,15 @@ test("an archive by tar(1) gives its files back, and one cut short is refused", 
   rmSync(folder, { recursive: true });
   assert.deepEqual(readTar(archive), files);
   for (const length of [0, 512, 1030, 6000]) assert.throws(() => readTar(archive.subarray(0, length)), /cut short/);
+});
+
+test("tar(1) reads an archive with names of any length", async () => {
+  const folder = mkdtempSync(`${tmpdir()}/deferd-`);
+  const files = new Map(several(130, (i) => [`é ${"d/".repeat(i % 3)}${"n".repeat(i + 1)}`, bytes(oneOf([0, 1, 511, 512, 513]))]));
+  const archive = writeTar(new Map([...files].map(([name, content]) => [name, new Blob([content])])));
+  execFileSync("tar", ["xf", "-", "-C", folder], { input: new Uint8Array(await archive.arrayBuffer()), env: { ...process.env, LC_ALL: "C.UTF-8" } });
+  for (const [name, content] of files) assert.deepEqual(new Uint8Array(readFileSync(`${folder}/${name}`)), content);
+  rmSync(folder, { recursive: true });
 });
 
 test("arrays by NumPy keep their shape and values", () => {
@@ -100,7 +111,7 @@ test("the job's keys lose their case, and the user's names keep it", () => {
 
 test("a smaller picture keeps the lens's edges", () => {
   const { camera } = shrunk({ width: 640, height: 480, camera: { intrinsics: { fx: 500, fy: 400, cx: -0.5 } } }, 320 * 240);
-  assert.deepEqual(camera.intrinsics, { fx: 250, fy: 200, cx: -0.5, cy: 119.5 });
+  assert.deepEqual(camera.intrinsics, { fx: 250, fy: 200, cx: -0.5, cy: undefined });
 });
 
 const INTRINSICS = { fx: 500, fy: 500, cx: 320, cy: 240 };
@@ -112,6 +123,32 @@ test("a point lands where OpenCV puts it", () => {
   const camera = { pose: [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], axes: "opencv", intrinsics: INTRINSICS };
   assertClose(Object.values(project(viewOf({ camera }), [0.1, 0.2, 1])), [370, 340, 1]);
   assertClose(Object.values(project(levelView({ ortho_height: 4 }), [1, 2, 0])), [439.5, -0.5, 5]);
+});
+
+test("a lens with distortion puts a point where OpenCV does, and sees it from there", () => {
+  const points = several(20, () => [random() - 0.5, random() - 0.5, 1]);
+  for (const [model, distortion, module] of [[undefined, [-0.28, 0.07, 0, 0, 0.01], "cv2"], ["fisheye", [0.05, -0.01, 0.003, 0], "cv2.fisheye"]]) {
+    const script = `import cv2, numpy as n; o = n.zeros(3); k = n.array([[500., 0, 320], [0, 500, 240], [0, 0, 1]])
+print(${module}.projectPoints(n.array([${JSON.stringify(points)}]), o, o, k, n.array([${distortion}]))[0].reshape(-1, 2).tolist())`;
+    const view = levelView({ intrinsics: { ...INTRINSICS, model, distortion } });
+    JSON.parse(execFileSync("/usr/bin/python3", ["-c", script])).forEach(([column, row], i) => {
+      const [x, y] = points[i], length = Math.hypot(x, y, 1);
+      assertClose(Object.values(project(view, [x, -y, 4])), [column, row, 1]);
+      assertClose([facing(view, column, row, [1, 0, 0]), facing(view, column, row, [0, 0, 1])], [-x / length, 1 / length]);
+    });
+  }
+});
+
+test("however many lights there are, a few rows account for all of them", () => {
+  for (const count of [1, 12, 13, 14, 300]) {
+    const lights = several(count, (i) => (i && below(2) ? { source: `lights[${i}]`, radiance: [0, 0, 0], reason: oneOf(["far", "off"]) }
+      : { source: `lights[${i}]`, radiance: several(3, random) }));
+    const radiance = several(3, (c) => lights.reduce((sum, light) => sum + light.radiance[c], 0));
+    const shares = sharesOf({ lights, radiance });
+    assert.ok(shares.length <= 15);
+    assertClose([shares.reduce((sum, { part }) => sum + part, 0)], [1]);
+    assert.equal(shares.reduce((sum, { source }) => sum + (parseInt(source) || 1), 0), count);
+  }
 });
 
 test("an orbit follows its angles, stays level and stops at the poles", () => {
@@ -155,10 +192,10 @@ test("a frame of a job with cameras becomes a job with the first, and that frame
     Cameras: { Wrist: { Width: 30, position: [0, 0, 1], fov: 20 }, top: {} },
     frames: [{ cameras: { Wrist: { orbit: { azimuth: 5 } } }, settings: { ssao: { blur: false } }, post: [] }],
   });
-  assert.deepEqual(JSON.parse(JSON.stringify(oneFrame(job, 0))), {
-    width: 30, height: 40, scene: {}, camera: { fov: 20, orbit: { azimuth: 5 } }, post: [],
-    settings: { exposure: 2, ssao: { samples: 8, blur: false } },
-  });
+  const { width, height, post, settings } = oneFrame(job, 0);
+  assert.deepEqual([width, height, post, settings], [30, 40, [], { exposure: 2, ssao: { samples: 8, blur: false } }]);
+  assert.deepEqual(cameraIn(oneFrame(job, 0)), { fov: 20, orbit: { azimuth: 5 } });
+  assert.deepEqual(cameraIn(oneFrame(job, 0, "top")), {});
 });
 
 test("an orbit in a world with Z up turns about Z, whatever a mounted camera's own vectors are", () => {

@@ -1,4 +1,4 @@
-"""The viewer, in a real browser against the real daemon. No test may leave a console error."""
+"""Opening jobs and looking at them, in Chromium, which also has folder drops and touch."""
 
 import json
 import os
@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 from selenium.webdriver.common.keys import Keys
 
-from browser import Page, start_chromium
+from browser import ball_job, url_of
 from image_files import png
 from python_support import GREEN, RED, write_model, write_texture
 from service import fetch
 from urdf_files import showing
-from wire import BUILD, ROOT, Daemon
+from wire import ROOT
 
 pytestmark = pytest.mark.once
 
@@ -28,11 +28,6 @@ f 4 3 5\nf 3 2 5\nf 2 1 5\nf 1 4 5\nf 1 2 3 4
 """
 
 
-def ball_job(name="ball", **material):
-    ball = {"name": name, "shape": "sphere", "material": material}
-    return {**SMALL, "scene": {"objects": [ball]}}
-
-
 def room(faulty):
     """A job and its roughness map, with or without one of each fault that the checks know."""
     stripes = np.tile(np.repeat([60, 220], 8), (64, 4))
@@ -43,7 +38,7 @@ def room(faulty):
         {"name": "floor", "shape": "plane", "scale": 8,
          "material": {"color": "#a08060", "metallic_roughness_map": "rough.png"}},
         {"name": "wall", "shape": "box", "position": [0, 1.5, -2], "scale": [8, 3, 0.4]},
-        {"name": "poster", "position": [-1.5, 0, 0],
+        {"name": "poster", "id": 1, "position": [-1.5, 0, 0],
          "mesh": {**quad, "normals": [[0, 0, -1 if faulty else 1]] * 4}},
         {"name": "sign", "position": [1.5, 0, 0], "material": {"double_sided": False},
          "mesh": {**quad, "indices": quad["indices"][::-1 if faulty else 1]}},
@@ -60,41 +55,11 @@ def room(faulty):
     return {**SMALL, "width": 320, "height": 180, "scene": scene, "camera": camera}, png(roughness)
 
 
-def url_of(daemon, fragment=""):
-    return f"http://127.0.0.1:{daemon.ready['http_port']}/{fragment}"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with start_chromium() as driver:
-        yield driver
-
-
 @pytest.fixture
 def page(chromium):
-    opened = Page(chromium)
-    yield opened
-    chromium.get("about:blank")
-    assert opened.console_errors() == []
-
-
-@pytest.fixture
-def show(page, daemon, tmp_path):
-    """Opens a job, or its text, through the file chooser."""
-
-    def open_job(job, files={}, valid=True, **screen):
-        text = job if isinstance(job, str) else json.dumps(job, indent=1)
-        files = {"job.json": text.encode(), **files}
-        for name, content in files.items():
-            (tmp_path / name).write_bytes(content)
-        page.visit(url_of(daemon), **screen)
-        page.choose_files(*(tmp_path / name for name in files))
-        if valid:
-            page.wait_for_picture()
-        else:
-            page.until(page["notice"].is_displayed)
-
-    return open_job
+    yield chromium
+    chromium.driver.get("about:blank")
+    assert chromium.console_errors() == []
 
 
 def test_pure_modules():
@@ -123,10 +88,10 @@ def test_open_a_model_orbit_and_pick_a_pixel(page, daemon, render, tmp_path):
     assert "camera" not in page.export()
 
     page.drag(-60, 20, release=False)
-    page.until(lambda: "draft" in page["size"].text)
-    page.mouse("mouseReleased", -60, 20, button="left")
+    page.until(lambda: "draft" in page.text("size"))
+    page.mouse("Up")
     page.settle()
-    assert page["size"].text == "1280×720"
+    assert page.text("size") == "1280×720"
     job = page.export()
     x, _, z = np.subtract(job["camera"]["position"], job["camera"]["look_at"])
     assert np.degrees(np.arctan2(x, z)) == pytest.approx(30 + np.degrees(60 * 0.007), abs=0.01)
@@ -135,7 +100,7 @@ def test_open_a_model_orbit_and_pick_a_pixel(page, daemon, render, tmp_path):
     channels = """color radiance albedo normal roughness metallic occlusion emission depth position
         uv light_count id label target0 target1 raw_depth""".split()
     expected = render({**job, "outputs": [f"{name}:npy" for name in channels]}, files)
-    assert page["picked-name"].text == "pyramid.obj (objects[0])"
+    assert page.text("picked-name") == "pyramid.obj (objects[0])"
     assert page.values("albedo") == pytest.approx([0.8, 0.3, 0.1], abs=0.25)
     for name in channels:
         values = np.atleast_1d(expected[name][row, column])
@@ -147,7 +112,7 @@ def test_a_mirror_s_pixel_shows_the_three_targets_of_precise96(page, show, rende
     column, row = page.pick(0, 0)
     targets = ["target0", "target1", "target2"]
     expected = render({**page.export(), "outputs": [f"{name}:npy" for name in targets]})
-    assert "stored bytes, precise96" in page["pixel-values"].text.lower()
+    assert "stored bytes, precise96" in page.text("pixel-values").lower()
     assert expected["target2"][row, column].any()
     for name in targets:
         assert page.values(name) == expected[name][row, column].tolist()
@@ -160,17 +125,20 @@ def test_the_automatic_layout_takes_the_job_s_own_away(page, show):
     assert "gbuffer" not in page.export()["settings"]
     page.click("tab-pixel")
     page.pick(0, 0)
-    assert "stored bytes, octahedral64" in page["pixel-values"].text.lower()
+    assert "stored bytes, octahedral64" in page.text("pixel-values").lower()
     assert page.values("target2") == []
 
 
 def test_the_channels_and_formats_are_the_server_s(page, show, client):
     status = client.ask({"op": "status", "id": 1})
     show(ball_job())
-    assert sorted(page.texts("#channel option")) == sorted([*status["channels"], "world_normal"])
+    images = {name: row for name, row in status["channels"].items() if "png" in row["formats"]}
+    in_world = [f"world_{name}" for name, row in images.items() if row.get("space") == "view"]
+    assert sorted(page.texts("#channel option")) == sorted([*images, *in_world])
     page.select("channel", "depth")
     page.click("export")
-    assert page.texts("#formats button") == [row["title"] for row in status["formats"].values()]
+    titles = [status["formats"][name]["title"] for name in images["depth"]["formats"]]
+    assert page.texts("#formats button") == titles
 
 
 def test_channels_levels_and_components(page, show):
@@ -182,24 +150,23 @@ def test_channels_levels_and_components(page, show):
     page.press("roughness")
     page.settle()
     assert page.middle_colour() == [51, 51, 51]
-    page["white"].send_keys(Keys.CONTROL, "a", Keys.NULL, "0.25")
-    page.redraw()
+    page.fill("white", 0.25)
     assert page.middle_colour() == [204, 204, 204]
     page.click("auto-levels")
     assert page.middle_colour() == [255, 255, 255]
     for channel in "id", "uv", "position":
         page.select("channel", channel)
-        assert max(page.middle_colour()) > 0 and not page["notice"].is_displayed()
+        assert max(page.middle_colour()) > 0 and not page.shows("notice")
 
 
 def test_zooming_reaches_single_pixels(page, show):
     show(ball_job())
     assert page.pick(2, 2) == (80, 45)
-    page.keys(*"+++++")
-    assert page["zoom-fit"].text == "16000%"
+    page.keys(*"++++++")
+    assert page.text("zoom-fit") == "16000%"
     assert page.pick(160, -160) == (81, 44)
     page.keys(Keys.ARROW_LEFT)
-    assert page["picked-place"].text == "80, 44"
+    assert page.text("picked-place") == "80, 44"
 
 
 def test_wipe_and_difference_between_layouts(page, show, render):
@@ -217,8 +184,8 @@ def test_wipe_and_difference_between_layouts(page, show, render):
         render({**job, "settings": {"gbuffer": layout}, "outputs": ["normal:npy"]})["normal"]
         for layout in ("octahedral64", "spherical64")
     )
-    told = re.search(r"(\S+)% of the pixels differ, by up to (\S+)", page["readout"].text)
-    expected = [100 * (a != b).any(axis=2).mean(), abs(a - b).max()]
+    told = re.search(r"(\S+)% of the surfaces' pixels differ, by up to (\S+)", page.text("readout"))
+    expected = [100 * (a != b).any(axis=2)[a.any(axis=2)].mean(), abs(a - b).max()]
     assert list(map(float, told.groups())) == pytest.approx(expected, rel=0.005)
 
 
@@ -245,27 +212,27 @@ def test_settings_reach_the_server_and_the_export(page, show):
 def test_fix_a_broken_job_in_the_editor(page, show):
     show('\ufeff{"Width": 160, "height": 90,\r\n"Scene": {"objects": [\r\n'
          '{"shape": "box", "positon": [0, 0, 0]},]}}', valid=False)
-    assert page["notice"].text.startswith("line 3, column 39\nJSON allows no trailing comma")
+    assert re.match("line 3, column 39\n+JSON allows no trailing comma", page.text("notice"))
     page.click("show-fault")
     page["job-text"].send_keys(Keys.DELETE)
-    page.until(lambda: "positon" in page["job-fault"].text)
-    assert page["job-fault"].text.startswith("scene.objects[0].positon, line 3: unknown field")
+    page.until(lambda: "positon" in page.text("job-fault"))
+    assert page.text("job-fault").startswith("scene.objects[0].positon, line 3: unknown field")
     assert page.texts("mark") == ['"positon": [0, 0, 0]']
     page.click("job-fault")
     page["job-text"].send_keys(Keys.RIGHT * 6, "i")
-    page.until(lambda: not page["notice"].is_displayed())
+    page.until(lambda: not page.shows("notice"))
     page.wait_for_picture()
-    assert page["size"].text == "160×90" and not page.texts("mark")
+    assert page.text("size") == "160×90" and not page.texts("mark")
 
 
 def test_a_missing_file_can_be_added(page, show, tmp_path):
     show(ball_job(color_map="maps/Green.png", unlit=True))
     page.click("see-findings")
-    assert "maps/Green.png" in page["findings"].text
+    assert "maps/Green.png" in page.text("findings")
     (tmp_path / "green.png").write_bytes(png([[[0, 255, 0]]]))
     page.choose_files(tmp_path / "green.png")
     page.wait_for_picture()
-    assert page.middle_colour() == [0, 255, 0] and not page["see-findings"].is_displayed()
+    assert page.middle_colour() == [0, 255, 0] and not page.shows("see-findings")
 
 
 def drop(page, path):
@@ -281,7 +248,7 @@ def test_drop_a_folder(page, daemon, tmp_path):
     (tmp_path / "about.json").write_text("{}")
     (tmp_path / "job.json").write_text(json.dumps(ball_job(color_map="maps/paint.png", unlit=True)))
     page.visit(url_of(daemon))
-    page.until(page["empty"].is_displayed)
+    page.until(lambda: page.shows("empty"))
     drop(page, tmp_path)
     page.wait_for_picture()
     assert page.middle_colour() == [0, 255, 0]
@@ -292,7 +259,7 @@ def test_a_dropped_model_finds_the_best_match_of_its_texture(page, daemon, tmp_p
     write_texture(tmp_path / "materials/textures/Red Paint.png", GREEN)
     write_texture(tmp_path / "meshes/red_paint.tga", RED)
     page.visit(url_of(daemon))
-    page.until(page["empty"].is_displayed)
+    page.until(lambda: page.shows("empty"))
     drop(page, tmp_path)
     page.wait_for_picture()
     assert tuple(page.middle_colour()) == GREEN
@@ -306,20 +273,10 @@ def test_a_dropped_workspace_opens_its_robot(page, daemon, tmp_path):
     (tmp_path / "arm/urdf").mkdir()
     (tmp_path / "arm/urdf/arm.urdf").write_bytes(showing("package://hand/base.gltf"))
     page.visit(url_of(daemon))
-    page.until(page["empty"].is_displayed)
+    page.until(lambda: page.shows("empty"))
     drop(page, tmp_path)
     page.wait_for_picture()
     assert tuple(page.middle_colour()) == GREEN
-
-
-def test_a_frame_of_a_list(page, show):
-    job = ball_job(color="#ff0000", unlit=True)
-    show({**job, "frames": [{}, {"objects": {"ball": {"material": {"color": "#0000ff"}}}}]})
-    assert page.middle_colour() == [255, 0, 0]
-    page.click("tab-settings")
-    page["frame"].send_keys(Keys.UP)
-    page.settle()
-    assert page.middle_colour() == [0, 0, 255]
 
 
 def test_the_checks_name_each_fault_and_no_other(page, show):
@@ -335,12 +292,12 @@ def test_the_checks_name_each_fault_and_no_other(page, show):
     assert ["hidden" in text for text in page.texts("#lights li")] == [True, True, False]
     page.press("Inspect roughness")
     page.settle()
-    assert (page["picked-name"].text, page.values("roughness")) == ("floor", [0])
+    assert (page.text("picked-name"), page.values("roughness")) == ("floor", [0])
 
     job, roughness = room(faulty=False)
     show(job, {"rough.png": roughness})
     page.click("tab-checks")
-    assert page["all-clear"].is_displayed()
+    assert page.shows("all-clear")
 
 
 def test_a_script_s_job_opens_and_its_names_stay_text(page, daemon, render):
@@ -369,9 +326,7 @@ def test_what_is_exported_renders_the_same(page, show, render, tmp_path):
         subprocess.run([program, "-c", page.export(kind)], cwd=tmp_path, env=env, check=True)
         assert saved.read_bytes() == expected
         saved.unlink()
-    page.devtools("Browser.setDownloadBehavior", behavior="allow", downloadPath=str(tmp_path))
-    page.click("export", "save-png")
-    page.until(lambda: saved.exists() and saved.read_bytes() == expected)
+    assert page.download(saved.name, "export", "save-png") == expected
 
 
 def test_touch_on_a_phone(page, show):
@@ -388,52 +343,4 @@ def test_touch_on_a_phone(page, show):
     page.touch([(-60, 0), (60, 0)], [(-45, 0), (45, 0)], [(-30, 0), (30, 0)])
     assert offset() == pytest.approx(2 * turned, rel=1e-3)
     page.touch([(0, 0)])
-    assert page["picked-name"].text == "ball"
-
-
-def test_the_token(page):
-    with Daemon("--token", "a&b+c", "--workers", 1) as daemon:
-        page.visit(url_of(daemon))
-        page.until(lambda: "needs its token" in page["notice"].text)
-        page["token"].send_keys("guess", Keys.ENTER)
-        page.until(lambda: "wrong" in page["notice"].text)
-        page.visit(url_of(daemon, "#token=a%26b%2Bc"))
-        page.until(lambda: "demo" in page.texts("#examples button"))
-        assert page.driver.current_url == url_of(daemon)
-        page.driver.refresh()
-        page.until(page["empty"].is_displayed)
-        page.click("tab-job")
-        page["job-text"].send_keys(json.dumps(ball_job()))
-        page.wait_for_picture()
-        command = page.export("curl")
-        assert "$DEFERD_TOKEN" in command and "a&b" not in command
-    page.until(lambda: "Disconnected" in page["notice"].text)
-    page.driver.get("about:blank")
-    assert all("net::ERR_" in message for message in page.console_errors())
-
-
-def test_deferctl_view_follows_the_file_and_keeps_the_camera(page, tmp_path):
-    path, texture = tmp_path / "job.json", tmp_path / "paint.png"
-    path.write_text(json.dumps(ball_job(color_map="paint.png", unlit=True)))
-    texture.write_bytes(png([[[255, 0, 0]]]))
-    unset = {"DISPLAY", "WAYLAND_DISPLAY", "DEFERD_SERVER"}
-    env = {name: value for name, value in os.environ.items() if name not in unset}
-    command = [BUILD / "deferctl", "view", path]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as view:
-        try:
-            page.visit(view.stdout.readline().strip())
-            page.wait_for_picture()
-            assert page.middle_colour() == [255, 0, 0]
-            page.drag(30, 0)
-            camera = page.export()["camera"]
-
-            texture.write_bytes(png([[[0, 255, 0]]]))
-            page.until(lambda: page.middle_colour() == [0, 255, 0])
-            path.write_text(json.dumps({**SMALL, "scene": {"objects": [{"model": "gone.glb"}]}}))
-            page.until(lambda: "gone.glb" in page["notice"].text)
-            path.write_text(json.dumps(ball_job(color="#0000ff", unlit=True)))
-            page.until(lambda: page.middle_colour() == [0, 0, 255])
-            assert page.export()["camera"] == camera
-            page.driver.get("about:blank")
-        finally:
-            view.terminate()
+    assert page.text("picked-name") == "ball"

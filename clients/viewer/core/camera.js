@@ -19,7 +19,10 @@ import { add, clamp, cross, distance, dot, rotate, scale, unit } from "./vector.
  * @property {number} cy
  * @property {number} width
  * @property {number} height
+ * @property {number} near
  * @property {number} far
+ * @property {string} [model] "fisheye"
+ * @property {number[]} [distortion] OpenCV's
  */
 
 /**
@@ -34,7 +37,7 @@ import { add, clamp, cross, distance, dot, rotate, scale, unit } from "./vector.
  * @property {Json} lens a job camera's fields, other than its place
  */
 
-const CLOSEST_TO_POLE = 0.002;
+const CLOSEST_TO_POLE = 0.002, UNDISTORTING_ROUNDS = 8;
 
 /**
  * @param {Json} header of a frame
@@ -46,9 +49,20 @@ export function viewOf({ camera, width, height }) {
   const flip = camera.axes === "opencv" ? -1 : 1, perMetre = height / camera.ortho_height;
   return {
     eye: column(3), right: column(0), up: scale(column(1), flip), back: scale(column(2), flip),
-    ortho: !camera.intrinsics, width, height, far: camera.far,
+    ortho: !camera.intrinsics, width, height, near: camera.near, far: camera.far,
     ...(camera.intrinsics ?? { fx: perMetre, fy: perMetre, cx: (width - 1) / 2, cy: (height - 1) / 2 }),
   };
+}
+
+/**
+ * How much a lens stretches what is this far from its axis: an angle for a fisheye, and else a
+ * tangent. The other terms, which move a mark by a pixel or so, are left out.
+ * @type {(view: View, away: number) => number}
+ */
+function stretch({ model, distortion: k = [] }, away) {
+  /** @param {number[]} places */
+  const series = (...places) => 1 + places.reduceRight((sum, place) => (sum + (k[place] ?? 0)) * away * away, 0);
+  return model === "fisheye" ? series(0, 1, 2, 3) : series(0, 1, 4) / series(5, 6, 7);
 }
 
 /**
@@ -58,12 +72,10 @@ export function viewOf({ camera, width, height }) {
  */
 export function project(view, point) {
   const offset = add(point, view.eye, -1), depth = -dot(offset, view.back);
-  const divisor = view.ortho ? 1 : depth;
-  return {
-    x: view.cx + (view.fx * dot(offset, view.right)) / divisor,
-    y: view.cy - (view.fy * dot(offset, view.up)) / divisor,
-    depth,
-  };
+  const x = dot(offset, view.right), y = dot(offset, view.up), aside = Math.hypot(x, y);
+  const away = view.model === "fisheye" ? Math.atan2(aside, depth) : aside / depth;
+  const factor = view.ortho ? 1 : aside && (away * stretch(view, away)) / aside;
+  return { x: view.cx + view.fx * x * factor, y: view.cy - view.fy * y * factor, depth };
 }
 
 /**
@@ -72,8 +84,11 @@ export function project(view, point) {
  */
 export function facing(view, x, y, normal) {
   if (view.ortho) return normal[2];
-  const u = (view.cx - x) / view.fx, v = (y - view.cy) / view.fy;
-  return (normal[0] * u + normal[1] * v + normal[2]) / Math.sqrt(u * u + v * v + 1);
+  const u = (view.cx - x) / view.fx, v = (y - view.cy) / view.fy, drawn = Math.sqrt(u * u + v * v);
+  let away = drawn;
+  for (let round = 0; view.distortion && round < UNDISTORTING_ROUNDS; round++) away = drawn / stretch(view, away);
+  const angle = view.model === "fisheye" ? away : Math.atan(away);
+  return ((normal[0] * u + normal[1] * v) * Math.sin(angle)) / (drawn || 1) + normal[2] * Math.cos(angle);
 }
 
 /** @type {(view: View, direction: Vector) => Vector} */
@@ -130,6 +145,15 @@ export function turn(orbit, rightwards, upwards) {
     back: unit(rotate(back, pole, rightwards)),
     right: unit(rotate(right, pole, rightwards)),
   };
+}
+
+/**
+ * As a turntable turns it.
+ * @type {(orbit: Orbit, radians: number) => Orbit}
+ */
+export function spin(orbit, radians) {
+  const [right, back, pole] = [orbit.right, orbit.back, orbit.pole].map((axis) => rotate(axis, orbit.zenith, radians));
+  return { ...orbit, right, back, pole };
 }
 
 /**

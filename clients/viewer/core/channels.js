@@ -36,6 +36,7 @@ const LOOKS = {
   repeating: { levels: UNIT, colouring: "repeat" },
   low_bright: { nearIsBright: true },
   false_color: { colouring: "false" },
+  motion: { colouring: "false", components: "" },
   ramp: { colouring: "heat" },
 };
 
@@ -51,7 +52,7 @@ export let FORMATS = {};
 function entriesOf(name, { meaning, formats, space, viewer }) {
   const about = meaning.split(". ")[0].replaceAll("`", ""), last = Number.MAX_SAFE_INTEGER;
   const channel = {
-    ...LOOKS[viewer.look], formats, components: viewer.letters,
+    formats, components: viewer.letters, ...LOOKS[viewer.look],
     about: space ? `${about}, in ${space} space` : about,
     everywhere: viewer.lit, zeroIsBlack: viewer.from_zero,
     inspected: viewer.inspected, costly: viewer.costly, setting: viewer.setting,
@@ -66,7 +67,6 @@ function entriesOf(name, { meaning, formats, space, viewer }) {
 export function learnChannels({ channels, formats }) {
   const entries = Object.entries(channels)
     .filter(([, row]) => row.formats.includes("png") && row.formats.includes("npy"))
-    .filter(([, row]) => row.viewer.look !== "motion") // the viewer renders one frame at a time
     .flatMap(([name, row]) => entriesOf(name, row))
     .sort((a, b) => a.rank - b.rank);
   CHANNELS = Object.fromEntries(entries.map(({ name, channel }) => [name, channel]));
@@ -85,14 +85,16 @@ export const inspectedChannels = (job) =>
  * @param {string} name
  * @param {string} format
  * @param {Levels | null} [levels] for a picture
+ * @param {number | null} [component] that a picture shows alone
  * @returns {Json}
  */
-export function outputOf(name, format, levels) {
-  const { output, bytes, colouring, levels: preset } = CHANNELS[name];
-  const takesRange = FORMATS[format].picture && !bytes && colouring !== "false" && levels && levels !== preset;
+export function outputOf(name, format, levels, component) {
+  const { output, colouring, levels: preset } = CHANNELS[name];
+  const takesRange = FORMATS[format].picture && colouring !== "false" && levels && levels !== preset;
   return {
     channel: name, ...output, format,
     name: format === "npy" ? name : `${name}_${format}`,
     range: takesRange ? levels : undefined,
+    component: FORMATS[format].picture ? component ?? undefined : undefined,
   };
 }

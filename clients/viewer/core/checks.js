@@ -5,6 +5,7 @@ import { shortText } from "./raster.js";
 
 /** @import {View} from "./camera.js" */
 /** @import {Json, Subject} from "./job.js" */
+/** @import {Light} from "./lights.js" */
 /** @import {Raster} from "./raster.js" */
 
 /**
@@ -14,7 +15,7 @@ import { shortText } from "./raster.js";
  * @property {string} path in the job
  * @property {string} [channel] that shows it
  * @property {number[]} [spot] where, as fractions of the picture's width and height
- * @property {number} [light] its index
+ * @property {string} [light] its name
  */
 
 /** @typedef {Record<string, Raster>} Rasters */
@@ -67,6 +68,15 @@ function tallyById(view, surfaces, twoSided) {
   return tallies;
 }
 
+/**
+ * One of the pixels, in their midst, as fractions of the picture.
+ * @type {(pixels: number[], view: View) => number[]}
+ */
+export function spotOf(pixels, { width, height }) {
+  const row = Math.floor(pixels[pixels.length >> 1] / width), inRow = pixels.filter((pixel) => Math.floor(pixel / width) === row);
+  return [((inRow[inRow.length >> 1] % width) + 0.5) / width, (row + 0.5) / height];
+}
+
 /** @type {(part: number[], whole: number) => string} */
 const percent = (part, whole) => `${Math.round((100 * part.length) / whole)}%`;
 
@@ -113,10 +123,7 @@ export function checkSurfaces(view, surfaces, twoSided, subjects) {
     if (!subject) continue;
     /** @type {(pixels: number[], channel: string, path: string, title: string, detail: string) => void} */
     const report = (pixels, channel, path, title, detail) => {
-      const row = Math.floor(pixels[pixels.length >> 1] / view.width);
-      const inRow = pixels.filter((pixel) => Math.floor(pixel / view.width) === row);
-      const spot = [((inRow[inRow.length >> 1] % view.width) + 0.5) / view.width, (row + 0.5) / view.height];
-      findings.push({ title: `${subject.name}: ${title}`, detail, path, channel, spot });
+      findings.push({ title: `${subject.name}: ${title}`, detail, path, channel, spot: spotOf(pixels, view) });
     };
     if (culled.length >= Math.max(FEWEST_PIXELS, CULLED_SHARE * twoSidedCount)) {
       for (const pixel of culled) flags[pixel] = CULLED;
@@ -137,30 +144,30 @@ export function checkSurfaces(view, surfaces, twoSided, subjects) {
 }
 
 /**
- * Judges a light by what it sees: from inside an object, that is the object's back faces.
- * @param {Json} light
- * @param {number} index
+ * Judges a light by what it sees: from inside an object, that is the object's back faces. Without
+ * shadows, it may well be in something that glows, or in the model that it belongs to.
+ * @param {Light} light
  * @param {Rasters[]} oneSided id and depth, in each direction from the light
  * @param {Rasters[]} twoSided the same and emission, with no face culled
  * @param {Map<number, Subject>} subjects
  * @returns {Finding | null}
  */
-export function checkLight(light, index, oneSided, twoSided, subjects) {
+export function checkLight(light, oneSided, twoSided, subjects) {
   /** @type {Map<number, number>} */
   const shares = new Map();
   twoSided.forEach((seen, face) => seen.id.data.forEach((id, pixel, ids) => {
     const isLamp = seen.emission.data.subarray(3 * pixel, 3 * pixel + 3).some((value) => value > 0);
-    if (!isBackFace(oneSided[face], seen, pixel) || (isLamp && !light.shadows)) return;
+    if (!isBackFace(oneSided[face], seen, pixel) || (!light.shadows && (isLamp || subjects.get(id)?.path === light.path))) return;
     shares.set(id, (shares.get(id) ?? 0) + 1 / (ids.length * twoSided.length));
   }));
   const [id, share] = [...shares].sort((a, b) => b[1] - a[1])[0] ?? [0, 0];
   if (share < BEHIND_SHARE) return null;
   const name = `“${subjects.get(id)?.name ?? id}”`;
   return {
-    title: `lights[${index}] is ${share < ENCLOSED_SHARE ? "behind" : "inside"} ${name}`,
+    title: `${light.name} is ${share < ENCLOSED_SHARE ? "behind" : "inside"} ${name}`,
     detail: `It sees the back of ${name}, so it cannot light the front. `
       + (light.shadows ? "Its shadows keep the light from passing." : "Without shadows, it still shines through on other objects."),
-    path: `scene.lights[${index}].position`,
-    light: index,
+    path: `${light.path}.position`,
+    light: light.name,
   };
 }

@@ -1,6 +1,7 @@
 /** The settings that the viewer can lay over a job. Their values are text, as in a form. */
 
-import { effectName, withMaterials, withScene, withSettings } from "./job.js";
+import { effectName, withFrames, withMaterials, withScene, withSettings } from "./job.js";
+import { timeOf } from "./sequence.js";
 
 /** @import {Json} from "./job.js" */
 
@@ -75,8 +76,8 @@ export const CONTROLS = {
   },
   time: {
     label: "Time (s)",
-    read: (job) => String(job.scene?.time ?? ""),
-    apply: (job, value) => withScene(job, { time: Number(value) }),
+    read: (job) => String(timeOf(job) ?? ""),
+    apply: (job, value) => withFrames(withScene(job, { time: Number(value) }), (frame) => ({ ...frame, time: undefined })),
   },
   ssao: {
     label: "SSAO",

@@ -3,7 +3,7 @@
 /** @typedef {Record<string, any>} Json */
 
 /** The fields whose keys are names that the user chose, and so keep their letter case. */
-const KEYED_BY_NAME = ["files", "materials", "parts", "objects", "cameras"];
+const KEYED_BY_NAME = ["files", "materials", "parts", "objects", "cameras", "joints"];
 
 /**
  * Any JSON value, with the job's own keys in lower case. Keys that clash are left for the server
@@ -34,53 +34,48 @@ export const withScene = (job, fields) => ({ ...job, scene: { ...job.scene, ...f
 /** @type {(effect: Json | string) => string} */
 export const effectName = (effect) => (typeof effect === "string" ? effect : effect.effect).toLowerCase();
 
-/** A camera has the fields of at most one list in each group. */
-const EXCLUSIVE = [
-  [["position", "look_at"], ["pose"], ["orbit"], ["from_model"]],
-  [["fov"], ["intrinsics"], ["ortho_height"]],
-];
+/**
+ * Changes each entry of a list of frames. Another kind of sequence stays as it is.
+ * @type {(job: Json, change: (frame: Json) => Json) => Json}
+ */
+export const withFrames = (job, change) => (Array.isArray(job.frames) ? { ...job, frames: job.frames.map(change) } : job);
 
 /**
- * A camera or settings, as a frame changes them.
- * @type {(base?: Json, changes?: Json) => Json | undefined}
+ * Gives an object fields that no frame takes back. `fieldsFor` gets the object, or a frame's changes to it.
+ * @type {(job: Json, index: number, fieldsFor: (given: Json) => Json) => Json}
  */
-function merged(base, changes) {
-  if (!base || !changes) return base ?? changes;
-  const result = { ...base, ...changes };
-  for (const group of EXCLUSIVE) {
-    const given = group.find((keys) => keys.some((key) => key in changes));
-    for (const key of group.flat()) if (given && !given.includes(key)) delete result[key];
-  }
-  for (const key of ["orbit", "intrinsics", "ssao"]) {
-    if (changes[key] && typeof base[key] === "object") result[key] = { ...base[key], ...changes[key] };
-  }
-  return result;
+export function withObject(job, index, fieldsFor) {
+  const object = job.scene.objects[index], { name } = object;
+  /** @param {Json} given */
+  const changed = (given) => ({ ...given, ...fieldsFor(given) });
+  return withFrames(withScene(job, { objects: job.scene.objects.with(index, changed(object)) }), (frame) =>
+    (frame.objects?.[name] ? { ...frame, objects: { ...frame.objects, [name]: changed(frame.objects[name]) } } : frame));
 }
 
-/**
- * The job's first camera as its only one, with that camera's size.
- * @type {(job: Json, changes?: Json) => Json}
- */
-function oneCamera({ cameras, ...job }, changes) {
-  const [name] = Object.keys(cameras ?? {});
-  const own = cameras ? merged(cameras[name], changes?.[name]) : job.camera;
-  if (!own) return job;
-  const { width = job.width, height = job.height, ...camera } = own;
-  return { ...job, ...(width && { width }), ...(height && { height }), camera };
-}
+/** @type {(object: Json | undefined, change: (value: Json) => Json) => Json | undefined} */
+const mapValues = (object, change) =>
+  object && Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
+
+export const MOST_IDS = 65535;
 
 /**
- * One frame of a list, or the scene that a sequence starts from, seen by one camera.
- * @type {(job: Json, index: number) => Json}
+ * Puts every object in the data channels, with its place plus one as its id.
+ * @param {Json} job
+ * @param {boolean} partsToo whether the parts that have an id or a material get the ids after those
+ * @returns {Json}
  */
-export function oneFrame({ frames, ...whole }, index) {
-  const job = oneCamera(whole, frames?.[index]?.cameras);
-  if (frames?.animate) return withScene(job, { time: frames.animate.start ?? 0 });
-  if (!Array.isArray(frames)) return job;
-  const { camera = job.camera, settings, post = job.post, objects, ...scene } = frames[index];
-  delete scene.cameras;
-  const look = { camera, post, settings: merged(job.settings, settings) };
-  return oneCamera({ ...withScene(job, scene), ...look, frames: objects && [{ objects }] });
+export function withOwnIds(job, partsToo = false) {
+  let last = job.scene?.objects?.length ?? 0;
+  /** @type {(owner: Json, idFor: (part: Json) => number | undefined) => Json} */
+  const renumbered = (owner, idFor) => ({
+    ...owner, id: undefined, in_data: undefined, parts: mapValues(owner.parts, (part) => ({ ...part, id: idFor(part) })),
+  });
+  const objects = job.scene?.objects?.map((/** @type {Json} */ object) =>
+    renumbered(object, ({ id, material }) => (partsToo && (id || material) && last < MOST_IDS ? ++last : undefined)));
+  /** @param {Json} changes which must not gain `parts`, since those would replace the object's */
+  const plain = (changes) =>
+    Object.fromEntries(Object.entries(renumbered(changes, () => undefined)).filter(([, value]) => value !== undefined));
+  return withFrames(withScene(job, { objects }), (frame) => ({ ...frame, objects: mapValues(frame.objects, plain) }));
 }
 
 /**
@@ -92,13 +87,16 @@ export function shrunk(job, pixels) {
   if (factor >= 1) return job;
   const [width, height] = [full.width, full.height].map((side) => Math.max(Math.round(side * factor), 1));
   const sx = width / full.width, sy = height / full.height;
-  /** @type {Json} */
-  const small = { ...job, width, height };
-  if (job.camera?.intrinsics) {
-    const { fx, fy, cx = (full.width - 1) / 2, cy = (full.height - 1) / 2 } = job.camera.intrinsics;
-    const intrinsics = { fx: fx * sx, fy: fy * sy, cx: (cx + 0.5) * sx - 0.5, cy: (cy + 0.5) * sy - 0.5 };
-    small.camera = { ...job.camera, intrinsics };
-  }
+  /** @type {(centre: number | undefined, by: number) => number | undefined} */
+  const scaled = (centre, by) => (centre === undefined ? centre : (centre + 0.5) * by - 0.5);
+  /** @param {Json} owner the job or a frame */
+  const withLens = (owner) => {
+    const lens = owner.camera?.intrinsics;
+    if (!lens) return owner;
+    const intrinsics = { ...lens, fx: lens.fx * sx, fy: lens.fy * sy, cx: scaled(lens.cx, sx), cy: scaled(lens.cy, sy) };
+    return { ...owner, camera: { ...owner.camera, intrinsics } };
+  };
+  const small = withFrames(withLens({ ...job, width, height }), withLens);
   small.post = job.post?.map((/** @type {any} */ effect) =>
     effectName(effect) === "blur" ? { effect: "blur", radius: (effect.radius ?? 4) * sy } : effect);
   return small;
@@ -143,6 +141,25 @@ export function withMaterials(job, fieldsFor) {
   return withScene(job, { objects });
 }
 
+/** @type {(job: Json, listed: Json) => Json} */
+const changesTo = (job, { name }) => job.frames?.[job.only_frame]?.objects?.[name] ?? {};
+
+/**
+ * The objects of a job of one frame, as that frame has them.
+ * @type {(job: Json) => Json[]}
+ */
+export const objectsOf = (job) => (job.scene?.objects ?? []).map((/** @type {Json} */ listed) => {
+  const change = changesTo(job, listed);
+  return {
+    ...listed, ...change,
+    material: { ...materialOf(job, listed), ...materialOf(job, change) },
+    joints: { ...listed.joints, ...change.joints },
+  };
+});
+
+/** @type {(object: Json, index: number) => string} */
+export const nameOf = (object, index) => object.name ?? `${object.model ?? object.shape ?? "mesh"} (objects[${index}])`;
+
 /**
  * What the job says about the surfaces that have one id.
  * @typedef {object} Subject
@@ -160,11 +177,9 @@ export function withMaterials(job, fieldsFor) {
  */
 export function subjectsOf(job) {
   const subjects = new Map();
-  /** @type {Json[]} */ (job.scene?.objects ?? []).forEach((listed, index) => {
-    const change = job.frames?.[0].objects[listed.name] ?? {}, object = { ...listed, ...change };
-    const name = object.name ?? `${object.model ?? object.shape ?? "mesh"} (objects[${index}])`;
-    const path = `scene.objects[${index}]`;
-    const material = { ...materialOf(job, listed), ...materialOf(job, change) };
+  objectsOf(job).forEach((object, index) => {
+    const listed = job.scene.objects[index], { material } = object;
+    const name = nameOf(object, index), path = `scene.objects[${index}]`;
     /** @type {(id: number, owner: Json, fields: Json) => void} */
     const note = (id, owner, fields) => {
       const materialPath = typeof owner.material === "string"

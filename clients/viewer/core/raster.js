@@ -18,7 +18,8 @@
  */
 
 const NAN_COLOUR = [255, 0, 255], INFINITY_COLOUR = [0, 255, 255];
-const HEAT = [[0, 0, 0], [0, 0, 255], [255, 0, 0], [255, 255, 0], [255, 255, 255]];
+/** As in the server's pictures. */
+const HEAT = [[0, 0, 0], [38.25, 25.5, 191.25], [229.5, 38.25, 63.75], [255, 204, 0], [255, 255, 255]];
 const STEPS = 255 * 16;
 
 /** @type {(raster: Raster, x: number, y: number) => number[]} */
@@ -94,24 +95,31 @@ export function histogram(raster, selection, [low, high], binCount) {
 }
 
 /**
- * The absolute difference, and the share of the pixels that have any.
- * @param {Raster} a
- * @param {Raster} b of the same shape
+ * The absolute difference, and the share of the surfaces' pixels that have any.
+ * @param {Raster[]} rasters A and B, of the same shape
+ * @param {number | null} component that alone counts
+ * @param {Raster[]} coverage of each: a pixel counts if either has a surface
  */
-export function difference(a, b) {
-  const data = new Float32Array(a.data.length);
-  let differing = 0;
-  for (let at = 0; at < data.length; ) {
+export function difference([a, b], component, coverage) {
+  const data = new Float32Array(a.data.length), { components } = a;
+  const only = component !== null && component < components ? component : null;
+  let differing = 0, surfaces = 0;
+  for (let pixel = 0, at = 0; at < data.length; pixel++) {
     let differs = false;
-    for (const end = at + a.components; at < end; at++) {
+    for (let c = 0; c < components; c++, at++) {
       if (a.data[at] === b.data[at]) continue;
       data[at] = Math.abs(a.data[at] - b.data[at]);
-      differs = true;
+      differs ||= only === null || c === only;
     }
+    if (coverage.length && !coverage[0].data[pixel] && !coverage[1].data[pixel]) continue;
+    surfaces++;
     differing += Number(differs);
   }
-  return { raster: { ...a, data }, share: differing / (a.width * a.height) };
+  return { raster: { ...a, data }, share: differing / (surfaces || 1) };
 }
+
+/** @param {number} linear */
+export const toSrgb = (linear) => (linear <= 0.0031308 ? 12.92 * linear : 1.055 * linear ** (1 / 2.4) - 0.055);
 
 /**
  * @param {string | undefined} colouring
@@ -120,7 +128,7 @@ export function difference(a, b) {
 function ramps(colouring) {
   return [0, 1, 2].map((c) => Uint8ClampedArray.from({ length: STEPS + 1 }, (_, step) => {
     const t = step / STEPS;
-    if (colouring === "srgb") return 255 * (t <= 0.0031308 ? 12.92 * t : 1.055 * t ** (1 / 2.4) - 0.055);
+    if (colouring === "srgb") return 255 * toSrgb(t);
     if (colouring !== "heat") return 255 * t;
     const stop = Math.min(Math.floor(t * 4), 3);
     return HEAT[stop][c] + (HEAT[stop + 1][c] - HEAT[stop][c]) * (t * 4 - stop);

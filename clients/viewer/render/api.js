@@ -6,7 +6,9 @@ import { state, update } from "../state.js";
 /** @import {Json} from "../core/job.js" */
 /** @import {Problem} from "../state.js" */
 
-const TOKEN_KEY = "deferd token";
+const TOKEN_KEY = "deferd token", RENDER = "v1/render?unlisted";
+/** The daemon answers a GET at once, however busy its workers are. */
+const SILENCE_MS = 5000;
 
 export class Failure extends Error {
   /** @param {Problem} problem */
@@ -30,7 +32,7 @@ export function report(error) {
 export const setToken = (token) => sessionStorage.setItem(TOKEN_KEY, token);
 export const hasToken = () => Boolean(sessionStorage.getItem(TOKEN_KEY));
 
-/** @param {"offline" | "locked"} connection */
+/** @param {"offline" | "silent" | "locked"} connection */
 function setConnection(connection) {
   if (state.connection !== connection) update({ connection });
 }
@@ -40,8 +42,9 @@ function setConnection(connection) {
  * @returns {never}
  */
 function lost(error) {
-  if (!(error instanceof TypeError)) throw error;
-  setConnection("offline");
+  const isSilent = error instanceof DOMException && error.name === "TimeoutError";
+  if (!isSilent && !(error instanceof TypeError)) throw error;
+  setConnection(isSilent ? "silent" : "offline");
   throw new Failure({ code: "offline", message: "the server does not answer" });
 }
 
@@ -52,8 +55,9 @@ function lost(error) {
  * @returns {Promise<{response: Response, json?: any}>}
  */
 async function request(path, init) {
-  // A header's characters are bytes.
-  const token = String.fromCharCode(...new TextEncoder().encode(sessionStorage.getItem(TOKEN_KEY) ?? ""));
+  // A header's characters are bytes, and no token has control characters, which fetch would throw at.
+  const typed = (sessionStorage.getItem(TOKEN_KEY) ?? "").replace(/\p{Cc}/gu, "?");
+  const token = String.fromCharCode(...new TextEncoder().encode(typed));
   const headers = { ...init?.headers, ...(token && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(`${path}${path.includes("?") ? "&" : "?"}always_ok`, { ...init, headers }).catch(lost);
   const isJson = response.headers.get("Content-Type") === "application/json";
@@ -65,21 +69,53 @@ async function request(path, init) {
 }
 
 /** @param {string} path */
-export const getJson = async (path) => (await request(path)).json;
+export const getJson = async (path) => (await request(path, { signal: AbortSignal.timeout(SILENCE_MS) })).json;
 
 /** @param {string} name */
 export const getExample = async (name) => (await fetch(`examples/${encodeURIComponent(name)}`).catch(lost)).text();
 
-/** @type {(hash: string, file: Blob, signal: AbortSignal) => Promise<unknown>} */
-export const putFile = (hash, file, signal) => request(`v1/files/${hash}`, { method: "PUT", body: file, signal });
+/** @type {(hash: string, file: File, signal?: AbortSignal) => Promise<void>} */
+export async function putFile(hash, file, signal) {
+  await checkReadable(file); // or else fetch would fail as if the server were gone
+  await request(`v1/files/${hash}`, { method: "PUT", body: file, signal });
+}
+
+/** @param {File} file */
+export const checkReadable = (file) => file.slice(0, 1).arrayBuffer().catch(() => {
+  throw new Failure({ code: "missing_files", message: `${file.name} has changed or gone since it was dropped; drop it again` });
+});
+
+/** @type {(path: string, job: Json, signal?: AbortSignal) => ReturnType<typeof request>} */
+const post = (path, job, signal) =>
+  request(path, { method: "POST", body: JSON.stringify(job), headers: { Accept: "application/x-tar" }, signal });
 
 /**
- * @param {unknown} job
- * @param {AbortSignal} [signal]
+ * For a job that the server accepted before. It forgets uploads when it restarts or needs the room.
+ * @type {typeof post}
  */
-async function post(job, signal) {
-  const headers = { Accept: "application/x-tar" };
-  return (await request("v1/render?unlisted", { method: "POST", body: JSON.stringify(job), headers, signal })).response;
+async function postAccepted(path, job, signal) {
+  for (const sent = new Set(); ; ) {
+    try {
+      return await post(path, job, signal);
+    } catch (error) {
+      const missing = (error instanceof Failure && error.problem.files) || [], { dropped } = state.sources;
+      if (!missing.length || missing.some((name) => sent.has(name) || !dropped.has(name) || !job.files[name])) throw error;
+      for (const name of missing) {
+        sent.add(name);
+        await putFile(job.files[name], /** @type {File} */ (dropped.get(name)), signal);
+      }
+    }
+  }
+}
+
+/**
+ * Asks a question, such as `outline`, about a job's one frame.
+ * @type {(question: string, job: Json, signal: AbortSignal, query?: Record<string, number>) => Promise<Json>}
+ */
+export async function ask(question, { only_frame: frame = 0, ...job }, signal, query = {}) {
+  const { json } = await postAccepted(`v1/${question}?${new URLSearchParams({ ...query, frame })}`, job, signal);
+  signal.throwIfAborted();
+  return json[question];
 }
 
 /**
@@ -88,7 +124,7 @@ async function post(job, signal) {
  * @param {AbortSignal} signal
  */
 export async function tryOut(job, signal) {
-  await (await post(job, signal)).body?.cancel();
+  await (await post(RENDER, job, signal)).response.body?.cancel();
 }
 
 /**
@@ -97,7 +133,7 @@ export async function tryOut(job, signal) {
  * @returns {Promise<{outputs: {header: Json, file: Uint8Array}[], done: Json}>}
  */
 export async function render(job, signal) {
-  const body = await (await post(job, signal)).arrayBuffer().catch(lost);
+  const body = await (await postAccepted(RENDER, job, signal)).response.arrayBuffer().catch(lost);
   const files = readTar(new Uint8Array(body));
   const { frames, done, error } = JSON.parse(new TextDecoder().decode(files.get("result.json")));
   if (error) throw new Failure(error);

@@ -14,7 +14,7 @@ const DIMMEST = 40 / 215;
 const lastFitted = {};
 
 /**
- * The levels that the server bakes into a small PNG, so that it looks like the exact picture.
+ * The levels with which the server's PNG looks like the exact picture.
  * @param {string} channel
  */
 export const levelsForPng = (channel) => state.levels[channel] ?? CHANNELS[channel].levels ?? lastFitted[channel];
@@ -34,11 +34,11 @@ export function fittedLevels({ min, max }, key) {
 /**
  * @param {Picture} picture
  * @param {boolean} wantsDifference
+ * @param {number | null} component
  */
-function chooseValues(picture, wantsDifference) {
-  const [a, b] = picture.rasters;
-  if (!wantsDifference || !b) return { ...picture, key: picture.channel, share: null };
-  const { raster, share } = difference(a, b);
+function chooseValues(picture, wantsDifference, component) {
+  if (!wantsDifference || picture.rasters.length < 2) return { ...picture, key: picture.channel, share: null };
+  const { raster, share } = difference(picture.rasters, component, picture.surfaces);
   return { rasters: [raster], coverage: [null], key: `${picture.channel} difference`, share, falseColours: undefined };
 }
 
@@ -78,7 +78,7 @@ function levelsInBytes(channel, levels, isDifference) {
  * @param {typeof state.levels} chosen
  */
 function describe(picture, wantsDifference, component, chosen) {
-  const { rasters, coverage, key, share, falseColours } = valuesOf(picture, wantsDifference);
+  const { rasters, coverage, key, share, falseColours } = valuesOf(picture, wantsDifference, component);
   const channel = CHANNELS[picture.channel], isDifference = share !== null;
   const range = picture.exact ? rangeOf(rasters, coverage, component) : null;
   if (range) lastFitted[key] = fittedLevels(range, key);

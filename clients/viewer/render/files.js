@@ -2,7 +2,7 @@
 
 import { sha256 } from "../core/sha256.js";
 import { update } from "../state.js";
-import { Failure, putFile, tryOut } from "./api.js";
+import { checkReadable, Failure, putFile, tryOut } from "./api.js";
 
 /** @import {Json} from "../core/job.js" */
 
@@ -12,8 +12,8 @@ import { Failure, putFile, tryOut } from "./api.js";
 const hashes = new WeakMap();
 
 /** @param {File} file */
-function hashOf(file) {
-  const hash = hashes.get(file) ?? sha256(file);
+export function hashOf(file) {
+  const hash = hashes.get(file) ?? checkReadable(file).then(() => sha256(file));
   hashes.set(file, hash);
   return hash;
 }

@@ -3,18 +3,18 @@
  * a slow server skips camera positions and never builds up a queue.
  */
 
-import { cameraOf } from "../core/camera.js";
 import { CHANNELS, inspectedChannels, outputOf } from "../core/channels.js";
-import { withControls } from "../core/controls.js";
-import { draft, oneFrame, shrunk } from "../core/job.js";
+import { draft, shrunk } from "../core/job.js";
+import { mainLayer } from "../core/pick.js";
 import { clamp } from "../core/vector.js";
 import { memo, onUpdate, state, update } from "../state.js";
-import { report } from "./api.js";
-import { diagnoseLights, diagnoseSurfaces } from "./diagnose.js";
+import { ask, Failure, report } from "./api.js";
+import { diagnoseLights, diagnosePicture, diagnoseSurfaces } from "./diagnose.js";
 import { levelsForPng } from "./display.js";
+import { comparedJob, currentJob, currentLights, currentScene } from "./scene.js";
 import { renderRasters, Shot } from "./shot.js";
 
-/** @import {Orbit, View} from "../core/camera.js" */
+/** @import {View} from "../core/camera.js" */
 /** @import {Json} from "../core/job.js" */
 
 /**
@@ -27,35 +27,25 @@ import { renderRasters, Shot } from "./shot.js";
 
 /** A pixel's values take about 130 bytes, which bounds the size that a tab can hold. */
 const MOST_PIXELS = 2560 * 1600;
-const THUMBNAIL_PIXELS = 160 * 90, GRID_PIXELS = 256 * 144;
+const THUMBNAIL_PIXELS = 160 * 90, GRID_PIXELS = 256 * 144, THUMBNAILS_AT_ONCE = 16;
 const DRAFT_SIZES = [160, 224, 320, 448, 640, 896, 1280].map((side) => (side * side * 9) / 16);
 const DRAFT_MS = { tooQuick: 30, tooSlow: 80 };
 const LONGEST_PAUSE_MS = 700;
 
-const sceneOf = memo((/** @type {Json} */ job, /** @type {number} */ frame, /** @type {Json} */ overrides) =>
-  withControls(oneFrame(job, frame), overrides));
-
-const aimed = memo((/** @type {Json} */ job, /** @type {Orbit | null} */ orbit) =>
-  (orbit ? { ...job, camera: cameraOf(orbit) } : job));
-
 const shotA = memo((/** @type {Json} */ job) => new Shot(shrunk(job, MOST_PIXELS)));
 
 const shotsOf = memo((/** @type {Shot} */ a, /** @type {Json | null} */ compared) =>
-  (compared ? [a, new Shot(withControls(a.job, compared))] : [a]));
+  (compared ? [a, new Shot(shrunk(comparedJob(compared), MOST_PIXELS))] : [a]));
 
-/** The shown frame with the user's settings, and the job's own camera. */
-export const currentScene = () => state.job && sceneOf(state.job, state.frame, state.overrides);
-
-/** The same, with the user's camera. */
-export function currentJob() {
-  const scene = currentScene();
-  return scene && aimed(scene, state.orbit);
-}
+/** Whether more changes are about to come, so that a draft will do. */
+const isMoving = () => state.moving || state.playing;
 
 let draftSize = 2, pauseMs = 0, hasMoved = false;
 /** What the picture and the thumbnails were last made from. */
-let drawn = { shots: state.shots, channel: "" }, thumbnailed = { shot: state.shots[0], pixels: 0 };
-/** @type {{step: Step, shots: Shot[], abort: AbortController} | null} */
+let drawn = { shots: state.shots, channel: "" }, thumbnailed = { shot: state.shots[0], pixels: 0, names: new Set() };
+/** @type {Json | null} the scene of `state.outline` */
+let outlined = null;
+/** @type {{step: Step, job: Json | null, shots: Shot[], abort: AbortController} | null} */
 let running = null;
 
 /** @type {(shots: Shot[], channel: string) => Step} */
@@ -63,15 +53,15 @@ const draftStep = (shots, channel) => ({
   activity: "Rendering",
   isDraft: true,
   async run(signal) {
-    const start = performance.now(), output = outputOf(channel, "png", levelsForPng(channel));
+    const start = performance.now(), output = outputOf(channel, "png", CHANNELS[channel].bytes ? null : levelsForPng(channel));
     const replies = await Promise.all(shots.map(({ job }) =>
       renderRasters(draft(job, DRAFT_SIZES[draftSize]), [output], signal)));
     const ms = performance.now() - start, change = Number(ms < DRAFT_MS.tooQuick) - Number(ms > DRAFT_MS.tooSlow);
-    if (state.moving) draftSize = clamp(draftSize + change, 0, DRAFT_SIZES.length - 1);
+    if (isMoving()) draftSize = clamp(draftSize + change, 0, DRAFT_SIZES.length - 1);
     drawn = { shots, channel };
     const rasters = replies.map(({ frames }) => frames[0][output.name]);
-    const [{ view, done }] = replies;
-    update({ picture: { channel, view, rasters, coverage: [null, null], exact: false }, objects: done.objects });
+    const [{ view }] = replies;
+    update({ picture: { channel, view, rasters, coverage: [null, null], surfaces: [], exact: false } });
   },
 });
 
@@ -101,9 +91,9 @@ function fetchStep(shots, names, activity) {
   return shot && {
     activity,
     async run(signal) {
-      const { objects, stats } = await shot.fetch(shot.lacks(names), signal);
+      const { stats } = await shot.fetch(shot.lacks(names), signal);
       if (names[0] === "color") pauseMs = Math.min(stats.job_ms, LONGEST_PAUSE_MS);
-      update({ objects });
+      update({});
     },
   };
 }
@@ -111,75 +101,116 @@ function fetchStep(shots, names, activity) {
 /** @type {(shots: Shot[], channel: string) => Step | undefined} */
 function pictureStep(shots, channel) {
   if (state.picture?.exact && drawn.shots === shots && drawn.channel === channel) return undefined;
-  const { everywhere, colouring } = CHANNELS[channel], isFalse = colouring === "false";
+  const { everywhere, colouring } = CHANNELS[channel], isFalse = colouring === "false", isComparison = shots.length > 1;
   const names = [channel, ...(everywhere ? [] : ["id"]), ...(isFalse ? [`${channel}_png`] : [])];
   /** @param {string} name */
   const each = (name) => shots.map(({ rasters }) => rasters[name]);
-  return fetchStep(shots, names, "Rendering") ?? {
+  return fetchStep(shots, names, "Rendering") ?? (isComparison ? fetchStep(shots, ["id"], "Rendering") : undefined) ?? {
     activity: "Rendering",
     async run() {
       drawn = { shots, channel };
       update({ picture: {
         channel, exact: true, view: /** @type {View} */ (shots[0].view), rasters: each(channel),
         coverage: everywhere ? [null, null] : each("id"),
+        surfaces: isComparison ? each("id") : [],
         falseColours: isFalse ? each(`${channel}_png`) : undefined,
       } });
     },
   };
 }
 
-/** @type {(shot: Shot) => Step | undefined} */
+/**
+ * Only the thumbnails in sight, and a few at a time, so that nothing else waits long for them.
+ * @type {(shot: Shot) => Step | undefined}
+ */
 function thumbnailStep(shot) {
-  const pixels = state.grid && !state.moving ? GRID_PIXELS : THUMBNAIL_PIXELS;
-  if (thumbnailed.shot === shot && thumbnailed.pixels >= pixels) return undefined;
+  const pixels = state.grid && !isMoving() ? GRID_PIXELS : THUMBNAIL_PIXELS;
+  const made = thumbnailed.shot === shot && thumbnailed.pixels >= pixels ? thumbnailed : { shot, pixels, names: new Set() };
+  const most = state.status?.limits.outputs;
+  const names = state.tiles.filter((name) => !made.names.has(name)).slice(0, isMoving() ? most : Math.min(most, THUMBNAILS_AT_ONCE));
+  if (!names.length) return undefined;
   return {
-    activity: "Rendering every channel",
-    isDraft: state.moving,
+    activity: "Rendering the thumbnails",
+    isDraft: isMoving(),
     async run(signal) {
-      const names = Object.keys(CHANNELS), most = state.status?.limits.outputs, thumbnails = new Map();
-      for (let first = 0; first < names.length; first += most) {
-        const some = names.slice(first, first + most);
-        const { frames } = await renderRasters(draft(shot.job, pixels), some.map((name) => outputOf(name, "png")), signal);
-        for (const name of some) thumbnails.set(name, frames[0][`${name}_png`]);
-      }
-      thumbnailed = { shot, pixels };
+      const { frames } = await renderRasters(draft(shot.job, made.pixels), names.map((name) => outputOf(name, "png")), signal);
+      const thumbnails = new Map(state.thumbnails);
+      for (const name of names) thumbnails.set(name, frames[0][`${name}_png`]);
+      thumbnailed = { ...made, names: new Set([...made.names, ...names]) };
       update({ thumbnails });
     },
   };
 }
 
+/** @type {(scene: Json) => Step | undefined} */
+const outlineStep = (scene) => (outlined === scene ? undefined : {
+  activity: "Rendering",
+  async run(signal) {
+    const outline = await ask("outline", scene, signal);
+    outlined = scene;
+    update({ outline });
+  },
+});
+
 /** @type {(shot: Shot) => Step | undefined} */
-function pickStep(shot) {
+const boxStep = (shot) => (!state.boxes || shot.annotations ? undefined : {
+  activity: "Measuring the boxes",
+  run: (signal) => shot.fetchAnnotations(signal).then(() => update({})),
+});
+
+/** @type {(shot: Shot, pixel: {x: number, y: number}) => Step | undefined} */
+const explainStep = (shot, pixel) => (state.explained?.shot === shot && state.explained.pixel === pixel ? undefined : {
+  activity: "Explaining the pixel",
+  async run(signal) {
+    try {
+      const pick = await ask("pick", shot.job, signal, pixel);
+      update({ explained: { shot, pixel, pick, layer: mainLayer(pick) } });
+    } catch (error) {
+      if (!(error instanceof Failure) || state.connection !== "online") throw error;
+      update({ explained: { shot, pixel, fault: error.message, layer: -1 } }); // the picture is still good
+    }
+  },
+});
+
+/** @type {(shot: Shot, pixel: {x: number, y: number}) => Step | undefined} */
+function pickStep(shot, pixel) {
   const decoded = inspectedChannels(shot.job);
   const first = [...decoded.filter((name) => !CHANNELS[name].costly), "target0", "target1", "raw_depth"];
   /** @type {unknown[]} known once the first are fetched */
   const targets = state.status?.layouts[shot.layout]?.targets ?? [];
   const next = [...decoded, ...targets.map((_, index) => `target${index}`)];
-  // Radiance comes last, since it alone needs the whole frame lit again.
-  return [first, next, ["radiance"]].map((names) => fetchStep([shot], names, "Fetching values")).find(Boolean);
+  /** @param {string[]} names */
+  const values = (names) => fetchStep([shot], names, "Fetching values");
+  // The quickest first: an explanation may need shaders of its own, and radiance the whole frame lit again.
+  return values(first) ?? explainStep(shot, pixel) ?? values(next) ?? values(["radiance"]);
 }
 
 /** @type {(shot: Shot, scene: Json) => Step | undefined} */
 function checkStep({ job }, scene) {
-  const step = { activity: "Checking", yields: true };
+  const step = { activity: "Checking", yields: true }, objects = state.outline?.objects, lights = currentLights();
+  if (state.pictureCheck?.job !== job) {
+    return { ...step, run: async (signal) => update({ pictureCheck: await diagnosePicture(job, objects, lights, signal) }) };
+  }
   if (state.surfaceCheck?.job !== job) {
     return { ...step, run: async (signal) => update({ surfaceCheck: await diagnoseSurfaces(job, signal) }) };
   }
   if (state.lightCheck?.job === scene) return undefined;
-  return { ...step, run: async (signal) => update({ lightCheck: await diagnoseLights(scene, state.objects, signal) }) };
+  return { ...step, run: async (signal) => update({ lightCheck: await diagnoseLights(scene, objects, lights, signal) }) };
 }
 
 /** @param {Json} scene */
 function nextStep(scene) {
   const { shots, channel } = state, [a] = shots;
   if (!state.picture) return draftStep(shots, channel);
-  if (state.moving || hasMoved) {
+  if (isMoving() || hasMoved) {
     const step = state.grid ? thumbnailStep(a) : drawn.shots === shots ? undefined : draftStep(shots, channel);
-    return step ?? (state.moving ? undefined : pauseStep);
+    return step ?? (isMoving() ? undefined : pauseStep);
   }
   return (state.grid ? thumbnailStep(a) : undefined)
     ?? pictureStep(shots, channel)
-    ?? (state.picked ? pickStep(a) : undefined)
+    ?? outlineStep(scene)
+    ?? boxStep(a)
+    ?? (state.picked ? pickStep(a, state.picked) : undefined)
     ?? thumbnailStep(a)
     ?? fetchStep(shots, ["color"], "Rendering")
     ?? checkStep(a, scene)
@@ -190,17 +221,17 @@ function advance() {
   const scene = currentScene(), job = currentJob();
   const shots = job ? shotsOf(shotA(job), state.compared) : state.shots;
   if (shots !== state.shots) return update({ shots });
-  hasMoved ||= state.moving;
+  hasMoved ||= isMoving();
   if (running) {
-    const isStale = running.shots !== shots && !(running.step.isDraft && state.orbit);
+    const isStale = running.shots !== shots && !(running.step.isDraft && hasMoved && running.job === state.job);
     if (!scene || isStale || (running.step.yields && !nextStep(scene)?.yields)) running.abort.abort();
     return;
   }
-  if (!scene || state.problem) return;
+  if (!scene || state.problem || state.connection !== "online") return;
   const step = nextStep(scene);
   if (!step) return state.activity && update({ activity: "" });
   const abort = new AbortController();
-  running = { step, shots, abort };
+  running = { step, job: state.job, shots, abort };
   update({ activity: step.activity });
   step.run(abort.signal).catch(report).finally(() => {
     running = null;

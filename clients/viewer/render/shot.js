@@ -29,7 +29,7 @@ async function readPng(file) {
  * @param {Json} job
  * @param {Json[]} outputs
  * @param {AbortSignal} signal
- * @returns {Promise<{frames: Rasters[], view: View, done: Json}>}
+ * @returns {Promise<{frames: Rasters[], view: View, done: Json}>} `frames` has one entry, or one for each probe
  */
 export async function renderRasters(job, outputs, signal) {
   const reply = await render({ ...job, outputs }, signal);
@@ -37,7 +37,7 @@ export async function renderRasters(job, outputs, signal) {
   const frames = [];
   await Promise.all(reply.outputs.map(async ({ header, file }) => {
     const raster = header.format === "npy" ? readNpy(file) : await readPng(file);
-    (frames[header.frame] ??= {})[header.name] = raster;
+    (frames[header.view ?? 0] ??= {})[header.name] = raster;
   }));
   signal.throwIfAborted();
   return { frames, view: viewOf(reply.outputs[0].header), done: reply.done };
@@ -50,6 +50,7 @@ export class Shot {
   /** @type {Json | null} that of `color` alone, whose times and warnings are the job's own */ done = null;
   /** The G-buffer's, which the server chooses unless the job does. Known once its bytes are fetched. */
   layout = "";
+  /** @type {Json[] | null} */ annotations = null;
 
   /** @param {Json} job */
   constructor(job) {
@@ -75,5 +76,11 @@ export class Shot {
     if (names[0] === "color") this.done = done;
     if (names.some((name) => name.startsWith("target"))) this.layout = done.stats.gbuffer;
     return done;
+  }
+
+  /** @param {AbortSignal} signal */
+  async fetchAnnotations(signal) {
+    const { outputs } = await render({ ...this.job, outputs: ["annotations:json"] }, signal);
+    this.annotations = JSON.parse(new TextDecoder().decode(outputs[0].file));
   }
 }

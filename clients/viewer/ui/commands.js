@@ -7,28 +7,44 @@ import { state, update } from "../state.js";
 import { byId, element } from "./dom.js";
 import { showFault } from "./editor.js";
 import { saveChannel, showExport } from "./export.js";
+import { moveAmongTiles } from "./grid.js";
 import { autoLevels, resetLevels } from "./levels.js";
 import { frameSubject, isolate, moveCamera, orbitBy, pictureSize, resetCamera, rest, stepChannel } from "./navigate.js";
 import { showSources } from "./sources.js";
-import { zoomBy, zoomToActualSize } from "./stage.js";
+import { panBy, revealPicked, zoomBy, zoomToActualSize } from "./stage.js";
+import { nextCamera, showFrame, stepFrame, togglePlay } from "./timeline.js";
 
-const ORBIT_STEP = 12;
+const ORBIT_STEP = 12, PAN_STEP = 24, DOLLY_STEP = 0.9;
+/** How many steps a key takes with Shift: of the camera, and through pixels or frames. */
+const FAST_MOVES = 4, FAST_COUNT = 10;
 const ARROWS = [[-1, 0], [1, 0], [0, -1], [0, 1]];
 
-/** @param {number[]} arrow */
-function nudge([dx, dy]) {
-  if (!state.picked) return orbitBy(dx * ORBIT_STEP, dy * ORBIT_STEP);
-  const { width, height } = pictureSize();
-  update({ picked: { x: clamp(state.picked.x + dx, 0, width - 1), y: clamp(state.picked.y + dy, 0, height - 1) } });
+/** @type {(arrow: number[], isFast: boolean) => void} */
+function panView([dx, dy], isFast) {
+  const step = PAN_STEP * (isFast ? FAST_MOVES : 1);
+  panBy(-dx * step, -dy * step);
+}
+
+/** @type {(arrow: number[], isFast: boolean) => void} */
+function nudge([dx, dy], isFast) {
+  const { picked } = state, { width, height } = pictureSize();
+  if (state.grid) return moveAmongTiles(dx, dy);
+  if (!picked && state.tool === "picture") return panView([dx, dy], isFast);
+  const step = picked ? (isFast ? FAST_COUNT : 1) : ORBIT_STEP * (isFast ? FAST_MOVES : 1);
+  if (!picked) return orbitBy(dx * step, dy * step);
+  update({ picked: { x: clamp(picked.x + dx * step, 0, width - 1), y: clamp(picked.y + dy * step, 0, height - 1) } });
+  revealPicked();
 }
 
 function togglePick() {
   const { width, height } = pictureSize();
   update({ picked: state.picked || !state.picture ? null : { x: width >> 1, y: height >> 1 }, tab: "pixel" });
+  revealPicked();
 }
 
 const toggleGrid = () => update({ grid: !state.grid });
 const toggleMarks = () => update({ marks: !state.marks });
+const toggleBoxes = () => update({ boxes: !state.boxes });
 const fit = () => update({ zoom: null });
 const showHelp = () => byId("help-dialog", HTMLDialogElement).showModal();
 
@@ -39,6 +55,11 @@ const BUTTONS = {
   "help": showHelp,
   "grid": toggleGrid,
   "marks": toggleMarks,
+  "boxes": toggleBoxes,
+  "play": togglePlay,
+  "previous-frame": () => stepFrame(-1),
+  "next-frame": () => stepFrame(1),
+  "reset-joints": () => update({ joints: {} }),
   "tool-camera": () => update({ tool: "camera" }),
   "tool-picture": () => update({ tool: "picture" }),
   "reset-camera": resetCamera,
@@ -56,7 +77,7 @@ const BUTTONS = {
   "retry": () => applyText(state.text),
 };
 
-/** @type {[keys: string[], meaning: string, act: (place: number) => unknown][]} */
+/** @type {[keys: string[], meaning: string, act: (place: number, isFast: boolean) => unknown][]} */
 const SHORTCUTS = [
   [["[", "]"], "Previous and next channel", (place) => stepChannel(place ? 1 : -1)],
   [["g"], "Grid of every channel", toggleGrid],
@@ -65,34 +86,51 @@ const SHORTCUTS = [
   [["+", "=", "-"], "Zoom in and out", (place) => zoomBy(place < 2 ? 2 : 1 / 2)],
   [["0", "9"], "Fit the picture; actual size", (place) => (place ? zoomToActualSize() : fit())],
   [["z"], "Drags move the camera, or the picture", () => update({ tool: state.tool === "camera" ? "picture" : "camera" })],
-  [["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"], "Move the picked pixel, or else orbit", (place) => nudge(ARROWS[place])],
-  [[",", "."], "Dolly out and in", (place) => moveCamera((orbit) => dolly(orbit, place ? 0.9 : 1 / 0.9))],
+  [["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"], "Move in the grid, move the picked pixel, or else orbit", (place, isFast) => nudge(ARROWS[place], isFast)],
+  [["j", "l", "i", "k"], "Pan left, right, up and down", (place, isFast) => panView(ARROWS[place], isFast)],
+  [[",", "."], "Dolly out and in", (place, isFast) => moveCamera((orbit) => dolly(orbit, DOLLY_STEP ** ((place ? 1 : -1) * (isFast ? FAST_MOVES : 1))))],
+  [[" ", "Home"], "Play or pause; first frame", (place) => (place ? showFrame(0) : togglePlay())],
+  [["b", "n"], "Back a frame; next frame", (place, isFast) => stepFrame((place ? 1 : -1) * (isFast ? FAST_COUNT : 1))],
+  [["c"], "Next of the job's cameras", nextCamera],
   [["p", "Escape"], "Pick the middle pixel; pick none", (place) => (place ? update({ picked: null, grid: false }) : togglePick())],
   [["f"], "Frame the picked object, or all", frameSubject],
   [["r"], "Back to the job's camera", resetCamera],
-  [["m"], "Marks for lights and faults", toggleMarks],
+  [["m", "x"], "Marks for lights and faults; the annotations' boxes", (place) => (place ? toggleBoxes() : toggleMarks())],
   [["d"], "Wipe or difference", () => update({ compareMode: state.compareMode === "wipe" ? "difference" : "wipe" })],
   [["o", "e", "s"], "Open; export; save the channel as PNG", (place) => [showSources, showExport, () => saveChannel("png")][place]()],
   [["?"], "This list", showHelp],
 ];
 
 /** @type {Record<string, string>} */
-const KEY_CAPS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc" };
+const KEY_CAPS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc", " ": "Space" };
+
+/** @type {Record<string, string>} the keys that move faster with Shift, by what they then type */
+const SHIFTED = { "J": "j", "L": "l", "I": "i", "K": "k", "B": "b", "N": "n", "<": ",", ">": "." };
+
+let hasKeyMoved = false;
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const isTyping = event.target instanceof Element && event.target.matches("input:not([type=checkbox]), textarea, select");
   if (isTyping || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
-  const shortcut = SHORTCUTS.find(([keys]) => keys.includes(event.key));
-  if (!shortcut || document.querySelector("dialog[open]")) return;
+  const key = SHIFTED[event.key] ?? event.key, shortcut = SHORTCUTS.find(([keys]) => keys.includes(key));
+  const pressesControl = key === " " && event.target instanceof Element && event.target.matches("button, input");
+  if (!shortcut || pressesControl || document.querySelector("dialog[open]")) return;
   event.preventDefault();
-  shortcut[2](shortcut[0].indexOf(event.key));
+  const wasMoving = state.moving;
+  shortcut[2](shortcut[0].indexOf(key), event.shiftKey);
+  hasKeyMoved ||= state.moving && !wasMoving;
+}
+
+function onKeyUp() {
+  if (hasKeyMoved) rest();
+  hasKeyMoved = false;
 }
 
 export function bindCommands() {
   for (const [id, act] of Object.entries(BUTTONS)) byId(id).addEventListener("click", () => act());
   addEventListener("keydown", onKey);
-  addEventListener("keyup", ({ key }) => /^(Arrow|[,.])/.test(key) && state.moving && rest());
+  addEventListener("keyup", onKeyUp);
   addEventListener("blur", rest);
   byId("shortcuts").append(...SHORTCUTS.flatMap(([keys, meaning]) => [
     element("dt", {}, ...keys.map((key) => element("kbd", {}, KEY_CAPS[key] ?? key))), element("dd", {}, meaning),

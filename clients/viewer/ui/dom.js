@@ -1,10 +1,12 @@
 /** Making and finding elements. Text only ever becomes text nodes. */
 
+/** @typedef {Node | string | false | null | undefined} Child */
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
- * @param {...(Node | string | false | null | undefined)} children
+ * @param {...Child} children
  */
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -26,6 +28,42 @@ export function byId(id, type) {
 
 /** @type {(label: string, onclick: () => void, className?: string) => HTMLButtonElement} */
 export const button = (label, onclick, className = "") => element("button", { onclick, className }, label);
+
+/** @type {(title: string, ...content: Child[]) => HTMLElement} */
+export const section = (title, ...content) => element("section", {}, element("h3", {}, title), ...content);
+
+/** @type {(heading: Child, ...content: Child[]) => HTMLTableRowElement} */
+export const row = (heading, ...content) =>
+  element("tr", {}, element("th", { scope: "row" }, heading), element("td", {}, ...content));
+
+/** @type {(id: string, text: string) => void} */
+export function setText(id, text) {
+  if (byId(id).textContent !== text) byId(id).textContent = text;
+}
+
+/** @type {WeakMap<Element, string>} */
+const shownValues = new WeakMap();
+
+/**
+ * Leaves a field alone until the value is a new one, since the user may be typing in it.
+ * @type {(field: HTMLInputElement | HTMLSelectElement, value: string) => void}
+ */
+export function showValue(field, value) {
+  if (field !== document.activeElement || shownValues.get(field) !== value) field.value = value;
+  shownValues.set(field, value);
+}
+
+/**
+ * As replaceChildren. If a button had the focus, the new one with its label gets it.
+ * @type {(parent: HTMLElement, children: Node[]) => void}
+ */
+export function refill(parent, children) {
+  const { activeElement: focused } = document;
+  const namesakes = () => [...parent.querySelectorAll("button")].filter((one) => one.textContent === focused?.textContent);
+  const place = namesakes().findIndex((one) => one === focused);
+  parent.replaceChildren(...children);
+  if (place >= 0) namesakes()[place]?.focus({ preventScroll: true });
+}
 
 /** @type {(control: Element, isOn: boolean) => void} */
 export const setPressed = (control, isOn) => control.setAttribute("aria-pressed", String(isOn));

@@ -45,17 +45,14 @@ export function showInJob(path) {
 export const showFault = () => state.problem?.span && reveal(state.problem.span, "fault");
 
 /** @param {Problem} problem */
-export function whereIs({ path, span }) {
-  const place = span && lineAndColumn(state.text, span.start);
+export function whereIs({ path, span, text = "" }) {
+  const place = span && lineAndColumn(text, span.start);
   return [path, place && `line ${place.line}${path ? "" : `, column ${place.column}`}`].filter(Boolean).join(", ");
 }
 
-const setText = memo((/** @type {string} */ text) => {
-  if (area.value !== text) area.value = text;
-});
-
 const draw = memo((/** @type {string} */ text, /** @type {Problem | null} */ problem) => {
-  const span = area.value === text ? problem?.span : null;
+  if (area.value !== text) area.value = text;
+  const span = problem?.text === text ? problem.span : null;
   highlight(span, "fault");
   area.ariaInvalid = String(Boolean(span));
   Object.assign(byId("job-fault"), {
@@ -63,19 +60,16 @@ const draw = memo((/** @type {string} */ text, /** @type {Problem | null} */ pro
   });
 });
 
-export function drawEditor() {
-  setText(state.text);
-  draw(state.text, state.problem);
-}
+export const drawEditor = () => draw(state.text, state.problem);
 
 function apply() {
   clearTimeout(timer);
-  update({ title: state.title ?? "New job" });
-  void applyText(area.value);
+  void applyText(state.text);
 }
 
+// The state follows every key, so that drawing it can never bring back an older text.
 area.addEventListener("input", () => {
-  highlight();
+  update({ text: area.value, isEdited: true, title: state.title ?? "New job" });
   clearTimeout(timer);
   timer = setTimeout(apply, TYPING_REST_MS);
 });

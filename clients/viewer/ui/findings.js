@@ -1,14 +1,15 @@
 /** What the checks found, the server's warnings, and where the lights are. */
 
-import { currentScene } from "../render/pipeline.js";
+import { hasPlace } from "../core/lights.js";
+import { currentLights } from "../render/scene.js";
 import { memo, state, update } from "../state.js";
-import { button, byId, element } from "./dom.js";
+import { button, byId, element, refill } from "./dom.js";
 import { showInJob } from "./editor.js";
-import { hasPlace, locateLight } from "./marks.js";
+import { locateLight } from "./marks.js";
 import { pictureSize, showChannel } from "./navigate.js";
 
 /** @import {Finding} from "../core/checks.js" */
-/** @import {Json} from "../core/job.js" */
+/** @import {Light} from "../core/lights.js" */
 
 const MOST_LISTED = 40;
 
@@ -17,35 +18,38 @@ function inspect(channel, [across, down]) {
   const { width, height } = pictureSize();
   showChannel(channel);
   update({ picked: { x: Math.floor(across * width), y: Math.floor(down * height) }, tab: "pixel" });
+  requestAnimationFrame(() => byId("tab-pixel").focus()); // the pressed button is about to be hidden
 }
 
-/** @param {Finding} finding */
-const card = ({ title, detail, path, channel, spot }) => element("li", { className: "finding" },
+/** @type {(finding: Finding, className: string) => HTMLElement} */
+const card = ({ title, detail, path, channel, spot }, className) => element("li", { className },
   element("h3", {}, title), element("p", {}, detail),
   channel && spot && button(`Inspect ${channel}`, () => inspect(channel, spot)),
   button("Show in the job", () => showInJob(path)));
 
-/** @type {(light: Json, index: number) => HTMLElement} */
+/** @type {(light: Light, index: number) => HTMLElement} */
 function lightRow(light, index) {
   const view = state.shots[0]?.view, note = view && hasPlace(light) && locateLight(view, light).note;
-  return element("li", {}, button(`lights[${index}]`, () => showInJob(`scene.lights[${index}]`), "link"),
-    ` ${[light.type, light.shadows && "shadows", note].filter(Boolean).join(", ")}`);
+  return element("li", {}, button(light.name, () => showInJob(light.path), "link"),
+    ` ${[light.type, light.shadows && "shadows", note, state.pictureCheck?.notes[index]].filter(Boolean).join(", ")}`);
 }
 
 /** @type {(...inputs: unknown[]) => void} */
 const draw = memo(() => {
-  const findings = [...(state.lightCheck?.findings ?? []), ...(state.surfaceCheck?.findings ?? [])];
+  const findings = [state.pictureCheck, state.lightCheck, state.surfaceCheck].flatMap((check) => check?.findings ?? []);
   /** @type {string[]} */
   const warnings = state.shots[0]?.done?.warnings ?? [];
-  /** @type {Json[]} */
-  const lights = currentScene()?.scene?.lights ?? [];
+  const lights = currentLights(), remarks = state.pictureCheck?.remarks ?? [];
   const count = findings.length + warnings.length;
-  byId("findings").replaceChildren(
-    ...findings.slice(0, MOST_LISTED).map(card),
-    ...warnings.slice(0, MOST_LISTED).map((warning) => element("li", { className: "finding warning" }, element("p", {}, warning))));
-  byId("lights").replaceChildren(...lights.slice(0, MOST_LISTED).map(lightRow));
+  refill(byId("findings"), [
+    ...findings.slice(0, MOST_LISTED).map((finding) => card(finding, "finding")),
+    ...warnings.slice(0, MOST_LISTED).map((warning) => element("li", { className: "finding warning" }, element("p", {}, warning))),
+  ]);
+  refill(byId("remarks"), remarks.slice(0, MOST_LISTED).map((remark) => card(remark, "remark")));
+  byId("remarks-section").hidden = !remarks.length;
+  refill(byId("lights"), lights.slice(0, MOST_LISTED).map(lightRow));
   byId("lights-section").hidden = !lights.length;
-  byId("all-clear").hidden = count > 0 || !state.lightCheck;
+  byId("all-clear").hidden = count > 0 || !state.lightCheck || state.pictureCheck?.job !== state.shots[0]?.job;
   Object.assign(byId("finding-count"), { hidden: !count, textContent: String(count) });
   const counts = Object.entries({ "likely fault": findings.length, "warning": warnings.length })
     .filter(([, number]) => number).map(([noun, number]) => `${number} ${noun}${number > 1 ? "s" : ""}`);
@@ -54,5 +58,5 @@ const draw = memo(() => {
 
 export function drawFindings() {
   const [shot] = state.shots;
-  if (!state.moving) draw(state.lightCheck, state.surfaceCheck, shot?.done, shot?.rasters.depth);
+  if (!state.moving && !state.playing) draw(state.outline, state.pictureCheck, state.lightCheck, state.surfaceCheck, shot?.done, shot?.rasters.depth);
 }

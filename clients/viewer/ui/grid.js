@@ -2,8 +2,8 @@
 
 import { BYTE, CHANNELS } from "../core/channels.js";
 import { paint } from "../core/raster.js";
-import { memo, state } from "../state.js";
-import { byId, element, setPressed, toCanvas } from "./dom.js";
+import { memo, state, update } from "../state.js";
+import { byId, element, refill, setPressed, toCanvas } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
 import { orbitBy, rest, showChannel } from "./navigate.js";
 
@@ -18,7 +18,19 @@ const tilesOf = memo((/** @type {typeof CHANNELS} */ known) => Object.entries(kn
   return { name, canvas, tile };
 }));
 
-const placeTiles = memo((/** @type {Tile[]} */ tiles) => grid.replaceChildren(...tiles.map(({ tile }) => tile)));
+/** @type {Set<string>} */
+const inSight = new Set();
+
+const observer = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) inSight[isIntersecting ? "add" : "delete"](/** @type {HTMLButtonElement} */ (target).value);
+  update({ tiles: Object.keys(CHANNELS).filter((name) => inSight.has(name)) });
+}, { root: grid, rootMargin: "120px" });
+
+const placeTiles = memo((/** @type {Tile[]} */ tiles) => {
+  observer.disconnect();
+  refill(grid, tiles.map(({ tile }) => tile));
+  for (const { tile } of tiles) observer.observe(tile);
+});
 
 const paintTiles = memo((/** @type {Tile[]} */ tiles, /** @type {typeof state.thumbnails} */ thumbnails) => {
   for (const { name, canvas } of tiles) {
@@ -31,7 +43,9 @@ const markShown = memo((/** @type {Tile[]} */ tiles, /** @type {string} */ chann
   document.body.classList.toggle("grid", isGrid);
   for (const { name, tile } of tiles) {
     setPressed(tile, name === channel);
-    if (name === channel) grid.scrollLeft = tile.offsetLeft - (grid.clientWidth - tile.clientWidth) / 2;
+    if (name !== channel) continue;
+    grid.scrollLeft = tile.offsetLeft - (grid.clientWidth - tile.clientWidth) / 2;
+    if (isGrid) tile.focus();
   }
 });
 
@@ -40,6 +54,17 @@ export function drawGrid() {
   placeTiles(tiles);
   paintTiles(tiles, state.thumbnails);
   markShown(tiles, state.channel, state.grid);
+}
+
+/**
+ * Moves the focus by columns and rows, from the tile that has it or else from the shown channel's.
+ * @type {(columns: number, rows: number) => void}
+ */
+export function moveAmongTiles(columns, rows) {
+  const tiles = tilesOf(CHANNELS), perRow = tiles.filter(({ tile }) => tile.offsetTop === tiles[0].tile.offsetTop).length;
+  const focused = tiles.findIndex(({ tile }) => tile === document.activeElement);
+  const from = focused < 0 ? tiles.findIndex(({ name }) => name === state.channel) : focused;
+  (tiles[from + columns + rows * perRow] ?? tiles[from])?.tile.focus();
 }
 
 listenForGestures(grid, {

@@ -1,31 +1,24 @@
-/** The picked pixel: the server's own values, and the bytes that they were decoded from. */
+/** The picked pixel: what made it, the server's own values, and the bytes that they were decoded from. */
 
 import { facing, toWorld } from "../core/camera.js";
 import { channelsThat, inspectedChannels } from "../core/channels.js";
 import { AWAY_COSINE } from "../core/checks.js";
-import { subjectsOf } from "../core/job.js";
 import { exactText, shortText, valuesAt } from "../core/raster.js";
 import { memo, state } from "../state.js";
-import { button, byId, element } from "./dom.js";
-import { showInJob } from "./editor.js";
-import { showChannel } from "./navigate.js";
+import { button, byId, element, refill, row, section } from "./dom.js";
+import { describeExplanation, objectName } from "./explanation.js";
+import { fullPixel, showChannel } from "./navigate.js";
 
-/** @import {Json, Subject} from "../core/job.js" */
 /** @import {Shot} from "../render/shot.js" */
+/** @import {Explained} from "../state.js" */
 
 /** @typedef {(name: string) => number[] | undefined} Reader */
-
-/** @type {(title: string, ...content: (Node | false | undefined)[]) => HTMLElement} */
-const section = (title, ...content) => element("section", {}, element("h3", {}, title), ...content);
-
-/** @type {(heading: Node | string, texts: string[]) => HTMLTableRowElement} */
-const row = (heading, texts) => element("tr", {}, element("th", { scope: "row" }, heading),
-  element("td", {}, ...texts.map((text) => element("span", {}, text))));
 
 /** @type {(names: string[], read: Reader) => HTMLTableElement} */
 function valueTable(names, read) {
   return element("table", { className: "values" }, ...names.map((name) => {
-    const made = row(button(name, () => showChannel(name), "link"), read(name)?.map(exactText) ?? ["…"]);
+    const texts = read(name)?.map(exactText) ?? ["…"];
+    const made = row(button(name, () => showChannel(name), "link"), ...texts.map((text) => element("span", {}, text)));
     made.dataset.channel = name;
     return made;
   }));
@@ -48,14 +41,6 @@ function bytesSection(layout, read) {
   }), valueTable(["raw_depth"], read));
 }
 
-/** @param {Subject} subject */
-function materialSection({ material, materialPath, isModel }) {
-  const fields = Object.entries(material).map(([key, value]) => row(key, [JSON.stringify(value)]));
-  const note = isModel ? "The rest is the model's own." : fields.length ? "" : "The default material.";
-  return section("Material in the job", element("table", { className: "values material" }, ...fields),
-    element("p", { className: "quiet" }, note, " ", button("Show in the job", () => showInJob(materialPath), "link")));
-}
-
 /**
  * @param {Shot} shot
  * @param {{x: number, y: number}} pixel
@@ -73,30 +58,40 @@ function normalNote({ view }, { x, y }, normal) {
 /** @type {(pixel: {x: number, y: number}, shot: Shot) => Reader} */
 const readerOf = ({ x, y }, { rasters }) => (name) => rasters[name] && valuesAt(rasters[name], x, y);
 
-/** @type {(pixel: {x: number, y: number}, shots: Shot[], channel: string) => (Node | false | undefined)[]} */
-function describe(pixel, [shot, compared], channel) {
-  const read = readerOf(pixel, shot), id = read("id")?.[0], subject = subjectsOf(shot.job).get(id ?? 0);
+/** @param {Explained | null} explained */
+function titleOf(explained) {
+  if (!explained?.pick) return explained ? "" : "…";
+  const layer = explained.pick.layers[explained.layer];
+  return layer ? objectName(explained.shot.job, layer) : "No surface";
+}
+
+/** @type {(pixel: {x: number, y: number}, shots: Shot[], channel: string, explained: Explained | null) => (Node | false | undefined)[]} */
+function describe(pixel, [shot, compared], channel, explained) {
+  const read = readerOf(pixel, shot), id = read("id")?.[0];
+  // The last pixel's explanation stays, dimmed, so that the panel does not jump at each key.
+  const ariaBusy = String(explained?.pixel !== pixel || explained.shot !== shot);
   const swatch = element("span", { className: "swatch" }), [red, green, blue, alpha = 255] = read("color") ?? [0, 0, 0, 0];
   swatch.style.background = `rgb(${red} ${green} ${blue} / ${alpha / 255})`;
   const lit = channelsThat(({ everywhere }) => everywhere), decoded = inspectedChannels(shot.job);
   const isListed = [...lit, ...decoded].includes(channel) || /^(target|raw)/.test(channel);
   return [
     element("header", {}, swatch,
-      element("h2", { id: "picked-name" }, id === undefined ? "…" : id ? (subject?.name ?? `id ${id}`) : "No surface"),
-      element("span", { id: "picked-place" }, `${pixel.x}, ${pixel.y}`)),
+      element("h2", { id: "picked-name", ariaBusy }, titleOf(explained)),
+      element("span", { id: "picked-place" }, Object.values(fullPixel(pixel)).join(", "))),
     valueTable(isListed ? lit : [...lit, channel], read),
     compared && section("In B", valueTable([channel], readerOf(pixel, compared))),
-    id !== 0 && section("Decoded", valueTable(decoded, read), normalNote(shot, pixel, read("normal"))),
+    element("div", { id: "explanation", ariaBusy }, ...(explained ? describeExplanation(explained.shot.job, explained) : [])),
+    id !== 0 && section("Decoded from the G-buffer", valueTable(decoded, read), normalNote(shot, pixel, read("normal"))),
     id !== 0 && bytesSection(shot.layout, read),
-    subject && materialSection(subject),
   ];
 }
 
-/** @type {(pixel: typeof state.picked, shots: Shot[], channel: string, ...rasters: unknown[]) => void} */
-const draw = memo((pixel, shots, channel) => {
+/** @type {(pixel: typeof state.picked, shots: Shot[], channel: string, explained: Explained | null, ...rasters: unknown[]) => void} */
+const draw = memo((pixel, shots, channel, explained) => {
   const isPicked = pixel && shots.length > 0;
   byId("pixel-hint").hidden = Boolean(isPicked);
-  byId("pixel-values").replaceChildren(element("div", {}, ...(isPicked ? describe(pixel, shots, channel) : [])));
+  refill(byId("pixel-values"), [element("div", {}, ...(isPicked ? describe(pixel, shots, channel, explained) : []))]);
 });
 
-export const drawInspector = () => draw(state.picked, state.shots, state.channel, state.shots[0]?.rasters, state.shots[1]?.rasters);
+export const drawInspector = () =>
+  draw(state.picked, state.shots, state.channel, state.explained, state.shots[0]?.rasters, state.shots[1]?.rasters);

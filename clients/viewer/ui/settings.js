@@ -1,20 +1,18 @@
 /** The settings laid over the job, the comparison, and what a frame costs. */
 
 import { CONTROLS, SWITCH } from "../core/controls.js";
-import { oneFrame } from "../core/job.js";
-import { clamp } from "../core/vector.js";
-import { currentScene } from "../render/pipeline.js";
+import { currentFrame, currentScene } from "../render/scene.js";
 import { memo, state, update } from "../state.js";
-import { byId, element, setPressed } from "./dom.js";
+import { byId, element, setPressed, showValue } from "./dom.js";
 
 /** @import {Json} from "../core/job.js" */
 
-const compare = byId("compare", HTMLSelectElement), frame = byId("frame", HTMLInputElement);
+const compare = byId("compare", HTMLSelectElement);
 
 /** @type {(key: string, value: string) => void} */
 function override(key, value) {
   const overrides = { ...state.overrides, [key]: value };
-  if (!value || (state.job && CONTROLS[key].read(oneFrame(state.job, state.frame)) === value)) delete overrides[key];
+  if (!value || CONTROLS[key].read(currentFrame() ?? {}) === value) delete overrides[key];
   update({ overrides, problem: null });
 }
 
@@ -38,7 +36,7 @@ function inputFor(key) {
   }
   Object.assign(box, { type: "number", step: "any", min: least ?? "" });
   box.onchange = () => box.reportValidity() && override(key, box.value);
-  return { input: box, show: (value) => (box.value = value) };
+  return { input: box, show: (value) => showValue(box, value) };
 }
 
 const fields = Object.entries(CONTROLS).map(([key, { label, choices }]) => {
@@ -75,8 +73,7 @@ const drawControls = memo(() => {
     row.classList.toggle("changed", key in state.overrides);
   }
   byId("reset-settings").hidden = !Object.keys(state.overrides).length;
-  byId("frame-field").hidden = !state.job?.frames?.length;
-  Object.assign(frame, { max: (state.job?.frames?.length ?? 1) - 1, value: state.frame });
+  byId("set-time", HTMLInputElement).disabled = Boolean(currentFrame()?.frames?.animate); // the timeline sets it
   drawComparison();
 });
 
@@ -104,7 +101,7 @@ const drawCosts = memo((/** @type {Json | undefined} */ a, /** @type {Json | und
 });
 
 export function drawSettings() {
-  drawControls(state.job, state.frame, state.overrides, state.compared);
+  if (!state.playing) drawControls(currentFrame(), state.overrides, state.compared);
   for (const mode of ["wipe", "difference"]) setPressed(byId(`mode-${mode}`), state.compareMode === mode);
   const [a, b] = state.shots.map((shot) => shot.done?.stats);
   if (a || !state.job) drawCosts(a, b);
@@ -114,5 +111,3 @@ compare.addEventListener("change", () => {
   const [key, value] = compare.value.split("=");
   update({ compared: key ? { [key]: value } : null, problem: null });
 });
-frame.addEventListener("change", () =>
-  update({ frame: clamp(Math.floor(frame.valueAsNumber) || 0, 0, Number(frame.max)), problem: null }));

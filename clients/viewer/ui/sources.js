@@ -2,7 +2,6 @@
 
 import { lowerCaseKeys } from "../core/job.js";
 import { getExample, getJson, report } from "../render/api.js";
-import { isWatching, stopWatching } from "../render/connection.js";
 import { openFiles, openRecord, openText } from "../render/open.js";
 import { memo, state } from "../state.js";
 import { byId, element } from "./dom.js";
@@ -18,7 +17,6 @@ const chooser = byId("chooser", HTMLInputElement);
 /** @param {() => unknown} open */
 async function choose(open) {
   dialog.close();
-  stopWatching();
   try {
     await open();
   } catch (error) {
@@ -62,7 +60,7 @@ async function listExamples() {
 }
 
 export function showSources() {
-  if (state.title === null && !isWatching()) return chooser.click();
+  if (state.title === null && !state.watch) return chooser.click();
   dialog.append(sources);
   dialog.showModal();
   void listRecent();
@@ -73,7 +71,7 @@ const draw = memo((/** @type {boolean} */ isEmpty, /** @type {boolean} */ isOnli
   if (isOnline) Promise.all([listExamples(), listRecent()]).catch(report);
 });
 
-export const drawSources = () => draw(state.title === null && !isWatching(), state.connection === "online");
+export const drawSources = () => draw(state.title === null && (!state.watch || Boolean(state.watch.ended)), state.connection === "online");
 
 /**
  * Adds a file, or all that is in a folder and not hidden.

@@ -7,7 +7,7 @@ import { currentDisplay } from "../render/display.js";
 import { memo, state, update } from "../state.js";
 import { beginDrawing, byId, toCanvas } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
-import { drawMarks } from "./marks.js";
+import { drawBoxes, drawMarks } from "./marks.js";
 import { moveCamera, orbitBy, pictureSize, rest } from "./navigate.js";
 
 /** @import {Display} from "../render/display.js" */
@@ -63,6 +63,28 @@ function zoomAbout(factor, stageX, stageY) {
 export function zoomBy(factor) {
   if (state.picked) setZoom(currentZoom().scale, state.picked.x + 0.5, state.picked.y + 0.5);
   zoomAbout(factor, canvas.clientWidth / 2, canvas.clientHeight / 2);
+}
+
+/**
+ * Moves the picture or the camera, whichever the tool is for, as a drag of this many pixels would.
+ * @type {(dx: number, dy: number) => void}
+ */
+export function panBy(dx, dy) {
+  const { scale, x, y } = currentZoom(), { height } = placement();
+  if (state.tool === "picture") setZoom(scale, x - dx / scale, y - dy / scale);
+  else moveCamera((orbit) => pan(orbit, dx / height, dy / height));
+}
+
+/** Scrolls a zoomed picture just far enough to show the picked pixel and its neighbours. */
+export function revealPicked() {
+  if (!state.picked || !state.zoom) return;
+  const { scale, x, y } = state.zoom;
+  /** @type {(middle: number, pixel: number, room: number) => number} */
+  const near = (middle, pixel, room) => {
+    const reach = Math.max(room / 2 / scale - 1.5, 0);
+    return clamp(middle, pixel + 0.5 - reach, pixel + 0.5 + reach);
+  };
+  setZoom(scale, near(x, state.picked.x, canvas.clientWidth), near(y, state.picked.y, canvas.clientHeight));
 }
 
 export const zoomToActualSize = () => zoomBy(1 / (currentZoom().scale * devicePixelRatio));
@@ -133,6 +155,7 @@ const draw = memo((display) => {
   wipe.style.left = `${clamp(split, 0, canvas.clientWidth)}px`;
   wipe.ariaValueNow = String(Math.round(state.wipe * 100));
   if (state.marks) drawMarks(context, place, state.picture.view);
+  if (state.boxes) drawBoxes(context, place, state.shots[0]?.annotations ?? []);
   if (state.picture.exact && place.scale >= GRID_ZOOM) drawCells(context, place, display);
   drawPicked(context, place);
 });
@@ -140,7 +163,7 @@ const draw = memo((display) => {
 export function drawStage() {
   const { zoom, picked, marks, surfaceCheck, lightCheck, shots } = state;
   draw(currentDisplay(), zoom, picked, marks, state.wipe, surfaceCheck, lightCheck, shots[0]?.rasters.depth,
-    canvas.clientWidth, canvas.clientHeight, devicePixelRatio);
+    state.outline, state.boxes && shots[0]?.annotations, canvas.clientWidth, canvas.clientHeight, devicePixelRatio);
   canvas.dataset.tool = state.tool;
   byId("zoom-fit").textContent = `${Math.round(currentZoom().scale * devicePixelRatio * 100)}%`;
 }
@@ -148,9 +171,7 @@ export function drawStage() {
 listenForGestures(canvas, {
   tap: (x, y) => update({ picked: pixelAt(x, y), tab: "pixel" }),
   drag(dx, dy, isSecondary) {
-    const { scale, x, y } = currentZoom(), { height } = placement();
-    if (state.tool === "picture") setZoom(scale, x - dx / scale, y - dy / scale);
-    else if (isSecondary) moveCamera((orbit) => pan(orbit, dx / height, dy / height));
+    if (state.tool === "picture" || isSecondary) panBy(dx, dy);
     else orbitBy(dx, dy);
   },
   zoom(factor, x, y, withControl) {
