@@ -59,11 +59,9 @@ static bool measure_subjects(struct render_job *open, struct error *err)
     return true;
 }
 
-struct render_job *render_job_open(struct renderer *renderer, const struct job *job,
-                                   size_t first_frame, struct string_set *missing_files,
-                                   struct error *err)
+struct render_job *render_job_create(struct renderer *renderer, const struct job *job,
+                                     size_t first_frame)
 {
-    double start = milliseconds_now();
     struct render_job *open = memory_zeroed(1, sizeof *open);
     open->renderer = renderer;
     open->job = job;
@@ -82,17 +80,32 @@ struct render_job *render_job_open(struct renderer *renderer, const struct job *
                                              .first_drawn = first_frame};
     for (size_t i = 0; i < job->warnings.count; i++)
         warnings_add(&open->warnings, "%s", job->warnings.items[i]);
-
-    if (!sequence_open(&open->sequence, err) ||
-        !job_check_only_frame(job, open->sequence.frame_count, err) ||
-        !measure_subjects(open, err) || !gl_check(&renderer->gl, err)) {
-        if (err->code == ERROR_MISSING_FILES)
-            files_check_complete(open->library.files, missing_files, err);
-        render_job_close(open);
-        return NULL;
-    }
-    open->load_milliseconds = milliseconds_now() - start;
     return open;
+}
+
+bool render_job_is_open(const struct render_job *render_job)
+{
+    return sequence_is_open(&render_job->sequence);
+}
+
+bool render_job_open(struct render_job *render_job, struct string_set *missing_files,
+                     struct error *err)
+{
+    enum { PAUSE_AFTER_MILLISECONDS = 100 };
+    struct sequence_state *sequence = &render_job->sequence;
+    bool ok = true, may_pause = render_job->job->frames.sequence == SEQUENCE_LIST;
+    double start = milliseconds_now();
+    while (ok && !sequence_is_open(sequence) &&
+           !(may_pause && milliseconds_now() - start > PAUSE_AFTER_MILLISECONDS))
+        ok = sequence_open_further(sequence, err);
+    if (ok && sequence_is_open(sequence))
+        ok = job_check_only_frame(render_job->job, sequence->frame_count, err) &&
+             measure_subjects(render_job, err);
+    ok = ok && gl_check(&render_job->renderer->gl, err);
+    if (!ok && err->code == ERROR_MISSING_FILES)
+        files_check_complete(render_job->library.files, missing_files, err);
+    render_job->load_milliseconds += milliseconds_now() - start;
+    return ok;
 }
 
 void render_job_close(struct render_job *render_job)

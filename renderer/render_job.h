@@ -4,12 +4,16 @@
 #include "renderer/rendered_frame.h"
 #include "renderer/renderer.h"
 
-/* Finds the files of the job's frames from `first_frame` on; `job` must outlive the result.
- * Several jobs may be open at once. Returns NULL on failure; for ERROR_MISSING_FILES it fills
- * `missing_files`. */
-struct render_job *render_job_open(struct renderer *renderer, const struct job *job,
-                                   size_t first_frame, struct string_set *missing_files,
-                                   struct error *err);
+/* For the job's frames from `first_frame` on; `job` must outlive the result. Several jobs may be
+ * open at once. */
+struct render_job *render_job_create(struct renderer *renderer, const struct job *job,
+                                     size_t first_frame);
+
+/* Finds the frames' files. It pauses in a long list, so call it until the job is open. After a
+ * failure the job can only be closed; for ERROR_MISSING_FILES it fills `missing_files`. */
+bool render_job_open(struct render_job *render_job, struct string_set *missing_files,
+                     struct error *err);
+bool render_job_is_open(const struct render_job *render_job);
 
 /* How many frames the job gives. With `only_frame` that is fewer than its sequence has, and each
  * `index` below is a place in the sequence. */

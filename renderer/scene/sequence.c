@@ -13,6 +13,7 @@
 
 /* Framing looks at evenly spaced frames, as many as have this many vertices and draws in all. */
 enum { SWEEP_BUDGET = 20000000, DRAW_COST = 200, LEAST_SWEPT_FRAMES = 8 };
+enum { MOST_READ_AHEAD = 100 };
 
 static double turn_of(const struct job *job, size_t index)
 {
@@ -190,35 +191,26 @@ static void ask_for_named_files(struct sequence_state *sequence)
 /* Each frame's objects are built and dropped, which finds their faults too. Of skies and the
  * server's own models only the first are, so that a long list starts soon. Textures are only found.
  */
-static bool ask_for_listed_frames(struct sequence_state *sequence, size_t from, struct error *err)
+static bool ask_for_listed_frame(struct sequence_state *sequence, const struct job_frame *frame,
+                                 struct error *err)
 {
-    enum { MOST_READ_AHEAD = 100 };
-    const struct job *job = sequence->job;
-    size_t optional = 0;
-    bool ok = ask_for_originals(sequence, err), changes_any = false;
-    for (size_t i = from; ok && i < job->frames.count; i++) {
-        const struct job_frame *frame = &job->frames.list[i];
-        changes_any |= changes_assets(frame);
-        if (changes_assets(frame) || frame->scene.environment.file)
-            start_afresh(sequence);
-        if (!frame->scene.environment.file || ++optional <= MOST_READ_AHEAD)
-            ok = ask_for_surroundings(sequence, &frame->scene, err);
-        for (size_t k = 0; ok && k < frame->change_count; k++) {
-            const struct job_object_change *change = &frame->changes[k];
-            if (!may_need_other_assets(&change->fields) ||
-                (is_servers_own(sequence, change->fields.model) && ++optional > MOST_READ_AHEAD))
-                continue;
-            struct arena arena = {0};
-            struct job_object object =
-                job_object_changed(&job->scene.objects[change->place], &change->fields, &arena);
-            ok = ask_for(sequence, &object, 1, err);
-            arena_release(&arena);
-        }
-    }
-    if (optional > MOST_READ_AHEAD)
-        ask_for_named_files(sequence);
-    if (changes_any)
+    size_t *optional = &sequence->opening.optional;
+    sequence->opening.changed_assets |= changes_assets(frame);
+    if (changes_assets(frame) || frame->scene.environment.file)
         start_afresh(sequence);
+    bool ok = (frame->scene.environment.file && ++*optional > MOST_READ_AHEAD) ||
+              ask_for_surroundings(sequence, &frame->scene, err);
+    for (size_t k = 0; ok && k < frame->change_count; k++) {
+        const struct job_object_change *change = &frame->changes[k];
+        if (!may_need_other_assets(&change->fields) ||
+            (is_servers_own(sequence, change->fields.model) && ++*optional > MOST_READ_AHEAD))
+            continue;
+        struct arena arena = {0};
+        struct job_object object = job_object_changed(&sequence->job->scene.objects[change->place],
+                                                      &change->fields, &arena);
+        ok = ask_for(sequence, &object, 1, err);
+        arena_release(&arena);
+    }
     return ok;
 }
 
@@ -277,36 +269,32 @@ static bool needs_framing(const struct job_camera *camera)
            !camera->pose.given && !camera->from_model.given;
 }
 
-static bool sweep_objects(struct sequence_state *sequence, struct error *err)
+static void begin_sweep(struct sequence_state *sequence)
 {
-    struct shot *shot = &sequence->shots[1];
     const struct scene *first = &sequence->shots[0].scene;
     size_t object_count = first->object_count, last = sequence->frame_count - 1;
     size_t steps = SWEEP_BUDGET / (1 + first->vertex_count + DRAW_COST * object_count);
     steps = steps < LEAST_SWEPT_FRAMES ? LEAST_SWEPT_FRAMES : steps;
-    steps = steps > last ? last : steps;
+    sequence->opening.sweep_steps = steps > last ? last : steps;
     sequence->swept = memory_zeroed(object_count, sizeof(struct box));
     for (size_t i = 0; i < job_view_count(sequence->job); i++)
         sequence->framings[i].swept = sequence->swept;
     for (size_t i = 0; i < object_count; i++)
         sequence->swept[i] = sequence->object_bounds[i];
+}
+
+static bool sweep_frame(struct sequence_state *sequence, size_t index, struct error *err)
+{
+    struct shot *shot = &sequence->shots[1];
     const struct job_frame *list = sequence->job->frames.list;
-    bool changes_any = false;
-    for (size_t step = 1; step <= steps; step++) {
-        size_t index = step * last / steps;
-        if (list && changes_assets(&list[index])) {
-            changes_any = true;
-            start_afresh(sequence);
-        }
-        if (!build_shot(sequence, shot, index, err))
-            return false;
-        for (size_t i = 0; i < object_count; i++)
-            sequence->swept[i] =
-                box_union(sequence->swept[i], scene_object_bounds(&shot->scene, i));
-    }
-    release_shot(shot);
-    if (changes_any)
+    if (list && changes_assets(&list[index])) {
+        sequence->opening.changed_assets = true;
         start_afresh(sequence);
+    }
+    if (!build_shot(sequence, shot, index, err))
+        return false;
+    for (size_t i = 0; i < shot->scene.object_count; i++)
+        sequence->swept[i] = box_union(sequence->swept[i], scene_object_bounds(&shot->scene, i));
     return true;
 }
 
@@ -392,33 +380,69 @@ static bool prepare_spin(struct sequence_state *sequence, struct error *err)
     return true;
 }
 
-bool sequence_open(struct sequence_state *sequence, struct error *err)
+static bool begin_opening(struct sequence_state *sequence, struct error *err)
 {
     const struct job *job = sequence->job;
     sequence->framings = memory_zeroed(job_view_count(job), sizeof *sequence->framings);
     for (size_t i = 0; i < COUNT_OF(sequence->shots); i++)
         sequence->shots[i].framed =
             memory_zeroed(job_view_count(job), sizeof(struct framed_subject));
-    struct shot *first = &sequence->shots[0];
     bool sweeps = needs_sweep(sequence);
-    size_t from = sweeps || !sequence->first_drawn ? 0 : sequence->first_drawn - 1;
-    if (!build_shot(sequence, first, 0, err) && err->code != ERROR_MISSING_FILES)
-        return false;
-    if (!ask_for_surroundings(sequence, &job->scene, err) ||
-        (job->frames.sequence == SEQUENCE_LIST && !ask_for_listed_frames(sequence, from, err)) ||
-        !files_check_complete(sequence->library->files, NULL, err) ||
-        !build_shot(sequence, first, 0, err) || !count_frames(sequence, err))
+    sequence->opening = (struct sequence_opening){
+        .stage = OPENING_READS_AHEAD,
+        .next = sweeps || !sequence->first_drawn ? 0 : sequence->first_drawn - 1,
+        .sweeps = sweeps};
+    return (build_shot(sequence, &sequence->shots[0], 0, err) ||
+            err->code == ERROR_MISSING_FILES) &&
+           ask_for_surroundings(sequence, &job->scene, err) &&
+           (job->frames.sequence != SEQUENCE_LIST || ask_for_originals(sequence, err));
+}
+
+static bool read_ahead(struct sequence_state *sequence, struct error *err)
+{
+    const struct job_frames *frames = &sequence->job->frames;
+    struct sequence_opening *opening = &sequence->opening;
+    if (frames->sequence == SEQUENCE_LIST && opening->next < frames->count)
+        return ask_for_listed_frame(sequence, &frames->list[opening->next++], err);
+    if (opening->optional > MOST_READ_AHEAD)
+        ask_for_named_files(sequence);
+    if (opening->changed_assets)
+        start_afresh(sequence);
+    if (!files_check_complete(sequence->library->files, NULL, err) ||
+        !build_shot(sequence, &sequence->shots[0], 0, err) || !count_frames(sequence, err))
         return false;
     warn_if_nothing_moves(sequence);
     note_first_objects(sequence);
-    if (sweeps && sequence->frame_count > 1 && !sweep_objects(sequence, err))
-        return false;
-    if (sequence->first_drawn && job->frames.sequence == SEQUENCE_LIST) {
-        start_afresh(sequence); /* or the first frame's textures would be loaded */
-        return true;
-    }
-    return build_shot(sequence, first, 0, err) && load_textures(sequence, first, 0, err) &&
-           prepare_spin(sequence, err);
+    bool sweeps = opening->sweeps && sequence->frame_count > 1;
+    *opening = (struct sequence_opening){.stage = OPENING_SWEEPS, .next = 1};
+    if (sweeps)
+        begin_sweep(sequence);
+    return true;
+}
+
+static bool sweep(struct sequence_state *sequence, struct error *err)
+{
+    struct sequence_opening *opening = &sequence->opening;
+    size_t last = sequence->frame_count - 1;
+    if (opening->next <= opening->sweep_steps)
+        return sweep_frame(sequence, opening->next++ * last / opening->sweep_steps, err);
+    opening->stage = OPENING_IS_DONE;
+    release_shot(&sequence->shots[1]);
+    /* A list that starts later must not load the first frame's textures. */
+    bool starts_later = sequence->first_drawn && sequence->job->frames.sequence == SEQUENCE_LIST;
+    if (opening->changed_assets || starts_later)
+        start_afresh(sequence);
+    struct shot *first = &sequence->shots[0];
+    return starts_later || (build_shot(sequence, first, 0, err) &&
+                            load_textures(sequence, first, 0, err) && prepare_spin(sequence, err));
+}
+
+bool sequence_open_further(struct sequence_state *sequence, struct error *err)
+{
+    if (sequence->opening.stage == OPENING_BEGINS)
+        return begin_opening(sequence, err);
+    return sequence->opening.stage == OPENING_READS_AHEAD ? read_ahead(sequence, err)
+                                                          : sweep(sequence, err);
 }
 
 /* Starting afresh costs a build of the whole scene, so it waits until a good part of the cache is

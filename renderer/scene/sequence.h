@@ -18,11 +18,21 @@ struct shot {
     struct framed_subject *framed; /* for each view */
 };
 
+/* A long list takes long to look through, so a sequence is opened a frame at a time. */
+struct sequence_opening {
+    enum { OPENING_BEGINS, OPENING_READS_AHEAD, OPENING_SWEEPS, OPENING_IS_DONE } stage;
+    size_t next;        /* the stage's frame or step */
+    size_t optional;    /* files that need not have been read ahead */
+    size_t sweep_steps; /* evenly spaced frames after the first */
+    bool sweeps, changed_assets;
+};
+
 struct sequence_state {
     const struct job *job;
     struct library *library;
     bool coverage_only;
     size_t first_drawn; /* no earlier frame will be asked for, except as the one before it */
+    struct sequence_opening opening;
     size_t frame_count;
     bool swaps_objects, ground_changes; /* from frame to frame */
     struct framing *framings;           /* for each view */
@@ -38,9 +48,16 @@ struct sequence_state {
     size_t first_held_bytes; /* for the first of them */
 };
 
-/* Fill in the first four members. Finds the files of every frame, or fails with
- * ERROR_MISSING_FILES after noting all that is wanted. Release it whether or not this succeeds. */
-bool sequence_open(struct sequence_state *sequence, struct error *err);
+/* Fill in the first four members, and call it until the sequence is open. That finds the files of
+ * every frame, or fails with ERROR_MISSING_FILES after noting all that is wanted. Release it
+ * whether or not this succeeds. */
+bool sequence_open_further(struct sequence_state *sequence, struct error *err);
+
+static inline bool sequence_is_open(const struct sequence_state *sequence)
+{
+    return sequence->opening.stage == OPENING_IS_DONE;
+}
+
 void sequence_release(struct sequence_state *sequence);
 
 /* Before each frame's shots. If earlier frames' assets have piled up, it gives them back to the

@@ -101,7 +101,8 @@ static const struct begun_step *oldest_step(const struct slot *slot, uint64_t jo
 static double seconds_without_progress(const struct slot *slot)
 {
     const struct begun_step *oldest = oldest_step(slot, 0);
-    uint64_t began_ns = oldest ? oldest->began_ns : 0, now_ns = uv_hrtime();
+    uint64_t paused_ns = slot->process ? process_page(slot->process)->paused_ns : 0;
+    uint64_t began_ns = oldest ? oldest->began_ns : paused_ns, now_ns = uv_hrtime();
     bool began_later = began_ns > slot->progress_ns && began_ns <= now_ns;
     return (double)(now_ns - (began_later ? began_ns : slot->progress_ns)) / 1e9;
 }

@@ -38,6 +38,7 @@ struct shared_page {
 
     /* Written by the worker: what it was doing, should it die without a word. */
     _Atomic uint64_t steps_begun, jobs_opened;
+    _Atomic uint64_t paused_ns;          /* when it last put a step aside, in opening a long list */
     struct begun_step begun[MOST_STEPS]; /* a ring, by the count of steps before each */
     _Atomic uint64_t cache_hits, cache_misses, cache_evictions, cached_bytes;
 };

@@ -20,6 +20,14 @@ void step_queue_put(struct step_queue *queue, struct step *step, size_t most)
     pthread_cond_broadcast(&queue->changed);
 }
 
+void step_queue_put_back(struct step_queue *queue, struct step *step)
+{
+    pthread_mutex_lock(&queue->lock);
+    TAILQ_INSERT_HEAD(&queue->steps, step, link);
+    queue->count++;
+    pthread_mutex_unlock(&queue->lock);
+}
+
 static uint64_t client_of(const struct step *step)
 {
     return step->job->source->header.client;

@@ -37,6 +37,9 @@ void step_queue_init(struct step_queue *queue);
 /* Waits until the queue holds fewer than `most`. NULL ends the queue. */
 void step_queue_put(struct step_queue *queue, struct step *step, size_t most);
 
+/* For the taker: makes it the first again. */
+void step_queue_put_back(struct step_queue *queue, struct step *step);
+
 /* Takes the first step that is not `served_client`'s, or else the first. NULL at the end. */
 struct step *step_queue_take(struct step_queue *queue, uint64_t served_client);
 

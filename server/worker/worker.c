@@ -158,18 +158,9 @@ static uint64_t upload_size(void *context, const char *sha256)
     return self->drawing ? worker_job_upload_size(self->drawing, sha256) : 0;
 }
 
-static bool open_job(struct worker_process *self, struct step *step)
-{
-    self->page->jobs_opened++;
-    return worker_job_open(step->job, self->renderer, self->page, &step->missing_files,
-                           &step->error);
-}
-
-static bool answer(struct worker_process *self, struct step *step)
+static bool answer(struct step *step)
 {
     struct worker_job *job = step->job;
-    if (!open_job(self, step))
-        return false;
     cJSON *json = question_answer(&job->source->header.question, &job->job, job->render_job,
                                   &step->missing_files, &step->error);
     step->answer = json ? json_print_and_delete(json) : NULL;
@@ -189,10 +180,10 @@ static bool check_first_frame(const struct worker_job *job, struct error *err)
            FAIL(err, ERROR_BAD_REQUEST, "a stack holds every frame, so its job starts at frame 0");
 }
 
-static bool open_sequence(struct worker_process *self, struct step *step)
+static bool begin_sequence(struct worker_process *self, struct step *step)
 {
     struct worker_job *job = step->job;
-    if (!open_job(self, step) || !check_first_frame(job, &step->error))
+    if (!check_first_frame(job, &step->error))
         return false;
     struct packet_header header = report_header(job, PACKET_OPENED);
     header.frame_count = render_job_frame_count(job->render_job);
@@ -204,11 +195,9 @@ static bool open_sequence(struct worker_process *self, struct step *step)
     return true;
 }
 
-static bool draw(struct worker_process *self, struct step *step)
+static bool draw(struct step *step)
 {
     struct worker_job *job = step->job;
-    if (!job->render_job && !open_sequence(self, step))
-        return false;
     step->frame_count = render_job_frame_count(job->render_job);
     if (step->index >= step->frame_count)
         return FAIL(&step->error, ERROR_BAD_ASSET, "a model changed while the job was running");
@@ -223,6 +212,19 @@ static bool draw(struct worker_process *self, struct step *step)
     return step->frame;
 }
 
+/* Carries out the step too, unless the opening has paused. */
+static bool open_job(struct worker_process *self, struct step *step)
+{
+    struct worker_job *job = step->job;
+    self->page->jobs_opened += !job->render_job;
+    if (!worker_job_open(job, self->renderer, self->page, &step->missing_files, &step->error))
+        return false;
+    if (!worker_job_is_open(job))
+        return true;
+    bool asks = job->source->header.question.kind != QUESTION_NONE;
+    return asks ? answer(step) : begin_sequence(self, step) && draw(step);
+}
+
 static void publish_cache_counters(struct worker_process *self)
 {
     struct cache_counters counters = renderer_cache_counters(self->renderer);
@@ -232,21 +234,28 @@ static void publish_cache_counters(struct worker_process *self)
     self->page->cached_bytes = counters.bytes;
 }
 
-static void run_step(struct worker_process *self, struct step *step)
+/* Returns false if the step has only come further in opening its job. */
+static bool run_step(struct worker_process *self, struct step *step)
 {
     struct worker_job *job = step->job;
     struct begun_step *begun = &self->page->begun[self->page->steps_begun % MOST_STEPS];
     begun->job = job->source->header.job;
-    begun->began_ns = step->began_ns = uv_hrtime();
+    begun->began_ns = uv_hrtime();
+    if (!step->began_ns)
+        step->began_ns = begun->began_ns;
     begun->alone = step->alone;
     self->page->steps_begun++;
     self->drawing = job;
     renderer_set_owner(self->renderer, job->source->header.owner);
-    bool asks = job->source->header.question.kind != QUESTION_NONE;
-    step->failed = !job->ended && !(asks ? answer(self, step) : draw(self, step));
+    step->failed = !job->ended && !(worker_job_is_open(job) ? draw(step) : open_job(self, step));
     self->drawing = NULL;
     if (step->failed)
         job->ended = true;
+    if (job->ended || worker_job_is_open(job))
+        return true;
+    self->page->paused_ns = uv_hrtime();
+    self->page->steps_begun--;
+    return false;
 }
 
 /* Waits for the device, and gives the oldest step to the sending thread. */
@@ -298,7 +307,11 @@ static void draw_steps(struct worker_process *self)
             render_job_close(step->job->render_job);
         } else {
             served_client = step->job->source->header.client;
-            run_step(self, step);
+            if (!run_step(self, step)) {
+                publish_cache_counters(self);
+                step_queue_put_back(&self->to_draw, step);
+                continue;
+            }
         }
         publish_cache_counters(self);
         TAILQ_INSERT_TAIL(&self->on_device, step, link);

@@ -179,22 +179,33 @@ bool worker_job_open(struct worker_job *job, struct renderer *renderer,
                      const struct shared_page *page, struct string_set *missing_files,
                      struct error *err)
 {
-    if (job->source->header.job_kind == JOB_DRAKE_LABEL && !prepare_label_scene(job, page, err))
+    const struct packet_header *header = &job->source->header;
+    if (!job->render_job && header->job_kind == JOB_DRAKE_LABEL &&
+        !prepare_label_scene(job, page, err))
         return false;
-    for (int round = 0;; round++) {
-        question_adjust_job(&job->source->header.question, &job->job);
-        job->render_job =
-            render_job_open(renderer, &job->job, job->source->header.frame, missing_files, err);
-        if (job->render_job || err->code != ERROR_MISSING_FILES || round == MOST_FILE_ROUNDS ||
+    for (;;) {
+        if (!job->render_job) {
+            question_adjust_job(&header->question, &job->job);
+            job->render_job = render_job_create(renderer, &job->job, header->frame);
+        }
+        if (render_job_open(job->render_job, missing_files, err))
+            return true;
+        render_job_close(job->render_job);
+        job->render_job = NULL;
+        if (err->code != ERROR_MISSING_FILES || job->file_rounds++ == MOST_FILE_ROUNDS ||
             !offer_attachments(job, missing_files))
             break;
         string_set_release(missing_files);
         if (!worker_job_parse(job, page, err))
             return false;
     }
-    if (!job->render_job)
-        advise_on_forms(job, err);
-    return job->render_job;
+    advise_on_forms(job, err);
+    return false;
+}
+
+bool worker_job_is_open(const struct worker_job *job)
+{
+    return job->render_job && render_job_is_open(job->render_job);
 }
 
 static const struct upload_location *find_upload(const struct worker_job *job, const char *sha256)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from image_files import png
-from service import fetch, metrics, render_request, small_job
+from service import fetch, metrics, render_request, small_job, wait_until
 from stage import ball, job, wall
 from wire import Daemon, JobError
 
@@ -59,6 +59,18 @@ def test_the_servers_own_models_are_read_as_their_frames_come(tmp_path):
         assert len(images) == 150 and last["code"] == "bad_asset"
         with pytest.raises(JobError, match="broken.glb"):
             connection.render(showing([names[0], "broken.glb"]))
+
+
+def test_others_are_served_while_a_list_is_read_and_it_can_be_cancelled():
+    files = {f"{width}.obj": tile(width) for width in range(1, 5)}
+    whole = showing(list(files) * 20000)  # minutes of reading, since nothing is kept
+    with Daemon("--cache-size", 0) as daemon, daemon.connect() as slow, daemon.connect() as other:
+        slow.send(render_request(slow.with_files(whole, files)))
+        wait_until(lambda: metrics(daemon)["cache_misses_total"] > 20)
+        assert other.render(small_job()).frames
+        slow.send({"op": "cancel", "id": 1})
+        assert slow.receive()[0]["code"] == "cancelled"
+        assert other.render(small_job()).frames
 
 
 def test_a_resumed_sequence_gives_the_same_frames_and_draws_no_earlier_one(daemon, client):

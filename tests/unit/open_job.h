@@ -36,7 +36,8 @@ static inline void open_job_from(struct open_job *open, char *json)
                                      .warnings = &open->warnings,
                                      .hold = {.cache = &open->cache}};
     open->sequence = (struct sequence_state){.job = &open->job, .library = &open->library};
-    assert_true(sequence_open(&open->sequence, &err));
+    while (!sequence_is_open(&open->sequence))
+        assert_true(sequence_open_further(&open->sequence, &err));
 }
 
 static inline void open_job_close(struct open_job *open)
