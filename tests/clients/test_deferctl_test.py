@@ -168,8 +168,9 @@ def test_a_moved_camera_is_reported_as_that(suite):
     assert suite.failure() == "the camera's lens changed; the scene did not change"
 
 
-def test_a_camera_that_follows_the_scene_does_not_hide_the_cause(suite):
-    suite.job.update(camera={}, frames={"turntable": 2})
+@pytest.mark.parametrize("sequence", ["turntable", "spin"])
+def test_a_camera_that_follows_the_scene_does_not_hide_the_cause(suite, sequence):
+    suite.job.update(camera={}, frames={sequence: 2})
     suite.run("--update")
     suite.ball["position"][1] += 2
     assert re.fullmatch("the camera moved .*; from where it was, `ball` moved", suite.failure())

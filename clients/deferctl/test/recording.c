@@ -203,6 +203,22 @@ static bool record_nodes(struct recorder *recorder, struct local_job *local,
     return false;
 }
 
+/* A spin's pivot follows the camera, and is needed to see it again from the same place. */
+static bool record_pivot(cJSON *manifest, struct local_job *local, struct connection *server,
+                         struct error *err)
+{
+    if (local->job.frames.sequence != SEQUENCE_SPIN)
+        return true;
+    cJSON *question = request_create("outline", 0);
+    struct exchange exchange = {.question = question};
+    bool ok = exchange_run(&exchange, local, server, err);
+    cJSON *outline = cJSON_GetObjectItem(exchange.last.header, "outline");
+    cJSON_AddItemToObject(manifest, "pivot", cJSON_DetachItemFromObject(outline, "pivot"));
+    reply_release(&exchange.last);
+    cJSON_Delete(question);
+    return ok;
+}
+
 /* What stands for the name of an object that has none. */
 static void note_sources(const cJSON *replied, const cJSON *job)
 {
@@ -235,7 +251,8 @@ bool recording_render(struct recording *recording, struct local_job *local, bool
     struct exchange exchange = {.on_image = record_image, .context = &recorder};
     bool ok = exchange_run(&exchange, local, server, err) &&
               record_lobes(&recorder, exchange.last.header, local, server, err) &&
-              record_nodes(&recorder, local, server, err);
+              record_nodes(&recorder, local, server, err) &&
+              record_pivot(manifest, local, server, err);
     if (ok) {
         note_sources(cJSON_GetObjectItem(exchange.last.header, "objects"), local->json);
         exchange_collect_warnings(&exchange, warnings);

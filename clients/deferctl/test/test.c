@@ -47,8 +47,22 @@ static bool show_pictures(struct trial *trial, size_t frame, struct error *err)
            gallery_add_pictures(trial->outcome, &trial->baseline, &trial->fresh, frame, err);
 }
 
-/* Turns the job's frames into a list that has the baseline's cameras, with today's near and far. */
-static void pin_cameras(struct trial *trial)
+/* The baseline's, with today's near and far. */
+static cJSON *old_camera(const struct trial *trial, size_t frame)
+{
+    const struct job *job = &trial->local.job;
+    cJSON *camera = cJSON_Duplicate(trial->baseline.cameras[frame], true);
+    const struct job_camera *given = job_frame_camera(job, job_place_in_sequence(job, frame), 0);
+    cJSON_DeleteItemFromObject(camera, "near");
+    cJSON_DeleteItemFromObject(camera, "far");
+    if (given->near.given)
+        cJSON_AddNumberToObject(camera, "near", given->near.value);
+    if (given->far.given)
+        cJSON_AddNumberToObject(camera, "far", given->far.value);
+    return camera;
+}
+
+static void list_old_cameras(struct trial *trial)
 {
     const struct job *job = &trial->local.job;
     bool listed = job->frames.sequence == SEQUENCE_LIST;
@@ -58,27 +72,31 @@ static void pin_cameras(struct trial *trial)
                : NULL;
     cJSON *frames = cJSON_CreateArray();
     for (size_t i = first; i < end; i++, entry = entry ? entry->next : NULL) {
-        cJSON *camera = cJSON_Duplicate(trial->baseline.cameras[i - first], true);
-        const struct job_camera *given = job_frame_camera(job, i, 0);
-        cJSON_DeleteItemFromObject(camera, "near");
-        cJSON_DeleteItemFromObject(camera, "far");
-        if (given->near.given)
-            cJSON_AddNumberToObject(camera, "near", given->near.value);
-        if (given->far.given)
-            cJSON_AddNumberToObject(camera, "far", given->far.value);
         cJSON *frame = entry ? cJSON_Duplicate(entry, true) : cJSON_CreateObject();
         cJSON_DeleteItemFromObject(frame, "cameras");
-        member_set(frame, "camera", camera);
+        member_set(frame, "camera", old_camera(trial, i - first));
         if (job->frames.sequence == SEQUENCE_ANIMATE)
             cJSON_AddNumberToObject(
                 frame, "time", job->frames.animate.start + (double)i / job->frames.animate.fps);
         cJSON_AddItemToArray(frames, frame);
     }
     member_set(trial->local.json, "frames", frames);
+    cJSON_DeleteItemFromObject(trial->local.json, "only_frame");
+}
+
+static void pin_cameras(struct trial *trial)
+{
+    const cJSON *pivot = cJSON_GetObjectItem(trial->baseline.manifest, "pivot");
+    if (pivot && trial->local.job.frames.sequence == SEQUENCE_SPIN) {
+        member_set(trial->local.json, "camera", old_camera(trial, 0));
+        member_set(cJSON_GetObjectItem(trial->local.json, "frames"), "pivot",
+                   cJSON_Duplicate(pivot, true));
+    } else {
+        list_old_cameras(trial);
+    }
     member_set(trial->local.json, "width", cJSON_CreateNumber(trial->baseline.width));
     member_set(trial->local.json, "height", cJSON_CreateNumber(trial->baseline.height));
     cJSON_DeleteItemFromObject(trial->local.json, "cameras");
-    cJSON_DeleteItemFromObject(trial->local.json, "only_frame");
 }
 
 /* From another place everything differs, and a camera that frames the scene moves with any object.
