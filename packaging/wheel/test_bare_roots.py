@@ -65,7 +65,7 @@ def root(request, tmp_path_factory):
     shutil.copytree(DIST, home / "dist")
     root = Root(request.param, home)
     if not root.has_mesa:
-        names = [path.name for path in (root.folder / "usr").rglob("*")]
+        names = [path.name for path in (root.folder / "usr").rglob("*") if not path.is_dir()]
         assert not [name for name in names if re.match(r"lib(E?GL|LLVM|X11)|(gcc|cc)$", name)]
     root.run("python3", "-m", "venv", "--without-pip", "--system-site-packages", "venv")
     wheels = [f"dist/{wheel.name}" for wheel in DIST.glob("*.whl")]

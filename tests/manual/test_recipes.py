@@ -20,7 +20,7 @@ pytestmark = pytest.mark.once
 
 PAGES = (ROOT / "README.md").read_text() + (ROOT / "docs/recipes.md").read_text()
 BLOCKS = re.findall(r"^```(\w+)\n(.*?)^```", PAGES, re.M | re.S)
-BLOCK_LANGUAGES = "sh sh sh sh json sh sh python python python sh sh sh"
+BLOCK_LANGUAGES = "sh sh sh python sh json sh sh python python python sh sh sh"
 USERS_PATH = {"PYTHONPATH": str(ROOT / "clients/python"), "PATH": f"{BUILD}:{os.environ['PATH']}"}
 
 
@@ -64,6 +64,12 @@ def test_the_demo_is_the_picture_that_the_readme_shows():
 def test_rendering_a_model(folder):
     shell(block("chair.png"), folder)
     assert picture(folder / "chair.png")[360, 640, 3] == 255
+
+
+def test_the_first_script(folder):
+    run([sys.executable, "-c", block("torus.png")], folder)
+    red, _, blue, alpha = picture(folder / "torus.png").reshape(-1, 4).T
+    assert red[alpha == 255].mean() > 2 * blue[alpha == 255].mean()
 
 
 def test_a_product_shot(folder):
