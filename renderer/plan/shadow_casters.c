@@ -145,3 +145,16 @@ struct still_casters still_casters_of(const struct plan_request *request, double
     }
     return still;
 }
+
+void still_casters_coarsen(struct still_casters *still, const struct abilities *can, double error)
+{
+    for (size_t i = 0; i < still->count && can->tuned_for_cpu; i++) {
+        struct draw *draw = &still->draws[i];
+        if (draw->surface->material.alpha_mode != ALPHA_OPAQUE)
+            continue;
+        double scale = 0;
+        for (int axis = 0; axis < 3; axis++)
+            scale = fmax(scale, vec3_length(mat4_column(&draw->matrix, axis)));
+        draw->shown = draw->geometry = geometry_coarser(draw->geometry, error / scale);
+    }
+}

@@ -32,3 +32,7 @@ struct still_casters {
 /* A draw's reach is so many times its size, and `least_reach` more. The result is in `arena`. */
 struct still_casters still_casters_of(const struct plan_request *request, double sizes,
                                       double least_reach, struct arena *arena);
+
+/* On a CPU, where triangles are what many small maps cost, replaces the meshes without holes by
+ * ones that are about `error` from them. Take their key first. */
+void still_casters_coarsen(struct still_casters *still, const struct abilities *can, double error);

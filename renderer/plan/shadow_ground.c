@@ -158,6 +158,8 @@ struct ground_plan ground_plan(const struct plan_request *request, struct arena 
     plan.shade = content_key_derive(key, plan.weights, sizeof plan.weights);
     if (!shadows_hold(request->held_shadows, KEPT_GROUND_SHADE, plan.shade) &&
         !shadows_hold(request->held_shadows, KEPT_SILHOUETTES, plan.silhouettes)) {
+        double texel = 2 * half_width / plan.side;
+        still_casters_coarsen(&still, request->can, texel / 2);
         plan.opaque = casters_under(still.draws, still.count, draw_casts_shadow, &to_grid, arena);
         plan.glass = casters_under(still.draws, still.count, is_glass, &to_grid, arena);
     }

@@ -86,8 +86,13 @@ struct sky_shadow_plan sky_shadow_plan(const struct plan_request *request, struc
     for (int i = 0; i < SKY_DIRECTIONS; i++)
         directions[i] = plan.directions[i].towards;
     plan.content = content_key_derive(key, directions, sizeof directions);
-    if (!shadows_hold(request->held_shadows, KEPT_SKY_MAPS, plan.content))
+    if (!shadows_hold(request->held_shadows, KEPT_SKY_MAPS, plan.content)) {
+        double texel =
+            2 * radius * vec3_length(plan.regions[plan.region_count - 1].half) / plan.side;
+        /* Well within what the shader lifts a point off its surface. */
+        still_casters_coarsen(&still, request->can, texel / 5);
         plan.casters = casters_under(still.draws, still.count, draw_casts_shadow, &to_maps, arena);
+    }
     return plan;
 }
 

@@ -22,8 +22,9 @@ struct geometry {
     uint64_t serial;              /* no other geometry in this process ever has it */
     struct mesh_buffers *buffers; /* see resources/mesh_buffers.h */
     void (*release_buffers)(struct mesh_buffers *buffers);
-    struct cluster *clusters;  /* see geometry_clusters */
-    struct point_list thinned; /* see geometry_points */
+    struct cluster *clusters;   /* see geometry_clusters */
+    struct point_list thinned;  /* see geometry_points */
+    struct coarse_copy *coarse; /* see geometry_coarser */
     bool posed; /* so it belongs to one scene, like the last ribbons that were made of it */
     struct posed_ribbons {
         struct ribbon_recipe recipe;
@@ -47,6 +48,10 @@ const struct cluster *geometry_clusters(struct geometry *geometry);
 
 /* Every position at least once. They last as long as the geometry. */
 struct point_list geometry_points(struct geometry *geometry);
+
+/* Of triangles: one that is within about `error` of it, in its units, and may have only positions.
+ * That is the geometry itself, or a copy that lasts as long. */
+struct geometry *geometry_coarser(struct geometry *geometry, double error);
 
 static inline struct index_run geometry_whole(const struct geometry *geometry)
 {
