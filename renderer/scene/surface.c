@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "protocol/material_fields.h"
 
+#include <string.h>
+
 static void store_floats(float *out, const double *values, int count)
 {
     for (int i = 0; i < count; i++)
@@ -111,6 +113,16 @@ static bool slot_is_used(const struct surface *surface, enum map_slot slot, bool
     }
 }
 
+/* Then the roughness of dark fibres, which hardly show, should not dilute that of bright ones. */
+static bool sheen_has_one_image(const struct material *material, const struct job_material *changes)
+{
+    const char *color = job_map(changes, MAP_SHEEN_COLOR).file;
+    const char *roughness = job_map(changes, MAP_SHEEN_ROUGHNESS).file;
+    if (color || roughness)
+        return color && roughness && strcmp(color, roughness) == 0;
+    return material->maps[MAP_SHEEN_COLOR].image == material->maps[MAP_SHEEN_ROUGHNESS].image;
+}
+
 static bool find_textures(struct surface *surface, const struct surface_source *source,
                           const struct job_material *changes, struct library *library,
                           struct error *err)
@@ -131,13 +143,17 @@ static bool find_textures(struct surface *surface, const struct surface_source *
                                               .field = "model"};
         texture.premultiplied = slot == MAP_COLOR && material->alpha_mode != ALPHA_OPAQUE &&
                                 (material->alpha_mode == ALPHA_BLEND || material->alpha_cutoff > 0);
+        texture.alpha_by_color = (slot == MAP_SHEEN_COLOR || slot == MAP_SHEEN_ROUGHNESS) &&
+                                 sheen_has_one_image(material, changes);
         if (!slot_is_used(surface, slot, source->coverage_only))
             continue;
         if (!source->has_uvs && material->maps[slot].uv_set == 0)
             warnings_add(library->warnings,
                          "%s: a mesh has no texture coordinates, and is drawn without its maps",
                          source->object->path);
-        else if (!library_texture(library, texture, slot_format(material, slot),
+        else if (!library_texture(library, texture,
+                                  texture.alpha_by_color ? IMAGE_SRGB_ALPHA8
+                                                         : slot_format(material, slot),
                                   &surface->textures[slot], err))
             return false;
     }

@@ -100,8 +100,8 @@ bool library_texture(struct library *library, struct texture_source source,
     if (lookup != FILE_FOUND)
         return err->code == ERROR_LIMIT ? blame(&source, err) : do_without(library, err);
 
-    key =
-        content_key_derive(key, (const int[]){'t', format, source.premultiplied}, 3 * sizeof(int));
+    const int treatment[] = {'t', format, source.premultiplied, source.alpha_by_color};
+    key = content_key_derive(key, treatment, sizeof treatment);
     size_t bytes;
     *texture = cache_find(&library->hold, key, &bytes);
     if (*texture && (*texture)->fault) {
@@ -205,8 +205,11 @@ static void decode(void *context, size_t index)
         request->texture->low_green = image_quantile(level, 1, 0.1);
         request->texture->high_alpha = image_quantile(level, 3, 0.9);
     }
-    for (level += stored - 1; level->width > 1 || level->height > 1; level++)
+    for (level += stored - 1; level->width > 1 || level->height > 1; level++) {
         level[1] = image_halve(level);
+        if (request->source.alpha_by_color)
+            image_weigh_alpha(level, level + 1);
+    }
     request->level_count = (int)(level - request->levels) + 1;
 }
 

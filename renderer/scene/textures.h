@@ -22,6 +22,7 @@ struct texture_source {
     const struct model_image *image;
     const char *path, *field; /* in the job, for errors */
     bool premultiplied;       /* so that filtering takes no colour from clear texels */
+    bool alpha_by_color;      /* see image_weigh_alpha */
 };
 
 /* Asks for a texture. If its file does not exist or is known to be unreadable, warns and sets

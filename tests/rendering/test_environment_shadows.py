@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stage import MATTE, ball, crossing, floor, from_above, job
+from stage import MATTE, ball, crossing, floor, from_above, job, sun
 
 BLACK = {"color": [0, 0, 0], "roughness": 1}
 BALL = ball([0, 0.5, 0], material=BLACK)
@@ -65,7 +65,8 @@ def kept(render, objects, camera, files, size=(96, 96), settings=(), environment
 )
 def test_a_floor_loses_the_sky_that_a_ball_hides(render, scale, side, samples, alpha):
     material = {"color": [0.8, 0.8, 0.8, alpha], "roughness": 1, "alpha_mode": "blend"}
-    objects = [floor(side * scale, material=material), ball([0, scale / 2, 0], scale)]
+    black_ball = ball([0, scale / 2, 0], scale, material=BLACK)
+    objects = [floor(side * scale, material=material), black_ball]
     camera = {"position": [0, 1.5 * scale, 3 * scale], "look_at": [0, 0, 0]}
     share, frame = kept(render, objects, camera, EVEN_SKY, (160, 120), {"samples": samples})
     ids = frame["id"]
@@ -87,7 +88,8 @@ def test_ambient_light_is_blocked_too_and_a_catcher_shows_it(render):
 
 
 def test_a_small_thing_in_a_large_corner_has_its_own_shadow(render):
-    walls = [floor(40, material=MATTE), {"shape": "box", "position": [0, 1, -20], "scale": [40, 2, 1]}]
+    far_wall = {"shape": "box", "position": [0, 1, -20], "scale": [40, 2, 1]}
+    walls = [floor(40, material=MATTE), far_wall]
     share, frame = kept(render, walls + [ball([0, 0.05, 0], 0.1)], from_above(1, 0.3), EVEN_SKY)
     d = np.linalg.norm(frame["position"] - [0, 0.05, 0], axis=-1)
     assert np.abs(share - (1 - (0.05 / d) ** 3))[frame["id"] == 1].max() < 0.06
@@ -104,6 +106,26 @@ def test_a_convex_shape_keeps_all_of_its_light(render, shape, rotation, roughnes
     objects = [{"shape": shape, "rotation": list(rotation), "segments": 16, "material": material}]
     share, frame = kept(render, objects, {"orbit": {"elevation": 60}}, EVEN_SKY, (32, 32))
     assert np.percentile(share[frame["id"] > 0], 2) > 0.95
+
+
+@pytest.mark.once
+def test_cloth_takes_a_window_as_it_would_so_many_suns(render):
+    count, radius = 60, np.radians(25)
+    heights = 1 - (1 - np.cos(radius)) * (np.arange(count) + 0.5) / count
+    turns, sines = 2.39996 * np.arange(count), np.sqrt(1 - heights**2)
+    rays = np.stack([heights, sines * np.cos(turns), sines * np.sin(turns)], -1)
+    irradiance = 6 * (1 - np.cos(radius)) / radius**2
+    suns = [sun((-ray).tolist(), irradiance / count) for ray in rays]
+    cloth = {"color": [0, 0, 0], "roughness": 0.6, "sheen_color": [1, 0, 0], "sheen_roughness": 0.7}
+
+    def radiance(files=None, **light):
+        objects, camera = [ball([0, 0, 0], material=cloth)], {"position": [-1, 0, 3]}
+        return render(job(objects, ["radiance"], camera, (48, 48), **light), files)["radiance"]
+
+    expected = radiance(lights=suns)
+    summed = radiance(sunny([1, 0, 0], 50, 0), environment={"map": "sky.hdr", "shadows": True})
+    for part in 0, 1:  # with sheen, and the reflection alone
+        assert np.abs(summed - expected)[..., part].sum() < 0.2 * expected[..., part].sum()
 
 
 def test_a_closed_room_is_dark(render):

@@ -1,11 +1,14 @@
 """scene.ground: the soft shadow under what stands on it."""
 
+import os
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from stage import MATTE, ball, crossing, from_above, job, lamp, sun
+from wire import Daemon
 
 BALL = ball([0, 0.5, 0], material=MATTE)
 CUBE = {"shape": "box", "position": [0, 0.5, 0], "material": MATTE}
@@ -131,13 +134,15 @@ def test_it_stays_put_under_what_moves(render):
     assert aloft == pytest.approx(0.25, abs=0.04) and down > 0.6
 
 
-def test_glass_casts_a_paler_one(render):
+def test_glass_casts_a_paler_one_and_shows_it(render):
     def picture(objects, **scene):
         return render(shot(objects, from_above(5, 4), **EVEN_SKY, **scene))
 
     glass = {**CUBE, "material": {"transmission": 1, "roughness": 0}}
     solid, clear = (shadow_of(picture([cube]))[80, 103] for cube in (CUBE, glass))
     assert solid > 0.25 and clear == pytest.approx(0.45 * solid, abs=0.02)
+    on, off = (picture([glass], background="#808080", ground=g)["color"] for g in (True, False))
+    assert on[80, 80, 0] < off[80, 80, 0] - 20
 
 
 def test_without_light_an_even_sky_stands_in(render):
@@ -172,3 +177,24 @@ def test_the_edge_fades_it_where_a_camera_would_cut_it(render, lens):
     shadow = shadow_of(render(scene))[48:]
     assert shadow[10, 48] > 0.5 and not shadow[-1].any() and not shadow[:, [0, -1]].any()
     assert np.abs(np.diff(shadow[:25, 35:60], axis=1)).max() < 0.02
+
+
+@pytest.mark.once
+def test_bands_and_whole_meshes_give_the_same_shadows(render):
+    """A CPU casts with fewer triangles, and a GPU with all."""
+    ring = {"shape": "torus", "segments": 64, "rotation": [40, 0, 0], "material": MATTE}
+    scene = shot([ring], size=(64, 64), environment={"shadows": True})
+    env = {**os.environ, "DEFERD_TUNE_FOR_GPU": "1", "DEFERD_BAND_ROWS": "24"}
+    with Daemon(env=env) as daemon, daemon.connect() as client:
+        plain = client.render(scene)
+    difference = np.abs(render(scene)["color"].astype(int) - plain["color"])
+    assert np.nanmax(shadow_of(plain)) > 0.3 and difference.max() < 12 and difference.mean() < 0.3
+
+
+def test_several_cameras_share_it(render):
+    cameras = {"front": {"position": [0, 2, 4]}, "above": from_above(5, 4)}
+    scene = shot([ball([0, 0.55, 0])], size=(48, 48), outputs=["color"])
+    del scene["camera"]
+    both = render({**scene, "cameras": cameras})
+    assert both.done["stats"]["shadow_maps_drawn"] == 1
+    assert np.array_equal(both["color"], render({**scene, "camera": cameras["above"]})["color"])

@@ -320,3 +320,13 @@ def test_a_plain_box_with_no_options_shows_three_faces_against_white(render, gre
         np.median(result["color"][result["normal"][..., axis] > 0.9][:, 1]) for axis in range(3)
     )
     assert 230 > top > front + 10 and front > side + 25 and side > 90
+
+
+def test_from_afar_a_cloth_is_as_rough_as_its_bright_fibres(render):
+    bright = np.indices((64, 64)).sum(0)[..., None] % 2
+    fibres = png(np.where(bright, [255, 255, 255, 204], [0, 0, 0, 51]).astype(np.uint8))
+    maps = {"sheen_color_map": "fibres.png", "sheen_roughness_map": "fibres.png"}
+    scene = job([wall(1, material=maps)], ["sheen_color", "sheen_roughness"], size=(1, 1))
+    frame = render(scene, {"fibres.png": fibres})
+    assert frame["sheen_color"] == pytest.approx(0.5, abs=0.02)
+    assert frame["sheen_roughness"] == pytest.approx(0.8, abs=0.01)

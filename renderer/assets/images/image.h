@@ -41,6 +41,9 @@ int image_decode_levels(struct image levels[IMAGE_MOST_LEVELS], struct bytes fil
 /* The next mipmap: each side halved and rounded down, but at least 1. */
 struct image image_halve(const struct image *image);
 
+/* In the `half` of an IMAGE_SRGB_ALPHA8, makes each pixel's alpha count as much as it is bright. */
+void image_weigh_alpha(const struct image *image, const struct image *half);
+
 /* Multiplies the colours of an IMAGE_SRGB_ALPHA8 by their alpha, in linear light. */
 void image_premultiply(const struct image *image);
 

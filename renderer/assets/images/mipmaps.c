@@ -120,6 +120,29 @@ static void halve_any(const struct image *image, const struct image *half)
     }
 }
 
+void image_weigh_alpha(const struct image *image, const struct image *half)
+{
+    const struct srgb_tables *srgb = srgb_tables();
+    uint8_t *out = half->pixels;
+    for (int y = 0; y < half->height; y++) {
+        struct footprint down = footprint_of(y, image->height);
+        for (int x = 0; x < half->width; x++, out += 4) {
+            struct footprint across = footprint_of(x, image->width);
+            float sum = 0, total = 0;
+            for (int j = 0; j < down.count; j++)
+                for (int i = 0; i < across.count; i++) {
+                    size_t index = (size_t)(2 * y + j) * image->width + (2 * x + i);
+                    f32x4 pixel = load_linear(image, index, srgb);
+                    float weight =
+                        (pixel[0] + pixel[1] + pixel[2] + 1) * down.weights[j] * across.weights[i];
+                    sum += weight * pixel[3];
+                    total += weight;
+                }
+            out[3] = (uint8_t)(sum / total + 0.5F);
+        }
+    }
+}
+
 struct image image_halve(const struct image *image)
 {
     struct image half = {

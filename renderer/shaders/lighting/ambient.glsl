@@ -6,25 +6,6 @@
 
 uniform sampler2D u_environment;
 
-// What GGX reflects of uniform light, as F0 * x + y. Fitted by tools/fit_shader_constants.py.
-vec2 ggx_albedo(float roughness, float n_dot_v)
-{
-    const mat4 loss = mat4(0.042646072, -0.92628178, 4.5878122, -3.0166776,
-                           -3.1260306, 17.558013, -27.513191, 12.866275,
-                           6.8938454, -24.494578, 26.670652, -9.2818498,
-                           2.8753953, -20.184916, 34.237311, -17.181776);
-    const mat4 fresnel = mat4(0.010117543, -0.18272055, 0.38499377, -0.21273402,
-                              -0.1471664, 4.5486805, -9.0795568, 4.7138037,
-                              1.4499298, -12.85756, 19.78058, -8.325406,
-                              -0.36176698, -1.6284652, 7.3399876, -5.4616739);
-    float r2 = roughness * roughness, g = 1.0 - n_dot_v;
-    float g3 = g * g * g, g5 = g3 * g * g;
-    vec4 r = vec4(1.0, roughness, r2, r2 * roughness) * r2;
-    float total = 1.0 - saturate(dot(r, loss * vec4(1.0, g, g3, g5 * g3)));
-    float bias = clamp(dot(vec4(1.0, r.xyz), fresnel * vec4(g, g3, g5, g5 * g3)), 0.0, total);
-    return vec2(total - bias, bias);
-}
-
 // A place on a face from 0 to 1, and the face.
 vec3 environment_point(vec3 direction)
 {
@@ -71,7 +52,13 @@ vec3 ambient_specular(vec3 mirrored, float roughness)
     light += mix(environment_level(p, pair.xy), environment_level(p, pair.zw), fract(level)) *
              environment_scale().z;
 #endif
-    return light * open_sky.y;
+    return light * min(open_sky.y, 1.0);
+}
+
+// For the lobe that open_sky was summed over, which may catch more than the blurred level holds.
+vec3 base_specular(vec3 mirrored, float roughness)
+{
+    return ambient_specular(mirrored, roughness) * max(open_sky.y, 1.0);
 }
 
 #include "lighting/lobes_ambient.glsl"
@@ -87,7 +74,7 @@ vec3 ambient_reflection(Shading s, vec3 base, float roughness)
     vec3 escaping = (1.0 - albedo.x - albedo.y) * (f0 + (1.0 - f0) * (1.0 / 21.0));
     vec3 multiple = single * escaping / (1.0 - escaping);
     vec3 diffuse = base * (1.0 - s.metallic) * (1.0 - single - multiple);
-    return single * ambient_specular(reflect(-s.to_eye, s.normal), roughness) +
+    return single * base_specular(reflect(-s.to_eye, s.normal), roughness) +
            (multiple + diffuse) * ambient_diffuse(s.normal);
 #endif
 }

@@ -1,5 +1,6 @@
 // A ray through glass. It gathers the surfaces' reflections, tints, shifts and blurs, and then takes
 // its light from the backdrop.
+#include "ground.glsl"
 #include "lighting/backdrop.glsl"
 #include "lighting/fragment_lists.glsl"
 #include "lighting/layers.glsl"
@@ -112,7 +113,7 @@ Layers light_of(Ray ray)
 #ifdef SPLIT_LAYERS // left to the glass in front, whose rays may go astray
         open = grey;
 #endif
-        unlit += (from_card - open) * background().rgb;
+        unlit += (from_card - open) * shown_under_ground(background(), gl_FragCoord.xy).rgb;
     } else {
         // Alpha lets only grey through, which would bleach a strong tint. The rest becomes the glass's
         // own colour, as if white were behind it, up to where it would glow on a dark page.

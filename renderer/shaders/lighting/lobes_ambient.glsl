@@ -46,11 +46,15 @@ vec3 lobes_ambient(Shading s)
     body = mix(body, lobes.diffuse_transmission_color * ambient_diffuse(-s.normal),
                lobes.diffuse_transmission);
 #endif
-    vec3 light = specular[0] * ambient_specular(specular_direction(s), stack.roughness) + specular[1] * around;
+    vec3 light = specular[0] * base_specular(specular_direction(s), stack.roughness) + specular[1] * around;
     light = light * stack.under_sheen + body * body_share(s) * (1.0 - lobes.transmission);
 #ifdef SHEEN
+#ifdef OPENNESS
+    vec3 on_fibres = around * (3.0 * open_sky.z / open_sky.x);
+#else
     // Fibres take light from far around, and most from low down, before and behind the point.
     vec3 on_fibres = around + ambient_diffuse(s.to_eye) + ambient_diffuse(reflect(-s.to_eye, s.normal));
+#endif
     light += lobes.sheen_color * (stack.under_coat * stack.sheen_albedo / 3.0) * on_fibres;
 #endif
 #ifdef CLEARCOAT

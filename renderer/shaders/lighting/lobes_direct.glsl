@@ -111,8 +111,7 @@ float sheen_lobe(vec3 cosines)
     float fibres = (2.0 + 1.0 / alpha) / (2.0 * PI) *
                    pow(max(1.0 - cosines.x * cosines.x, 1e-12), 0.5 / alpha);
     float shadowing = 1.0 + sheen_shadowing(cosines.y, alpha) + sheen_shadowing(cosines.z, alpha);
-    // The fit alone would end in a hard line at the terminator.
-    return fibres / (4.0 * max(cosines.y, 0.03) * shadowing) * smoothstep(0.0, 0.1, cosines.z);
+    return fibres / (4.0 * max(cosines.y, 0.03) * shadowing);
 }
 
 // The radiance for each unit of irradiance from a punctual light.
@@ -154,7 +153,9 @@ vec3 lobes_reflection(Shading s, vec3 to_light)
     vec3 light = (fresnel * (facets * front) + body * (entering * (1.0 - s.metallic))) * stack.under_sheen;
 
 #ifdef SHEEN
-    light += lobes.sheen_color * (stack.under_coat * sheen_lobe(vec3(cosines.xy, front)));
+    // The lobe alone would end in a hard line at the terminator.
+    light += lobes.sheen_color *
+             (stack.under_coat * sheen_lobe(vec3(cosines.xy, front)) * smoothstep(0.0, 0.1, front));
 #endif
 #ifdef CLEARCOAT
     vec3 coat = vec3(dot(lobes.clearcoat_normal, unit(to_light + s.to_eye)), stack.coat_n_dot_v,

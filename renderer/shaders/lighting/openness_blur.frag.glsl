@@ -29,7 +29,7 @@ void main()
         bool same = taps[i].depth != 0.0 && error <= pixel + 0.4 * abs(slope * offset);
         weights[i] = same ? float(PERIOD) - abs(offset) : 0.0;
     }
-    vec4 sums = taps[MIDDLE].sums;
+    mat3x2 sums = taps[MIDDLE].sums;
     bool complete = true;
     for (int i = 0; i < MIDDLE; i++) {
         float first = weights[i], second = weights[i + PERIOD];

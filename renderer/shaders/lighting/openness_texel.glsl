@@ -9,13 +9,13 @@ uniform usampler2D u_openness;
 
 struct Openness {
     float depth;
-    vec4 sums;
+    mat3x2 sums;
 };
 
 uvec4 openness_pack(Openness openness)
 {
-    return uvec4(floatBitsToUint(openness.depth), packHalf2x16(openness.sums.xy),
-                 floatBitsToUint(openness.sums.zw));
+    return uvec4(floatBitsToUint(openness.depth), packHalf2x16(openness.sums[0]),
+                 packHalf2x16(openness.sums[1]), packHalf2x16(openness.sums[2]));
 }
 
 Openness read_openness(vec2 pixel)
@@ -23,7 +23,7 @@ Openness read_openness(vec2 pixel)
     uvec4 bits = FETCH(u_openness, pixel);
     bool inside = all(lessThan(abs(pixel * image_size().zw - 0.5), vec2(0.5)));
     return Openness(inside ? uintBitsToFloat(bits.x) : 0.0,
-                    vec4(unpackHalf2x16(bits.y), uintBitsToFloat(bits.zw)));
+                    mat3x2(unpackHalf2x16(bits.y), unpackHalf2x16(bits.z), unpackHalf2x16(bits.w)));
 }
 
 float pixel_width_at(float depth)

@@ -6,7 +6,7 @@
 #ifdef SOFT_SHADOWS
 uniform highp sampler2DArray u_shadow_depths; // the same maps, not compared
 
-const int SEARCH_TAPS = 32, FILTER_TAPS = 72;
+const int SEARCH_TAPS = 48, FILTER_TAPS = 72;
 const mat2 GOLDEN_TURN = mat2(-0.73736888, 0.67549029, -0.67549029, -0.73736888);
 
 struct ShadowDisc {
