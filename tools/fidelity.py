@@ -28,6 +28,9 @@ APART = {
 }
 # The views of scenarios.json that are judged with those of materials.json too.
 WITH_EXTENSIONS = ("ClearCoatTest", "SpecularTest", "ToyCar", "TransmissionTest")
+# These are drawn with `environment.shadows` too, and compared with a path tracer.
+WITH_SHADOWS = ("GlamVelvetSofa", "SheenCloth")
+PATH_TRACER = "blender-cycles"
 RGB_TO_YIQ = np.array(
     [
         [0.29889531, 0.58662247, 0.11448223],
@@ -50,6 +53,14 @@ class Score:
     nearest: str
     to_nearest: float
     overlap: float
+
+
+@dataclass
+class ShadowScore:
+    name: str
+    to_path_tracer: float
+    rasteriser: str  # the one that is nearest to the path tracer
+    its_distance: float
 
 
 def read_pixels(path: Path) -> Pixels:
@@ -123,6 +134,26 @@ def score(scenario: dict[str, Any], picture: Path, data: Path) -> Score:
         to_nearest=distances[nearest],
         overlap=max(overlap(ours, golden) for golden in goldens.values()),
     )
+
+
+def shadow_score(scenario: dict[str, Any], picture: Path, data: Path) -> ShadowScore:
+    paths = scenario["goldens"]
+    traced = read_pixels(data / paths[PATH_TRACER])
+    distance, nearest = min(
+        (distance_db(read_pixels(data / paths[name]), traced), name)
+        for name in (VIEWER, *RASTERISERS)
+    )
+    ours = distance_db(read_pixels(picture), traced)
+    return ShadowScore(scenario["name"], ours, nearest, distance)
+
+
+def shadows_table(scores: list[ShadowScore]) -> str:
+    lines = ["| With shadows | dB from Cycles | Nearest rasteriser | Its dB |", "|---|---|---|---|"]
+    for s in scores:
+        lines.append(
+            f"| {s.name} | {s.to_path_tracer:.1f} | {s.rasteriser} | {s.its_distance:.1f} |"
+        )
+    return "\n".join(lines)
 
 
 def table(scores: list[Score]) -> str:
@@ -205,15 +236,24 @@ def run(data: Path, output: Path, only: list[str], scale: int) -> None:
     scenarios = {s["name"]: s for s in read_scenarios(data) if not only or s["name"] in only}
     output.mkdir(parents=True, exist_ok=True)
     warnings.simplefilter("ignore", deferd.JobWarning)
-    scores = []
     with deferd.connect() as server:
-        for scenario in scenarios.values():
-            picture = output / f"{Path(scenario['name']).name}.png"
-            large = server.render(job_for(scenario, scale), base=data)["color"].data
-            image = Image.open(io.BytesIO(large))
+
+        def draw(scenario: dict[str, Any], shadows: bool) -> Path:
+            job = job_for(scenario, scale)
+            job["scene"]["environment"]["shadows"] = shadows
+            image = Image.open(io.BytesIO(server.render(job, base=data)["color"].data))
+            picture = output / f"{Path(scenario['name']).name}{'-shadows' if shadows else ''}.png"
             image.resize(scenario["goldenSize"], Image.Resampling.LANCZOS).save(picture)
-            scores.append(score(scenario, picture, data))
-    text = report(scenarios, scores)
+            return picture
+
+        scores = [score(s, draw(s, shadows=False), data) for s in scenarios.values()]
+        shadowed = [
+            shadow_score(s, draw(s, shadows=True), data)
+            for name, s in scenarios.items()
+            if name in WITH_SHADOWS
+        ]
+    text = report(scenarios, scores) + (f"\n{shadows_table(shadowed)}\n" if shadowed else "")
+    (output / "shadows.json").write_text(json.dumps([asdict(s) for s in shadowed], indent=1))
     (output / "table.md").write_text(text, encoding="utf-8")
     (output / "scores.json").write_text(json.dumps([asdict(s) for s in scores], indent=1))
     (output / "index.html").write_text(page(scenarios, scores, data, output), encoding="utf-8")

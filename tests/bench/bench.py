@@ -34,12 +34,16 @@ VARIANTS: dict[str, Json] = {
     "ssao": {"settings": {"ssao": True}},
     "tiled": {"settings": {"lighting": "tiled"}},
     "volumes": {"settings": {"lighting": "volumes"}},
+    "ground": {},
+    "new-ground": {},
     "annotations": {},
     "shape-annotations": {},
     "python": {},
     "busy-server": {},
 }
 EXTRA_ROWS = [
+    "product+ground",
+    "product+new-ground",
     "thumbnail+samples-4",
     *(f"lights-4+{variant}" for variant in ("blur-8", "blur-64", "ssao")),
     *(f"lights-{count}+volumes" for count in (4, 64, 1024)),
@@ -91,11 +95,25 @@ def with_ten_objects(job: Json, shapes: bool) -> Json:
     return {**job, "scene": {**job["scene"], "objects": [*things, floor]}}
 
 
+def on_ground(job: Json, anew: bool) -> Json:
+    """For `product`: `ground` in place of its floor. With `anew`, the bottle has turned in each
+    frame, so that no shadow is kept, as in a model's first picture."""
+    bottle = {**job["scene"]["objects"][0], "name": "bottle"}
+    turned = [
+        {**frame, "objects": {"bottle": {"rotation": [0, 1 + number, 0]}}}
+        for number, frame in enumerate(job["frames"])
+    ]
+    scene = {**job["scene"], "objects": [bottle], "ground": True}
+    return {**job, "scene": scene, "frames": turned if anew else job["frames"]}
+
+
 def job_named(name: str, plain: bool = False) -> Json:
     """With `plain`, what the variant is compared with."""
     workload, _, variant = name.partition("+")
     job = importlib.import_module("workloads").job(workload)
     changes = {} if plain else VARIANTS.get(variant, {})
+    if variant.endswith("ground") and not plain:
+        job = on_ground(job, anew=variant.startswith("new"))
     if variant.endswith("annotations"):
         job = with_ten_objects(job, variant.startswith("shape"))
         changes = {} if plain else {"outputs": [*job["outputs"], "annotations"]}

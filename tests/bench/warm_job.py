@@ -33,7 +33,7 @@ class WarmJob:
         self.client = client
         self.job: Json = {**job, "files": files}
         self.steps = steps
-        self.frames = [frame for step in steps for frame in step]
+        self.frames = [frame for step in steps for frame in step] if steps[0][1:] else job["frames"]
         self.times: list[float] = []
         self.stages: list[dict[str, float]] = []
 
@@ -95,7 +95,7 @@ class WarmSteps(WarmJob):
 
 
 def warm_job(client: Client, job: Json, steps: list[list[Json]]) -> WarmJob:
-    """`steps` are the job's frames in the groups that the peers time."""
+    """`steps` are the workload's frames in the groups that the peers time."""
     if len(steps[0]) > 1:
         return WarmSteps(client, job, steps)
     return (WarmSequence if "objects" in steps[0][0] else WarmJob)(client, job, steps)

@@ -99,6 +99,8 @@ def test_renders_are_as_close_to_the_sample_viewer_as_three_js(data, tmp_path):
     assert len(materials) >= 12
     assert np.median([score["to_reference"] for score in materials]) <= -21.7  # Filament's
     assert [s for s in materials if s["to_reference"] > s["limit"] and not s["apart"]] == []
+    shadowed = json.loads((tmp_path / "shadows.json").read_text())
+    assert [s["to_path_tracer"] < s["its_distance"] for s in shadowed] == [True, True]
     assert all(score["name"] in (tmp_path / "index.html").read_text() for score in scores)
 
 
