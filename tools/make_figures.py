@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 EXAMPLES, IMAGES = ROOT / "examples", ROOT / "docs" / "images"
 TILE = (400, 225)
 # Khronos's sample models in the README, and how many of each picture's middle columns it shows.
-PRODUCTS = {"GlamVelvetSofa": 1280, "GlassHurricaneCandleHolder": 560, "StainedGlassLamp": 560}
+PRODUCTS = {"GlamVelvetSofa": 1280, "GlassHurricaneCandleHolder": 720, "StainedGlassLamp": 640}
 Job = dict[str, Any]
 
 
