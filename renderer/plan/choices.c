@@ -78,7 +78,7 @@ static void choose_depth_first(struct plan *plan)
 {
     const struct plan_request *given = &plan->given;
     struct rect covered = {0};
-    for (size_t i = 0; i < given->scene->draw_count; i++)
+    for (size_t i = 0; i < given->scene->draw_count && maps_overlap_much(plan); i++)
         if (!rect_is_empty(plan->survey.rects[i]))
             covered = rect_union(covered, plan->survey.rects[i]);
     const char *against = !given->can->tuned_for_cpu               ? "a GPU hides texels cheaply"

@@ -138,8 +138,8 @@ struct view_draws draws_for_view(const struct plan_request *request, const struc
         *placed = (struct placed_draw){.draw = draw,
                                        .before = same_draw_before(request, draw),
                                        .model_view = &survey->model_views[i],
-                                       .rect = rect};
-        placed->order = draw_order(draw, placed->model_view);
+                                       .rect = rect,
+                                       .order = survey->orders[i]};
         /* A GPU draws a whole mesh faster than we could choose its parts. */
         if (request->can->tuned_for_cpu && mesh_is_worth_culling(draw->shown->mesh) &&
             !is_culled_by_triangle(placed, view, culling))

@@ -16,12 +16,6 @@ struct placed_draw {
     const struct mat4 *traced; /* for PASS_TRACE, in which `before` only gives vertices */
 };
 
-/* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
-static inline double draw_order(const struct draw *draw, const struct mat4 *model_view)
-{
-    return -box_span(draw->geometry->mesh->bounds, model_view->m[2]).least;
-}
-
 static inline bool placed_is_unseen(const struct placed_draw *placed)
 {
     return placed->kept && rect_is_empty(placed->rect);

@@ -91,6 +91,7 @@ static void place_draws(void *context, size_t first, size_t end)
         const struct draw *draw = &placing->request->scene->draws[i];
         survey->model_views[i] = mat4_multiply(&view->from_world, &draw->matrix);
         survey->rects[i] = placed_rect(draw, &survey->model_views[i], view);
+        survey->orders[i] = draw_order(draw, &survey->model_views[i]);
     }
 }
 
@@ -99,6 +100,7 @@ struct survey survey_view(const struct plan_request *request, struct arena *aren
     const struct scene *scene = request->scene;
     struct survey survey = {.rects = ARENA_NEW(arena, struct rect, scene->draw_count),
                             .model_views = ARENA_NEW(arena, struct mat4, scene->draw_count),
+                            .orders = ARENA_NEW(arena, double, scene->draw_count),
                             .counted = ARENA_NEW(arena, bool, scene->draw_count)};
     tasks_run_spans(request->pool, place_draws, &(struct placing){request, &survey},
                     scene->draw_count);

@@ -8,6 +8,12 @@ static inline unsigned draw_lobes(const struct draw *draw)
     return draw->surface->lobes && draw_is_lit(draw) ? draw->surface->lobes : 0;
 }
 
+/* By its far end, a floor comes after what stands on it, and is shaded only where seen. */
+static inline double draw_order(const struct draw *draw, const struct mat4 *model_view)
+{
+    return -box_span(draw->geometry->mesh->bounds, model_view->m[2]).least;
+}
+
 /* Whether any glass in view blurs, shifts, or parts the colours of what is behind it. */
 struct glass_survey {
     bool rough, thick, dispersing;
@@ -17,6 +23,7 @@ struct glass_survey {
 struct survey {
     struct rect *rects;       /* for each of the scene's draws, the pixels that it may cover */
     struct mat4 *model_views; /* for each too */
+    double *orders;           /* and its draw_order */
     bool *counted;            /* for each draw: it is in view, or a neighbour of one that is */
     struct extent extent;     /* of those, if the frame has maps or post effects */
     /* How many of their meshes with maps a line through them meets, on average, going by boxes. */
