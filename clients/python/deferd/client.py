@@ -38,7 +38,7 @@ class Server:
         self._retries = retries
         self._close = weakref.finalize(self, pool.close)
         # For a job's models: what they were found to refer to, which saves asking again.
-        self._references: dict[object, dict[str, Upload | None]] = {}
+        self._references: dict[bytes, dict[str, Upload | None]] = {}
         try:
             limits = self._status(("busy", "connection_lost")).get("limits", {})
         except BaseException:
@@ -236,7 +236,7 @@ class Server:
             self._references.clear()
         # A file that stood in for another name is looked for anew, since that one may turn up.
         is_as_written = found == os.path.normpath(os.path.join(job.base, name))
-        known = self._references.setdefault(_models_key(job), {})
+        known = self._references.setdefault(job.models_digest, {})
         known[name] = answer if is_as_written and isinstance(answer, Upload) else None
         return answer
 
@@ -246,14 +246,10 @@ class Server:
         return {name: files_entry(self._find(job, finder, name)) for name in names}
 
     def _add_known_references(self, job: PreparedJob, finder: Finder) -> None:
-        for name, upload in self._references.get(_models_key(job), {}).copy().items():
+        for name, upload in self._references.get(job.models_digest, {}).copy().items():
             if name not in job.hashes and name not in job.named:
                 is_current = upload and is_unchanged(upload)
                 job.add(name, upload if is_current else self._find(job, finder, name))
-
-
-def _models_key(job: PreparedJob) -> object:
-    return frozenset((name, path, job.hashes[name]) for name, path in job.models.items())
 
 
 def _warn(done: Reply, stacklevel: int) -> None:

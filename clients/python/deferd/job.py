@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 import json
 import math
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Union
 
 from .errors import Error, reporting_io
@@ -167,6 +169,12 @@ class PreparedJob:
         self.output_count = views * (len(outputs) if _is_list(outputs) else 1)
         self.stack_count = views * (sum(map(_is_stacked, outputs)) if _is_list(outputs) else 0)
         self._members = self._to_json(fields)[1:-1]
+
+    @cached_property
+    def models_digest(self) -> bytes:
+        """The same for jobs that have the same local models."""
+        models = sorted((name, path, self.hashes[name]) for name, path in self.models.items())
+        return hashlib.sha256(ascii(models).encode()).digest()
 
     def add(self, name: str, upload: Upload | Offer | None) -> None:
         self.hashes[name] = files_entry(upload)
