@@ -22,6 +22,7 @@ import deferd  # noqa: E402
 from deferd.mujoco import Renderer  # noqa: E402
 
 POSES, ROUNDS = 10, 5
+NOT_IN_DEFERD = ("mjRND_REFLECTION", "mjRND_HAZE")  # so MuJoCo spends no time on them
 MODES = ("colour", "depth", "segmentation")
 STEPS = [*((mode,) for mode in MODES), MODES]  # the images that a step renders
 
@@ -54,6 +55,8 @@ def time_steps(
 def compare(name: str, model: Any, size: list[int], server: deferd.Server) -> None:
     poses = [scenes.posed(model, seed) for seed in range(POSES)]
     with scenes.mujoco.Renderer(model, *size) as theirs:
+        for flag in NOT_IN_DEFERD:
+            theirs.scene.flags[getattr(scenes.mujoco.mjtRndFlag, flag)] = False
         with Renderer(model, *size, server=server) as ours:
             pairs = [(scenes.images(theirs, data), scenes.images(ours, data)) for data in poses]
         depth = min(np.isclose(a[1], b[1], rtol=1e-3).mean() for a, b in pairs)
