@@ -376,7 +376,7 @@ int worker_main(void)
     settle_in();
     /* Teaches glibc to keep freed blocks of this size, as it learns by itself from large images.
      * Otherwise each small frame gives its memory back, and a tenth of its time is page faults. */
-    free(memory_resize(NULL, 2, MIB));
+    free(memory_resize(NULL, 8, MIB));
     struct worker_process self = {0};
     self.page = mmap(NULL, sizeof *self.page, PROT_READ | PROT_WRITE, MAP_SHARED, CHANNEL_PAGE, 0);
     if (self.page == MAP_FAILED || self.page->front != getppid())
