@@ -228,6 +228,6 @@ def test_a_batch_keeps_each_cameras_files(cluster, tmp_path):
     jobs = {"rig": {**job, "frames": {"turntable": 2}}}
     assert render_batch(jobs, tmp_path, client=cluster, progress=False).rendered == ["rig"]
     names = [f"rig/{view}.color.00000{frame}.png" for view in cameras for frame in (0, 1)]
-    assert files_in(tmp_path) == [*names, "rig/result.json"]
+    assert files_in(tmp_path) == sorted([*names, "rig/result.json"])
     assert [Image.open(tmp_path / name).width for name in names] == [12, 12, 20, 20]
     assert render_batch(jobs, tmp_path, client=cluster, progress=False).skipped == ["rig"]
