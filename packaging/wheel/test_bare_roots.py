@@ -18,6 +18,7 @@ from wire import ROOT
 
 SUITES = os.environ.get("DEFERD_SUITES", "").split() or ["bookworm", "trixie", "trixie+mesa"]
 DIST = ROOT / "out/dist"
+DEBIANS_DRIVER = "/usr/lib/x86_64-linux-gnu/libEGL_mesa.so.0"
 ENTER = """mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && mount --bind "$1" "$0/home"
     for file in $2; do mount --bind /dev/null "$0$file"; done; shift 2
     exec chroot --userspec=65534:65534 "$0" env -i -C /home HOME=/home \
@@ -51,8 +52,8 @@ class Root:
         enter = ["unshare", "--mount", "sh", "-ec", ENTER, self.folder, self.home, hidden]
         return output_of(*enter, *words)
 
-    def uses_our_mesa(self, **options):
-        renderer = self.run("python", "-c", MESA_IN_USE, **options)
+    def uses_our_mesa(self, *variables, **options):
+        renderer = self.run("env", *variables, "python", "-c", MESA_IN_USE, **options)
         print(f"{self.folder.name}: {renderer.strip()}")
         (llvm,) = (ROOT / "build-wheel/conda/conda-meta").glob("llvmdev-*.json")
         return f"LLVM {json.loads(llvm.read_text())['version']}," in renderer
@@ -88,6 +89,23 @@ def test_our_mesa_stands_in_only_for_a_driver_that_is_missing_or_broken(root):
     if root.has_mesa:
         for part in "usr/share/glvnd/*/*.json", "usr/lib/*/libLLVM*.so.*[0-9]":
             assert root.uses_our_mesa(emptied=[part])
+
+
+def test_a_driver_that_crashes_or_is_looked_for_elsewhere_costs_no_picture(root):
+    source = write(root.home / "crash/crash.c", b"void __egl_Main(void) { __builtin_trap(); }")
+    output_of("gcc", "-shared", "-nostdlib", source, "-o", root.home / "crash/libEGL_nvidia.so.0")
+    assert root.uses_our_mesa("LD_LIBRARY_PATH=/home/crash")
+    assert root.uses_our_mesa("LIBGL_DRIVERS_PATH=/nowhere", "__EGL_VENDOR_LIBRARY_DIRS=")
+
+
+def test_nvidias_driver_is_found_by_its_name_alone(root):
+    """Debian's Mesa plays its part."""
+    if not root.has_mesa:
+        pytest.skip("this root has no driver")
+    (root.home / "nvidia").mkdir()
+    (root.home / "nvidia/libEGL_nvidia.so.0").symlink_to(DEBIANS_DRIVER)
+    hidden = ["usr/share/glvnd/*/*.json", "usr/lib/*/libEGL.so.1.*", "usr/lib/*/libGLdispatch*.0.0"]
+    assert not root.uses_our_mesa("LD_LIBRARY_PATH=/home/nvidia", emptied=hidden)
 
 
 @pytest.mark.parametrize("deferctl", ["deferctl", "./a folder: à/bin/deferctl"])
