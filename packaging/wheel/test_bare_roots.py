@@ -19,7 +19,8 @@ from wire import ROOT
 SUITES = os.environ.get("DEFERD_SUITES", "").split() or ["bookworm", "trixie", "trixie+mesa"]
 DIST = ROOT / "out/dist"
 DEBIANS_DRIVER = "/usr/lib/x86_64-linux-gnu/libEGL_mesa.so.0"
-ENTER = """mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && mount --bind "$1" "$0/home"
+ENTER = """mount -t proc proc "$0/proc"; mount --rbind /dev "$0/dev"
+    mount --bind "$1" "$0/home"
     for file in $2; do mount --bind /dev/null "$0$file"; done; shift 2
     exec chroot --userspec=65534:65534 "$0" env -i -C /home HOME=/home \
         PATH=/home/venv/bin:/usr/bin:/bin "$@" """
