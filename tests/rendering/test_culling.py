@@ -9,7 +9,8 @@ import pytest
 from stage import AT_ORIGIN, ball, job, wall
 from wire import Daemon
 
-CHANNELS = ["color", "raw_depth", "albedo", "id"]
+# With radiance, the daemon that is tuned for a GPU finds edges as the other does.
+CHANNELS = ["color", "radiance", "raw_depth", "albedo", "id"]
 
 
 @pytest.fixture(scope="module")
