@@ -53,7 +53,7 @@ def test_a_pixel_s_surface_material_lights_and_layers(page, show):
     assert (material["name"], material["roughness"]) == ("paper", "0.75")
     assert material["set by"] == "scene.objects[1].parts.front.material"
     assert material["color"] == "0.5  0  0" + "factor 0.5  1  1"
-    assert material["color_map"] == "1  0  0  1" + "16×16, read at uv 0.25  0.25"
+    assert material["color_map"] == "1  0  0  1" + "16×16, at uv 0.25  0.25"
 
     shares = page.rows("shares")
     part, red, _, _ = map(float, shares.pop("lights[0]").replace("%", " ").split())
@@ -73,7 +73,7 @@ def test_a_pixel_s_surface_material_lights_and_layers(page, show):
     assert page.text("picked-name") == "veil" and page.rows("material")["alpha"] == "0.38"
     page.keys(Keys.UP, shift=True)
     assert page.text("picked-name") == "No surface"
-    assert page.rows("shares")["background"].startswith("100%")
+    assert page.rows("shares")["background"].startswith("100.0%")
 
 
 def lamp_model(intensity):

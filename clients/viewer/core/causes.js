@@ -29,6 +29,7 @@ import { add, distance } from "./vector.js";
  * @property {string} detail
  * @property {string} path
  * @property {Light} [blocked] the light that a shadow keeps away
+ * @property {number[]} [pixels] that show it best
  */
 
 /** @typedef {Cause & {state: string, pixels: number[]}} Trouble `state` is what the object is, such as "black" */
@@ -124,12 +125,15 @@ function whyUncovered({ view, rasters }, box, { path, materialPath }, subjects) 
 
 /* Black objects */
 
+/** @type {(light: Light, rasters: Rasters, pixel: number) => Reason | number} */
+const arrivalAt = (light, rasters, pixel) => lightAt(light, read(rasters, "position", pixel), read(rasters, "world_normal", pixel));
+
 /**
  * Why a light gives nothing to this share of the pixels, or else the most that it gives one.
  * @type {(light: Light, pixels: number[], rasters: Rasters, share?: number) => Reason | number}
  */
 export function reachOf(light, pixels, rasters, share = NEARLY_ALL) {
-  const arrivals = sampled(pixels).map((pixel) => lightAt(light, read(rasters, "position", pixel), read(rasters, "world_normal", pixel)));
+  const arrivals = sampled(pixels).map((pixel) => arrivalAt(light, rasters, pixel));
   const lit = arrivals.filter((arrival) => typeof arrival === "number");
   if (lit.length > (1 - share) * arrivals.length) return Math.max(...lit);
   /** @param {string} reason */
@@ -143,7 +147,7 @@ export function reachOf(light, pixels, rasters, share = NEARLY_ALL) {
  */
 function isShadowed(light, pixels, rasters) {
   const shares = sampled(pixels).flatMap((pixel) => {
-    const arrival = lightAt(light, read(rasters, "position", pixel), read(rasters, "world_normal", pixel));
+    const arrival = arrivalAt(light, rasters, pixel);
     const diffuse = Math.min(...read(rasters, "albedo", pixel).map((part, i) => (light.color[i] ? part : 1)));
     const expected = typeof arrival === "number" ? (arrival * diffuse * (1 - rasters.metallic.data[pixel])) / Math.PI : 0;
     return expected > 0 ? [Math.max(...read(rasters, rasters.direct ? "direct" : "radiance", pixel)) / expected] : [];
@@ -161,7 +165,12 @@ function whyNoLightArrives(lights, pixels, rasters) {
       const { says, advice, field } = REASONS[reach];
       causes.push({ title: `${name} ${says}`, detail: advice, path: `${path}.${field(light)}` });
     } else if (isShadowed(light, pixels, rasters)) {
-      causes.unshift({ title: `it is in the shadow of ${name}`, detail: "Something stands between it and the light.", path: `${path}.shadows`, blocked: light });
+      /** @param {number} pixel */
+      const lux = (pixel) => Number(arrivalAt(light, rasters, pixel)) || 0;
+      causes.unshift({
+        title: `it is in the shadow of ${name}`, detail: "Something stands between it and the light.", path: `${path}.shadows`,
+        blocked: light, pixels: [sampled(pixels).reduce((a, b) => (lux(b) > lux(a) ? b : a))],
+      });
     } else {
       return null;
     }
@@ -236,11 +245,11 @@ function troubleOf(evidence, object, pixels, subject, subjects) {
     : whyOutOfSight(box, view, subject.path, pixels.length > 0) ?? (pixels.length ? null : whyUncovered(evidence, box, subject, subjects));
   if (absence) return { ...absence, state: "missing", pixels: [] };
   if (nearlyAll(sampled(pixels), (pixel) => Math.max(...read(rasters, "color", pixel)) <= BLACK_BYTE)) {
-    return { ...whyBlack(evidence, pixels, subject), state: "black", pixels };
+    return { pixels, ...whyBlack(evidence, pixels, subject), state: "black" };
   }
   // Without any lights in the job, a model's own are an extra beside the studio.
   const unreached = evidence.job.scene.lights && !subject.material.unlit && whyNoLightArrives(lights, pixels, rasters);
-  return unreached ? { ...unreached, state: "without direct light", pixels } : null;
+  return unreached ? { pixels, ...unreached, state: "without direct light" } : null;
 }
 
 /**
@@ -266,6 +275,7 @@ function summarise({ view }, troubled) {
 /**
  * A scene may well have objects that are out of view or dark. They are `findings` if no other of
  * their rank shows well, and else only `remarks`. Models rank first, and floors and walls last.
+ * Only the first rank is missed.
  * @param {Evidence} evidence
  * @returns {{findings: Explanation[], remarks: Explanation[]}}
  */
@@ -281,8 +291,10 @@ export function explainPicture(evidence) {
     .slice(0, MOST_EXPLAINED)
     .map(({ subject, object, pixels, rank }) => ({ subject, rank, trouble: troubleOf(evidence, object, pixels, subject, subjects) }));
   const bestShown = judged.find(({ trouble }) => !trouble)?.rank ?? -1;
-  /** @param {boolean} outranks */
-  const those = (outranks) => summarise(evidence, judged.flatMap(({ subject, rank, trouble }) =>
-    (trouble && rank > bestShown === outranks ? [{ subject, trouble }] : [])));
+  /** @type {(rank: number, trouble: Trouble) => boolean} */
+  const isFault = (rank, { state }) => rank > bestShown && (state !== "missing" || rank === judged[0].rank);
+  /** @param {boolean} faults */
+  const those = (faults) => summarise(evidence, judged.flatMap(({ subject, rank, trouble }) =>
+    (trouble && isFault(rank, trouble) === faults ? [{ subject, trouble }] : [])));
   return { findings: those(true), remarks: those(false) };
 }

@@ -62,14 +62,17 @@ function materialSection({ material }) {
     unlit && row("unlit", "true"),
     ...valuesOf(material).map((one) => row(one.name, isColour.test(one.name) && chip(one.value), numbers(one.value),
       one.factor && aside(`factor ${numbers(one.factor)}`))),
-    ...Object.entries(maps).map(([slot, { texel, uv, size }]) => row(slot, numbers(texel), aside(`${size.join("×")}, read at uv ${numbers(uv)}`))),
+    ...Object.entries(maps).map(([slot, { texel, uv, size }]) => row(slot, numbers(texel), aside(`${size.join("×")}, at uv ${uv.map((/** @type {number} */ part) => Number(part.toFixed(4))).join("  ")}`))),
   ]));
 }
 
 /** @param {Share} share */
-const shareRow = ({ source, path, radiance, part, reason }) => (reason ? row(link(source, path), aside(reason))
-  : row(link(source, path), element("meter", { value: part, ariaLabel: source }),
-    element("b", {}, `${shortText(100 * part, Math.abs(part) < 0.1 ? 2 : 3)}%`), numbers(radiance)));
+function shareRow({ source, path, radiance, part, reason }) {
+  if (reason) return row(link(source, path), aside(reason));
+  const bar = element("b", {}, `${(100 * part).toFixed(1)}%`);
+  bar.style.backgroundSize = `${Math.max(100 * part, 0)}%`;
+  return row(link(source, path), bar, element("span", {}, numbers(radiance)));
+}
 
 /**
  * @param {Json} job

@@ -7,15 +7,22 @@ import { byId, element, refill, setPressed, toCanvas } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
 import { orbitBy, rest, showChannel } from "./navigate.js";
 
+/** @import {Raster} from "../core/raster.js" */
+
 const grid = byId("channels");
 
-/** @typedef {{name: string, canvas: HTMLCanvasElement, tile: HTMLButtonElement}} Tile */
+/** @typedef {{name: string, show: (raster?: Raster) => void, tile: HTMLButtonElement}} Tile */
 
 const tilesOf = memo((/** @type {typeof CHANNELS} */ known) => Object.entries(known).map(([name, { about }]) => {
-  const canvas = element("canvas", { width: 16, height: 9 });
+  const canvas = element("canvas");
   const tile = element("button", { className: "tile", title: about, value: name, onclick: () => showChannel(name) },
     canvas, element("span", {}, name));
-  return { name, canvas, tile };
+  const show = memo((/** @type {Raster | undefined} */ raster) => {
+    const look = { levels: BYTE, component: null, coverage: null, keepAlpha: name === "color" };
+    if (raster) toCanvas(new ImageData(paint(raster, look), raster.width), canvas);
+    else Object.assign(canvas, { width: 16, height: 9 });
+  });
+  return { name, show, tile };
 }));
 
 /** @type {Set<string>} */
@@ -32,13 +39,6 @@ const placeTiles = memo((/** @type {Tile[]} */ tiles) => {
   for (const { tile } of tiles) observer.observe(tile);
 });
 
-const paintTiles = memo((/** @type {Tile[]} */ tiles, /** @type {typeof state.thumbnails} */ thumbnails) => {
-  for (const { name, canvas } of tiles) {
-    const raster = thumbnails?.get(name), look = { levels: BYTE, component: null, coverage: null, keepAlpha: name === "color" };
-    toCanvas(raster ? new ImageData(paint(raster, look), raster.width) : new ImageData(16, 9), canvas);
-  }
-});
-
 const markShown = memo((/** @type {Tile[]} */ tiles, /** @type {string} */ channel, /** @type {boolean} */ isGrid) => {
   document.body.classList.toggle("grid", isGrid);
   for (const { name, tile } of tiles) {
@@ -52,7 +52,7 @@ const markShown = memo((/** @type {Tile[]} */ tiles, /** @type {string} */ chann
 export function drawGrid() {
   const tiles = tilesOf(CHANNELS);
   placeTiles(tiles);
-  paintTiles(tiles, state.thumbnails);
+  for (const { name, show } of tiles) show(state.thumbnails?.get(name));
   markShown(tiles, state.channel, state.grid);
 }
 
