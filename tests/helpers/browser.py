@@ -22,7 +22,9 @@ PATIENCE = 120  # seconds; only there to end a test that hangs
 WINDOW = (1100, 680)
 CHROMIUM_FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync
     --disable-background-networking --disable-component-update --disable-dev-shm-usage
-    --force-prefers-reduced-motion --disable-extensions --disable-breakpad""".split()
+    --force-prefers-reduced-motion --disable-extensions --disable-breakpad
+    --disable-site-isolation-trials --disable-features=BackForwardCache,RenderDocument
+    --in-process-gpu --enable-features=NetworkServiceInProcess2""".split()
 
 SIZE = (64, 36)
 BOX = {"name": "box", "shape": "box", "material": {"color": "#c86432"}}
@@ -109,7 +111,7 @@ class Page:
     def wait_for_picture(self):
         self.until(lambda: self.texts("#size") != [""] or self.shows("notice"))
         self.settle()
-        assert self.text("notice") == ""
+        assert not (notice := self.text("notice")), notice
 
     def choose_files(self, *paths):
         self.until(lambda: self.run("return document.body.dataset.connection") == "online")

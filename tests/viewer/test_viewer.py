@@ -38,9 +38,9 @@ def room(faulty):
         {"name": "floor", "shape": "plane", "scale": 8,
          "material": {"color": "#a08060", "metallic_roughness_map": "rough.png"}},
         {"name": "wall", "shape": "box", "position": [0, 1.5, -2], "scale": [8, 3, 0.4]},
-        {"name": "poster", "id": 1, "position": [-1.5, 0, 0],
+        {"name": "poster", "id": 9, "position": [-1.5, 0, 0],
          "mesh": {**quad, "normals": [[0, 0, -1 if faulty else 1]] * 4}},
-        {"name": "sign", "position": [1.5, 0, 0], "material": {"double_sided": False},
+        {"name": "sign", "id": 9, "position": [1.5, 0, 0], "material": {"double_sided": False},
          "mesh": {**quad, "indices": quad["indices"][::-1 if faulty else 1]}},
         {"name": "ball", "shape": "sphere", "position": [0, 0.5, 0]},
     ]
