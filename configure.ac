@@ -36,7 +36,7 @@ NEED_MODULE([JPEG], [libjpeg], [libjpeg-dev])
 NEED_MODULE([WEBP], [libwebp], [libwebp-dev])
 NEED_MODULE([TIFF], [libtiff-4], [libtiff-dev])
 NEED_MODULE([ZSTD], [libzstd], [libzstd-dev])
-NEED_MODULE([OPENEXR], [OpenEXR], [libopenexr-dev])
+NEED_MODULE([OPENEXR], [OpenEXR], [libopenexr-dev], [2.5])
 NEED_MODULE([EXPAT], [expat], [libexpat1-dev])
 NEED_MODULE([ASSIMP], [assimp], [libassimp-dev], [5.1]) # AI_MATKEY_BASE_COLOR
 NEED_HEADER([stb/stb_image.h], [libstb-dev])

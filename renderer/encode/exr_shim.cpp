@@ -5,6 +5,7 @@
 #include <ImfHeader.h>
 #include <ImfIO.h>
 #include <ImfOutputFile.h>
+#include <OpenEXRConfig.h>
 
 #include <vector>
 
@@ -40,7 +41,9 @@ bool exr_write(const exr_writing *writing)
 try {
     Imf::Header header(writing->width, writing->height);
     header.compression() = Imf::ZIP_COMPRESSION;
+#if OPENEXR_VERSION_MAJOR >= 3 /* Ubuntu 22.04 has 2.5, whose level is fixed */
     header.zipCompressionLevel() = writing->zip_level;
+#endif
     std::vector<float> row(size_t(writing->width) * writing->channels);
     Imf::FrameBuffer rows;
     for (int c = 0; c < writing->channels; c++) {
