@@ -20,8 +20,8 @@ static void print_channel(enum channel channel)
         [LOOK_HIGH_BRIGHT] = "Ranged; large is bright",
         [LOOK_FALSE_COLOR] = "False colours",
         [LOOK_RAMP] = "Black, blue, red, yellow, then white at the frame's greatest count",
-        [LOOK_MOTION] = "White at rest; the hue is the direction, red to the right, and strongest "
-                        "for the fastest",
+        [LOOK_MOTION] = ("White at rest; the hue is the direction, red to the right, and strongest "
+                         "for the fastest"),
     };
     const struct channel_row *row = &channel_rows[channel];
     if (row->values == VALUES_TEXT) {

@@ -126,8 +126,8 @@ struct levels samples_levels(const struct encode_request *request, struct value_
     } else if (look == LOOK_RAMP) {
         white = fmaxf(span.high[0], 1);
     } else if (look == LOOK_MOTION) {
-        white =
-            fmax(1e-3, hypot(fmaxf(-span.low[0], span.high[0]), fmaxf(-span.low[1], span.high[1])));
+        white = fmax(1e-3,
+                     hypotf(fmaxf(-span.low[0], span.high[0]), fmaxf(-span.low[1], span.high[1])));
     } else if (samples_need_span(request)) {
         return levels_of_span(span, look == LOOK_LOW_BRIGHT);
     }

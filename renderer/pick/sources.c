@@ -55,8 +55,6 @@ static const char *reason_against_all(const struct layers *layers)
                                                      : "the surface is unlit";
 }
 
-static const char unreflected[] = "the surface reflects none of it";
-
 static bool add_reason(cJSON *entry, const struct picking *picking, const struct layers *layers,
                        const struct job_light *light, struct error *err)
 {
@@ -67,7 +65,7 @@ static bool add_reason(cJSON *entry, const struct picking *picking, const struct
                          : !layer ? reason_against_all(layers)
                                   : reason_at(layer, light);
     const struct draw *blocker = NULL;
-    if (!reason && light->shadows) {
+    if (layer && !reason && light->shadows) {
         struct way_to_light way = way_from(layer, light);
         if (!layers_find_blocker(picking, layer, way.direction, way.distance, &blocker, err))
             return false;
@@ -82,11 +80,11 @@ static bool add_reason(cJSON *entry, const struct picking *picking, const struct
     } else if (reason) {
         cJSON_AddStringToObject(entry, "reason", reason);
     } else {
-        bool relief = layer->hit.draw->surface->mapping == MAPPING_POM_SHADOW;
+        bool relief = layer && layer->hit.draw->surface->mapping == MAPPING_POM_SHADOW;
         cJSON_AddStringToObject(entry, "reason",
                                 relief           ? "shadowed by the surface's own relief"
                                 : light->shadows ? "shadowed: it lies at the edge of a shadow"
-                                                 : unreflected);
+                                                 : "the surface reflects none of it");
     }
     return true;
 }

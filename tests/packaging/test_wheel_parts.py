@@ -61,7 +61,8 @@ def test_configure_names_a_library_that_is_too_old(tmp_path):
 
 def test_a_program_that_needs_a_newer_glibc_than_the_tag_is_refused(tool, tmp_path):
     def library(call):
-        source = write(tmp_path / "call.c", f"int {call}(); int f() {{ return {call}(); }}".encode())
+        code = f"int {call}(); int f() {{ return {call}(); }}"
+        source = write(tmp_path / "call.c", code.encode())
         output_of("gcc", "-shared", "-fPIC", source, "-o", tmp_path / "call.so")
         return tmp_path / "call.so"
 

@@ -16,6 +16,8 @@ static const cJSON *member(const cJSON *json, const char *key)
 static void append_value(struct buffer *line, const cJSON *value)
 {
     const cJSON *part;
+    if (!value)
+        return;
     if (cJSON_IsString(value))
         buffer_printf(line, " %s", value->valuestring);
     else if (cJSON_IsNumber(value))
@@ -43,7 +45,8 @@ static void say_value(int indent, const cJSON *value, const cJSON *factor)
     append_value(&own, value);
     append_value(&given, factor);
     buffer_append(&line, own.data, own.size);
-    if (factor && (given.size < own.size || memcmp(given.data, own.data, own.size) != 0))
+    if (given.size && own.size &&
+        (given.size < own.size || memcmp(given.data, own.data, own.size) != 0))
         buffer_printf(&line, "  (factor%.*s)", (int)given.size, (const char *)given.data);
     say_and_release(&line);
     buffer_release(&own);
