@@ -1,7 +1,7 @@
 # One non-recursive build: each folder's build.am adds to the lists that start here.
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(UV_CFLAGS) $(NETTLE_CFLAGS) $(EGL_CFLAGS) \
 	$(GLES_CFLAGS) $(PNG_CFLAGS) $(ISAL_CFLAGS) $(JPEG_CFLAGS) $(WEBP_CFLAGS) $(TIFF_CFLAGS) \
-	$(OPENEXR_CFLAGS)
+	$(patsubst -I%,-isystem %,$(OPENEXR_CFLAGS))
 AM_CFLAGS = -std=c11 -pthread -fno-math-errno -Wall -Wextra -Wshadow $(WERROR) $(SANITIZE)
 AM_CXXFLAGS = -std=c++17 -pthread -Wall -Wextra $(WERROR) $(SANITIZE)
 AM_LDFLAGS = -pthread -Wl,--as-needed $(SANITIZE)

@@ -12,10 +12,12 @@
 namespace
 {
 
-struct Sink : Imf::OStream {
+class Sink : public Imf::OStream
+{
     const exr_writing &writing;
     uint64_t position = 0;
 
+  public:
     explicit Sink(const exr_writing &to) : Imf::OStream("output"), writing(to)
     {
     }

@@ -16,7 +16,7 @@ struct tracing {
 /* In pixels. A point is a square, and by default at most 17 wide. */
 static double reach_of(const struct draw *draw)
 {
-    double width = fmax(draw->surface->point_size, draw->surface->line_width);
+    double width = fmaxf(draw->surface->point_size, draw->surface->line_width);
     return draw->shown->mesh->topology == TOPOLOGY_TRIANGLES ? 1.0 / 64
            : draw->shown->mesh->topology == TOPOLOGY_POINTS && !draw->surface->point_size
                ? 13

@@ -150,7 +150,8 @@ static void a_shadow_map_that_the_device_holds_is_not_drawn(void **state)
     (void)state;
     const struct plan *first = plan_for(cpu, "", SUN, ONE_SAMPLE);
     assert_int_equal(count_passes(PASS_SHADOW_MAP), 1);
-    struct held_shadows drawn = {first->shadows.side, 1, {first->shadows.layers[0].content}};
+    struct held_shadows drawn = {first->shadows.side, 1,
+                                 .contents = {first->shadows.layers[0].content}};
     struct plan_request request = first->given;
     request.held_shadows = &drawn;
     plan_release(&now.plan);

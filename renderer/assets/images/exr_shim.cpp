@@ -36,10 +36,12 @@ void check_attribute_sizes(exr_reading &reading)
         throw std::runtime_error("the header has no end");
 }
 
-struct Source : Imf::IStream {
+class Source : public Imf::IStream
+{
     exr_reading &reading;
     uint64_t position = 0;
 
+  public:
     explicit Source(exr_reading &from) : Imf::IStream("file"), reading(from)
     {
     }
