@@ -76,6 +76,8 @@ static void copy_to_buffer(struct gl *gl, const struct target *target,
         glBindBuffer(GL_PIXEL_PACK_BUFFER, 0);
         return;
     }
+    if (gl->device.can.software) /* llvmpipe does not wait for a texture that is bound already */
+        glFinish();
     program_use(gl, program_get(gl, "readback.comp", NULL, NULL));
     program_bind(gl, "u_source", target->texture, 0);
     glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer->name);
