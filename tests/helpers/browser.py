@@ -227,7 +227,9 @@ class Page:
 class Chromium(Page):
     def __init__(self, folder):
         options = webdriver.ChromeOptions()
-        if program := shutil.which("chromium-headless-shell") or shutil.which("chromium"):
+        # Not Debian's script of that name, which would be killed in the browser's place.
+        shell = shutil.which("chromium-headless-shell", path="/usr/lib/chromium")
+        if program := shell or shutil.which("chromium"):
             options.binary_location = program
         for flag in CHROMIUM_FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
             options.add_argument(flag)

@@ -67,7 +67,7 @@ FAULTS_OF_FORM = [
     ({"outputs": []}, "outputs", "empty"),
     ({"outputs": ["color", "normals"]}, "outputs[1]", 'did you mean "normal"?'),
     ({"outputs": ["color:tiff"]}, "outputs[0]", 'unknown format "tiff"'),
-    (output("depth", space="world"), "outputs[0].space", '"normal" or "position"'),
+    (output("depth", space="world"), "outputs[0].space", '"normal", "position"'),
     (output("id", name="a/b"), "outputs[0].name", "file name"),
     (output("id", name=".id"), "outputs[0].name", "file name"),
     (output("id", name="a\r\nb"), "outputs[0].name", "file name"),
