@@ -48,7 +48,8 @@ def run_unit_program(program: Path, env: dict[str, str]) -> Counter[str]:
 
 def run_pytest(selection: list[str], env: dict[str, str]) -> Counter[str]:
     with tempfile.TemporaryDirectory() as reports:
-        command = [sys.executable, "-m", "pytest", "-q", "-n", "2", "--dist", "loadfile"]
+        # Three for CI's two cores, which browsers, installers and time-outs leave idle.
+        command = [sys.executable, "-m", "pytest", "-q", "-n", "3", "--dist", "loadfile"]
         command += ["--durations", "10", f"--junitxml={reports}/pytest.xml", *selection]
         return tally(subprocess.run(command, cwd=ROOT, env=env).returncode, Path(reports))
 
