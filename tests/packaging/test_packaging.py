@@ -39,7 +39,7 @@ def test_the_manual_page_and_completion_know_every_option(program):
     flags = flags_in(output_of(BUILD / program, "--help"))
     assert flags_in((ROOT / f"packaging/{program}.1").read_text()) == flags
     script = f"""source {ROOT}/packaging/completions/{program}
-        for command in '' render view diff test; do
+        for command in '' render pick view diff test; do
             COMP_WORDS=({program} "$command" --) COMP_CWORD=2
             _{program} {BUILD / program} -- "$command"; echo "${{COMPREPLY[@]}}"
         done"""
