@@ -169,3 +169,23 @@ def test_a_camera_that_frames_the_scene_does_so_in_any_order_of_frames(render, l
     )
     for one, other in zip(forwards, backwards[::-1]):
         assert one["depth"].header["camera"] == other["depth"].header["camera"]
+
+
+def test_thousands_that_are_placed_on_several_threads_keep_their_places(render):
+    """Each tile is one pixel, and has its own id and grey."""
+    columns, rows = 70, 50
+    places = np.arange(columns * rows).reshape(rows, columns)
+    tiles = [
+        {
+            "shape": "plane",
+            "rotation": [90, 0, 0],
+            "position": [x - (columns - 1) / 2, (rows - 1) / 2 - y, -int(place % 7)],
+            "material": {"color": "#" + f"{place % 256:02x}" * 3},
+        }
+        for (y, x), place in np.ndenumerate(places)
+    ]
+    camera = {"position": [0, 0, 5], "look_at": [0, 0, 0], "ortho_height": rows}
+    scene = {"scene": {"objects": tiles}, "camera": camera, "outputs": ["id:npy", "albedo:png"]}
+    result = render({**scene, "width": columns, "height": rows})
+    assert np.array_equal(result["id"], places + 1)
+    assert np.array_equal(result["albedo"][..., 0], places % 256)
