@@ -138,9 +138,12 @@ static enum question_kind question_at(const char *path)
 static bool read_question(const struct exchange *exchange, struct question *question,
                           struct error *err)
 {
-    if (question->kind == QUESTION_PICK &&
-        !(exchange_has_flag(exchange, "x") && exchange_has_flag(exchange, "y")))
+    bool picks = question->kind == QUESTION_PICK;
+    bool has_x = exchange_has_flag(exchange, "x"), has_y = exchange_has_flag(exchange, "y");
+    if (picks && !(has_x && has_y))
         return FAIL(err, ERROR_BAD_REQUEST, "pick needs \"x\" and \"y\", as in ?x=160&y=120");
+    if (!picks && (has_x || has_y || exchange_has_flag(exchange, "view")))
+        return FAIL(err, ERROR_BAD_REQUEST, "only pick takes \"x\", \"y\" and \"view\"");
     return exchange_read_number(exchange, "frame", &question->frame, err) &&
            exchange_read_number(exchange, "x", &question->x, err) &&
            exchange_read_number(exchange, "y", &question->y, err) &&

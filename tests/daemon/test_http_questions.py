@@ -27,6 +27,12 @@ def test_a_bad_frame_is_refused(daemon, frame):
     assert reply.status == 400 and "frame" in reply.json["message"]
 
 
+@pytest.mark.parametrize("target", ["plan?view=top", "outline?x=1", "info?y=1"])
+def test_what_only_pick_takes_is_refused_as_over_tcp(daemon, target):
+    reply = ask(daemon, f"/v1/{target}")
+    assert reply.status == 400 and "only pick takes" in reply.json["message"]
+
+
 def test_other_ops_are_no_routes(daemon):
     assert ask(daemon, "/v1/cancel").status == 404
     assert fetch(daemon, "GET", "/v1/plan").status == 405
