@@ -66,7 +66,7 @@ static struct mapped_buffer *find_buffer(struct gl *gl, size_t size)
     return found->memory ? found : NULL;
 }
 
-/* On an H100 the shader takes half the time of glReadPixels, and less where frames are small. */
+/* On an H100 the shader takes half the time of glReadPixels, or four fifths for a megapixel. */
 static void copy_to_buffer(struct gl *gl, const struct target *target,
                            const struct mapped_buffer *buffer)
 {

@@ -15,17 +15,6 @@ struct shares {
     struct radiance rest;
 };
 
-static inline size_t request_light_count(const struct plan_request *request)
-{
-    return request->setting->light_count + request->scene->light_count;
-}
-
-static inline const struct job_light *request_light(const struct plan_request *request, size_t i)
-{
-    size_t own = request->setting->light_count;
-    return i < own ? &request->setting->lights[i] : &request->scene->lights[i - own];
-}
-
 static inline bool radiance_is_black(struct radiance radiance)
 {
     return radiance.rgb[0] == 0 && radiance.rgb[1] == 0 && radiance.rgb[2] == 0;

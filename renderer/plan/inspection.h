@@ -30,8 +30,8 @@
 
 /* The pixels of the plan's one output. */
 struct inspection {
-    float
-        depth; /* as in a depth buffer: 0 if it misses the pixel, faces away or has a hole there */
+    /* As in a depth buffer: 0 if it misses the pixel, faces away or has a hole there. */
+    float depth;
     float position[3], normal[3]; /* in view space */
     float uv[2];
 #define X(name, components, lobe) float name[components];

@@ -203,7 +203,7 @@ bool lights_sort(struct lights *lights, const struct plan_request *request, cons
                  struct arena *arena, struct string_set *warnings, struct error *err)
 {
     const struct job_scene *setting = request->setting;
-    size_t from_job = setting->light_count, count = from_job + request->scene->light_count;
+    size_t count = request_light_count(request);
     if (count > request->limits->lights)
         return FAIL(
             err, ERROR_LIMIT,
@@ -221,8 +221,7 @@ bool lights_sort(struct lights *lights, const struct plan_request *request, cons
     for (int i = 0, sun_count = sky_sun_lights(request, suns); i < sun_count; i++)
         sorting.sources[sorting.count++] = &suns[i];
     for (size_t i = 0; i < count; i++)
-        sorting.sources[i] =
-            i < from_job ? &setting->lights[i] : &request->scene->lights[i - from_job];
+        sorting.sources[i] = request_light(request, i);
     warn_of_no_effect(&sorting);
     choose_relief_lights(&sorting);
     if (!choose_shadowed_lights(&sorting, err))

@@ -41,3 +41,15 @@ static inline bool request_shows_sky(const struct plan_request *request)
 {
     return request->sky && request->setting->environment.visible;
 }
+
+/* The job's lights, and then its models'. */
+static inline size_t request_light_count(const struct plan_request *request)
+{
+    return request->setting->light_count + request->scene->light_count;
+}
+
+static inline const struct job_light *request_light(const struct plan_request *request, size_t i)
+{
+    size_t own = request->setting->light_count;
+    return i < own ? &request->setting->lights[i] : &request->scene->lights[i - own];
+}
