@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import os
+import re
 import shutil
 import time
 from urllib.parse import urljoin
@@ -84,10 +85,11 @@ class Page:
     def until(self, condition):
         """Asks ever more rarely, since each question is work for the browser."""
         start = time.monotonic()
-        while not condition():
+        while not (found := condition()):
             waited = time.monotonic() - start
             assert waited < PATIENCE, self.texts("#notice-title, #notice-detail, #banner-text")
             time.sleep(min(0.04 + waited / 3, 1))
+        return found
 
     def shows(self, name):
         return self.run("return document.getElementById(arguments[0]).checkVisibility()", name)
@@ -171,6 +173,16 @@ class Page:
         if release:
             self.mouse("Up")
             self.settle()
+
+    def hover(self, dx, dy):
+        """Returns the column and row that the status line gives for the pointer's place."""
+        def place():
+            # Again each time: in Firefox, the page has missed a single move.
+            self.mouse((dx + 5, dy), (dx, dy))
+            self.redraw()
+            return re.match(r"(\d+), (\d+):", self.text("readout"))
+
+        return tuple(map(int, self.until(place).groups()))
 
     def pick(self, dx=0, dy=0):
         """Clicks, and returns the column and row that the page says it hit."""

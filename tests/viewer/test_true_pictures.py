@@ -203,7 +203,5 @@ def test_the_keyboard(page, show):
 def test_a_reduced_job_reports_pixels_of_the_full_size(page, show):
     show({**ball_job(), "width": 8192, "height": 1024, "scene": {}})
     assert "reduced" in page.text("size")
-    page.mouse((0, 0))
-    page.redraw()
-    column, row = map(int, page.text("readout").split(":")[0].split(","))
+    column, row = page.hover(0, 0)
     assert abs(column - 4096) < 16 and abs(row - 512) < 16
