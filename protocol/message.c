@@ -19,9 +19,10 @@ static const struct operation {
 } operations[] = {
     {"render", OP_RENDER, QUESTION_NONE}, {"plan", OP_ASK, QUESTION_PLAN},
     {"info", OP_ASK, QUESTION_INFO},      {"outline", OP_ASK, QUESTION_OUTLINE},
-    {"pick", OP_ASK, QUESTION_PICK},      {"put", OP_PUT, QUESTION_NONE},
-    {"cancel", OP_CANCEL, QUESTION_NONE}, {"status", OP_STATUS, QUESTION_NONE},
-    {"auth", OP_AUTH, QUESTION_NONE},     {"watch", OP_WATCH, QUESTION_NONE},
+    {"pick", OP_ASK, QUESTION_PICK},      {"mesh", OP_ASK, QUESTION_MESH},
+    {"put", OP_PUT, QUESTION_NONE},       {"cancel", OP_CANCEL, QUESTION_NONE},
+    {"status", OP_STATUS, QUESTION_NONE}, {"auth", OP_AUTH, QUESTION_NONE},
+    {"watch", OP_WATCH, QUESTION_NONE},
 };
 
 const char *question_name(enum question_kind kind)
@@ -255,9 +256,9 @@ static int find_name(const char *const *names, const char *name)
 
 static bool check_field_names(const cJSON *envelope, struct error *err)
 {
-    static const char *const names[] = {"op",    "id",    "job",   "sha256",  "bytes",
-                                        "token", "watch", "frame", "fault",   "first_frame",
-                                        "x",     "y",     "view",  "comment", NULL};
+    static const char *const names[] = {
+        "op",    "id",          "job", "sha256", "bytes", "token", "watch",   "frame",
+        "fault", "first_frame", "x",   "y",      "view",  "of",    "comment", NULL};
     const cJSON *field;
     cJSON_ArrayForEach (field, envelope) {
         if (find_name(names, field->string) < 0)
@@ -337,14 +338,16 @@ static bool read_operation(struct request *request, const cJSON *envelope, struc
     const struct operation *operation = find_operation(text_field(envelope, "op"));
     if (!operation)
         return FAIL(err, ERROR_BAD_REQUEST,
-                    "\"op\" must be render, plan, pick, outline, info, put, cancel, status, watch "
-                    "or auth, as in "
+                    "\"op\" must be render, plan, pick, outline, info, mesh, put, cancel, status, "
+                    "watch or auth, as in "
                     "{\"op\":\"render\",\"id\":1,\"job\":{...}}");
     enum request_op op = request->op = operation->op;
     request->question.kind = operation->question;
     if (!check_field_names(envelope, err) ||
         !read_count(&request->question.frame, envelope, "frame", op == OP_ASK,
-                    "plan, pick or outline", err) ||
+                    "plan, pick, outline or mesh", err) ||
+        !read_count(&request->question.of, envelope, "of", operation->question == QUESTION_MESH,
+                    "mesh", err) ||
         !read_pixel(&request->question, envelope, err) ||
         !read_count(&request->first_frame, envelope, "first_frame", op == OP_RENDER, "render", err))
         return false;

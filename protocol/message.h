@@ -30,13 +30,21 @@ enum message_event message_read(struct message_reader *reader, struct bytes *inp
 
 enum request_op { OP_RENDER, OP_ASK, OP_PUT, OP_CANCEL, OP_STATUS, OP_AUTH, OP_WATCH };
 
-enum question_kind { QUESTION_NONE, QUESTION_PLAN, QUESTION_INFO, QUESTION_OUTLINE, QUESTION_PICK };
+enum question_kind {
+    QUESTION_NONE,
+    QUESTION_PLAN,
+    QUESTION_INFO,
+    QUESTION_OUTLINE,
+    QUESTION_PICK,
+    QUESTION_MESH
+};
 
 /* What OP_ASK wants to know about one frame of a job, in place of its images. Each kind is an "op"
  * of its own, and goes to the worker as a job does. */
 struct question {
     enum question_kind kind;
     uint64_t frame;
+    uint64_t of;                       /* the id of QUESTION_MESH */
     uint64_t x, y;                     /* the pixel of QUESTION_PICK */
     char view[LONGEST_IMAGE_NAME + 1]; /* and its camera; empty for the first */
 };

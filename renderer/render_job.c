@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "protocol/job_frames.h"
 #include "protocol/job_only_frame.h"
+#include "renderer/mesh_export.h"
 #include "renderer/model_info.h"
 #include "renderer/object_list.h"
 #include "renderer/outline.h"
@@ -135,6 +136,12 @@ size_t render_job_place_in_sequence(const struct render_job *render_job, size_t 
 cJSON *render_job_describe_outline(struct render_job *render_job, size_t index, struct error *err)
 {
     return outline_describe(&render_job->sequence, index, err);
+}
+
+cJSON *render_job_describe_mesh(struct render_job *render_job, size_t index, uint64_t id,
+                                struct error *err)
+{
+    return mesh_export(&render_job->sequence, index, id, err);
 }
 
 cJSON *render_job_describe_model(struct render_job *render_job, struct string_set *missing_files,

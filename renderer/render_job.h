@@ -41,6 +41,10 @@ cJSON *render_job_describe_model(struct render_job *render_job, struct string_se
 /* That frame's objects, lights and models, or NULL. The caller owns the result. */
 cJSON *render_job_describe_outline(struct render_job *render_job, size_t index, struct error *err);
 
+/* What that frame draws under an id, or NULL. The caller owns the result. */
+cJSON *render_job_describe_mesh(struct render_job *render_job, size_t index, uint64_t id,
+                                struct error *err);
+
 /* The `objects` of the `done` reply. The caller owns the result. */
 cJSON *render_job_describe_objects(const struct render_job *render_job);
 

@@ -45,6 +45,19 @@ static uint32_t upload_radiance(const struct image *images, int count, int width
     return name;
 }
 
+static void read_mipmap(uint32_t name, int level, const struct image *image)
+{
+    GLint bound;
+    GLuint framebuffer;
+    glGetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &bound);
+    glGenFramebuffers(1, &framebuffer);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer);
+    glFramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, name, level);
+    glReadPixels(0, 0, image->width, image->height, GL_RGBA, GL_UNSIGNED_BYTE, image->pixels);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, bound);
+    glDeleteFramebuffers(1, &framebuffer);
+}
+
 static void drop(uint32_t name)
 {
     glDeleteTextures(1, &name);
@@ -52,5 +65,6 @@ static void drop(uint32_t name)
 
 struct uploader texture_uploader(const struct abilities *can)
 {
-    return (struct uploader){can->max_side, can, upload_mipmaps, upload_radiance, drop};
+    return (struct uploader){can->max_side,   can,         upload_mipmaps,
+                             upload_radiance, read_mipmap, drop};
 }

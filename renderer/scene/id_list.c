@@ -81,6 +81,21 @@ struct id_list id_list_of(const struct scene *scene, const struct job_object *ob
     return list;
 }
 
+bool id_draw_to_own(const struct scene *scene, const struct id_entry *entry,
+                    const struct draw *draw, struct mat4 *to_own)
+{
+    if (draw->object == entry->object) {
+        *to_own = draw_to_own(scene, draw);
+        return true;
+    }
+    struct mat4 to_world = object_own_to_world(scene, entry->object);
+    if (!isnormal(mat4_determinant(&to_world)))
+        return false;
+    struct mat4 from_world = mat4_inverse(&to_world);
+    *to_own = mat4_multiply(&from_world, &draw->matrix);
+    return true;
+}
+
 /* Measuring */
 
 static double rounded(double value)
@@ -156,13 +171,9 @@ struct id_size id_measure(const struct scene *scene, const struct id_entry *entr
     size_t count = 0;
     for (size_t i = 0; i < entry->draw_count; i++) {
         const struct draw *draw = &scene->draws[entry->draws[i]];
-        struct piece piece = {draw_to_own(scene, draw), draw->geometry};
-        if (draw->object != entry->object) {
-            if (!isnormal(mat4_determinant(&to_world)))
-                continue;
-            struct mat4 from_world = mat4_inverse(&to_world);
-            piece.to_own = mat4_multiply(&from_world, &draw->matrix);
-        }
+        struct piece piece = {.geometry = draw->geometry};
+        if (!id_draw_to_own(scene, entry, draw, &piece.to_own))
+            continue;
         key = content_key_derive(key, &piece.to_own, sizeof piece.to_own);
         key = content_key_derive(key, &piece.geometry->serial, sizeof piece.geometry->serial);
         pieces[count++] = piece;

@@ -22,6 +22,10 @@ struct id_list {
 struct id_list id_list_of(const struct scene *scene, const struct job_object *objects,
                           struct arena *arena);
 
+/* From a draw's mesh to the own coordinates of the entry's object. False if there is no way. */
+bool id_draw_to_own(const struct scene *scene, const struct id_entry *entry,
+                    const struct draw *draw, struct mat4 *to_own);
+
 struct id_size {
     struct box bounds; /* in the object's own coordinates; empty if nothing is drawn */
     double diameter;   /* in the world */

@@ -11,5 +11,7 @@ struct uploader {
     uint32_t (*mipmaps)(const void *context, const struct image *levels, int count);
     /* Images of IMAGE_RGB_FLOAT, one below the other. */
     uint32_t (*radiance)(const struct image *images, int count, int width, int height);
+    /* Fills an image of four bytes a pixel, which has the size of that mipmap. */
+    void (*read)(uint32_t name, int level, const struct image *image);
     void (*drop)(uint32_t name); /* accepts 0 */
 };

@@ -145,6 +145,7 @@ static bool read_question(const struct exchange *exchange, struct question *ques
     if (!picks && (has_x || has_y || exchange_has_flag(exchange, "view")))
         return FAIL(err, ERROR_BAD_REQUEST, "only pick takes \"x\", \"y\" and \"view\"");
     return exchange_read_number(exchange, "frame", &question->frame, err) &&
+           exchange_read_number(exchange, "of", &question->of, err) &&
            exchange_read_number(exchange, "x", &question->x, err) &&
            exchange_read_number(exchange, "y", &question->y, err) &&
            question_set_view(question, exchange_argument(exchange, "view"), err);

@@ -8,7 +8,7 @@
 void question_adjust_job(const struct question *question, struct job *job)
 {
     static struct job_output radiance = {"radiance", CHANNEL_RADIANCE, .format = FORMAT_NPY};
-    if (question->kind == QUESTION_PICK) {
+    if (question->kind == QUESTION_PICK || question->kind == QUESTION_MESH) {
         job->outputs = &radiance;
         job->output_count = 1;
     }
@@ -57,6 +57,8 @@ cJSON *question_answer(const struct question *question, const struct job *job,
         return answer_pick(question, job, open, index, err);
     case QUESTION_OUTLINE:
         return render_job_describe_outline(open, index, err);
+    case QUESTION_MESH:
+        return render_job_describe_mesh(open, index, question->of, err);
     case QUESTION_INFO:
         return render_job_describe_model(open, missing_files, err);
     case QUESTION_NONE:

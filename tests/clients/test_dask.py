@@ -122,10 +122,12 @@ def test_a_batch_ends_as_one_dataset(cluster, tmp_path):
 
     for count in 2, 3:
         render_batch([job(1 + n) for n in range(count)], tmp_path / "batch", client=cluster)
-        with CocoWriter(tmp_path / "coco") as coco, BopWriter(tmp_path / "bop") as bop:
+        with CocoWriter(tmp_path / "coco") as coco:
             coco.add_batch(tmp_path / "batch")
-            bop.add_batch(tmp_path / "batch")
             coco.add_batch(tmp_path / "batch")
+        with pytest.warns(deferd.JobWarning, match="add_models"):
+            with BopWriter(tmp_path / "bop") as bop:
+                bop.add_batch(tmp_path / "batch")
     found = json.loads((tmp_path / "coco/annotations.json").read_text())["annotations"]
     assert [(each["image_id"], each["category_id"]) for each in found] == list(
         enumerate([1, 1, 2, 2, 3, 3])

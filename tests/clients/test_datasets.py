@@ -1,6 +1,7 @@
 """deferd.datasets: COCO as pycocotools reads it, and BOP by its specification."""
 
 import json
+import pickle
 import signal
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from label_scenes import LENS, box_of, pixel_centres, seen
 from python_support import script_environment
 from service import wait_until
 from stage import ball, wall
+from urdf_files import joint, link, paint, robot, tag, visual
 from wire import ROOT
 
 OUTPUTS = ["color:png", "depth:png16", "annotations", "id", "object_position"]
@@ -169,6 +171,79 @@ def test_bop_s_masks_visibility_and_models(frames, tmp_path):
     least = {"min_x": -150, "min_y": -200, "min_z": -250}
     assert models["3"] == pytest.approx({**sizes, **least}, 1e-4)
     assert models["1"]["diameter"] == pytest.approx(300, 1e-4) and models["2"]["size_y"] == 0
+
+
+def read_ply(path):
+    """Its header, and its rows of vertices and of faces."""
+    header, body = path.read_text().split("end_header\n")
+    count = int(header.split("element vertex")[1].split()[0])
+    rows = [line.split() for line in body.splitlines()]
+    return header, np.array(rows[:count], float), np.array(rows[count:], int)[:, 1:]
+
+
+def test_bop_s_models_fill_their_boxes_and_face_outwards(frames, tmp_path):
+    write(BopWriter, tmp_path, frames)
+    models = read(tmp_path / "models/models_info.json")
+    assert len(list(tmp_path.glob("models/*.ply"))) == len(models) == 3
+    for label, info in models.items():
+        _, vertices, faces = read_ply(tmp_path / f"models/obj_{label:0>6}.ply")
+        points, normals = vertices[:, :3], vertices[:, 3:6]
+        assert np.allclose(points.min(0), [info[f"min_{axis}"] for axis in "xyz"], atol=1e-3)
+        assert np.allclose(np.ptp(points, axis=0), [info[f"size_{a}"] for a in "xyz"], atol=1e-3)
+        assert np.allclose(np.linalg.norm(normals, axis=1), 1)
+        if label == "3":  # the mirrored crate
+            assert np.linalg.det(points[faces]).sum() / 6 == pytest.approx(300 * 400 * 500)
+            assert ((points * normals).sum(1) > 149).all()
+
+
+def test_bop_s_models_at_their_poses_give_the_frame_again(server, tmp_path):
+    quarters = np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [200, 200, 200]]], np.uint8)
+    Image.fromarray(quarters.repeat(16, 0).repeat(16, 1)).save(tmp_path / "skin.png")
+    block = tag("box", size=[0.4, 0.3, 0.2])
+    (tmp_path / "r.urdf").write_bytes(robot(
+        link("a", visual(block, paint([1, 0.2, 0, 1]))),
+        link("b", visual(block, paint([0, 0.2, 1, 1]))),
+        joint("j", "revolute", "a", "b", [0, 1, 0], xyz=[0.1, 0.05, 0.3]),
+    ))
+    wedge = {"positions": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "colors": np.eye(3).tolist()}
+    tinted = {"color_map": tmp_path / "skin.png", "color": [1, 0.5, 1], "uv_scale": [1, 0.75]}
+    objects = [
+        {**CRATE, "position": [0.8, 0.5, -2], "material": tinted},
+        {"model": tmp_path / "r.urdf", "joints": {"j": 0.6}, "position": [-0.8, 0, -2], "label": 1},
+        {"mesh": wedge, "position": [0, -1, -2], "label": 2},
+    ]
+    outputs = ["color", "depth", "albedo", "annotations"]
+    frame = server.render(seen(objects, outputs, **SMALL))
+    write(BopWriter, tmp_path, [frame])
+    assert "TextureFile obj_000003.png" in read_ply(tmp_path / "models/obj_000003.ply")[0]
+    assert read_ply(tmp_path / "models/obj_000002.ply")[1][:, 3:6].tolist() == [[0, 0, 1]] * 3
+
+    def placed(truth):
+        pose = np.column_stack([np.reshape(truth["cam_R_m2c"], (3, 3)), truth["cam_t_m2c"]])
+        matrix = np.vstack([pose * [[1e-3], [-1e-3], [-1e-3]], [0, 0, 0, 1]])
+        return {"model": tmp_path / f"models/obj_{truth['obj_id']:06}.ply", "matrix": matrix}
+
+    truths = read(tmp_path / "train_pbr/000000/scene_gt.json")["0"]
+    again = server.render(seen([placed(truth) for truth in truths], outputs, **SMALL))
+    assert min(entry["pixels"] for entry in frame["annotations"].json) > 100
+    assert np.abs(again["depth"].array - frame["depth"].array).max() < 1e-3
+    assert np.abs(again["albedo"].array - frame["albedo"].array).max() < 0.02
+
+
+def test_bop_s_models_can_follow_and_leave_the_user_s_own(daemon, frames, tmp_path):
+    with deferd.connect(f"127.0.0.1:{daemon.port}") as closed:
+        late = closed.render(moving(1))
+    with pytest.warns(deferd.JobWarning, match="obj_000001.ply and 2 more .* add_models"):
+        write(BopWriter, tmp_path, [late, pickle.loads(pickle.dumps(frames[1]))])
+    (own := tmp_path / "models/obj_000002.ply").write_text("mine")
+    with BopWriter(tmp_path) as writer:
+        writer.add_models(frames[0])
+    assert len(list(tmp_path.glob("models/*.ply"))) == 3 and own.read_text() == "mine"
+
+
+def test_the_mesh_of_an_unknown_id_is_refused(client):
+    reply = client.ask({"op": "mesh", "id": 1, "job": moving(1), "of": 99})
+    assert reply["code"] == "bad_request" and "nothing has that id" in reply["message"]
 
 
 def test_bop_starts_a_scene_for_each_thousand_and_keeps_the_user_s_symmetries(

@@ -16,7 +16,7 @@ from typing import Any
 from .connection import Connection, Reply, error_of
 from .errors import Error, JobWarning, printable
 from .files import Upload, is_unchanged, upload_of_file
-from .frames import Frame, Output, Stream
+from .frames import Frame, Origin, Output, Stream
 from .job import FilePath, Job, PreparedJob, files_entry
 from .paths import Finder, Offer, Root
 from .pool import Pool
@@ -120,6 +120,15 @@ class Server:
             return dict(end.value)
         raise Error("bad_reply", f"the server answered {question} with an image")
 
+    def _origin_of(self, job: PreparedJob) -> Origin:
+        weak = weakref.ref(self)  # a frame does not keep a private daemon running
+
+        def ask(question: str, **members: Any) -> Reply | None:
+            server = weak()
+            return server._ask(job, question, **members) if server and server._close.alive else None
+
+        return Origin(ask)
+
     def _prepare(self, job: Job, base: FilePath | None) -> PreparedJob:
         return PreparedJob(job, base, self._file_limit)
 
@@ -177,6 +186,7 @@ class Server:
         self, connection: Connection, job: PreparedJob, finder: Finder, done: Reply, request: Reply
     ) -> Iterator[Frame]:
         sent: set[str] = set()
+        origin = self._origin_of(job)
         for _ in range(MOST_UPLOAD_ROUNDS):
             connection.start_render(job.text(), request)
             outputs: dict[str, Output] = {}
@@ -189,13 +199,13 @@ class Server:
                 expected = job.output_count - (0 if is_last else job.stack_count)
                 is_only = reply.get("frames") == 1 or job.stack_count == job.output_count
                 if len(outputs) == expected and not is_only:
-                    yield Frame(outputs, done, first_objects)
+                    yield Frame(outputs, done, first_objects, origin)
                     outputs = {}
                 reply, data = connection.receive()
             if reply["type"] == "done":
                 done.update(reply)
                 if outputs:  # an only frame has waited for its objects
-                    yield Frame(outputs, done, reply.get("objects", []))
+                    yield Frame(outputs, done, reply.get("objects", []), origin)
                 return
             if reply.get("code") != "missing_files":
                 break

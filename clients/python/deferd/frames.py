@@ -7,7 +7,7 @@ import importlib
 import io
 import json
 from collections import deque
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -119,6 +119,21 @@ class Output:
         return self.data if self.suffix == ".jpg" else None
 
 
+class Origin:
+    """The job that a frame came from, for as long as its server is open in this process."""
+
+    def __init__(self, ask: Callable[..., dict[str, Any] | None] | None = None) -> None:
+        self._ask = ask
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Origin, ()
+
+    def mesh(self, frame: int, of: int) -> dict[str, Any] | None:
+        """The answer to the question `mesh`, or None if there is no server to ask."""
+        done = self._ask("mesh", frame=frame, of=of) if self._ask else None
+        return done["mesh"] if done else None
+
+
 class Frame(Mapping[str, Output]):
     """A frame's outputs by name. Those of a job with `cameras` are "VIEW.NAME": see `views`.
 
@@ -127,11 +142,18 @@ class Frame(Mapping[str, Output]):
     """
 
     def __init__(
-        self, outputs: dict[str, Output], done: dict[str, Any], first_objects: list[dict[str, Any]]
+        self,
+        outputs: dict[str, Output],
+        done: dict[str, Any],
+        first_objects: list[dict[str, Any]],
+        origin: Origin,
     ) -> None:
         """`first_objects` is shared by a sequence's frames, and the first of them fills it."""
         self._outputs = outputs
         self.done = done
+        # It keeps the job's arrays alive, so only frames that can go into a dataset have it.
+        is_annotated = any(each.header["channel"] == "annotations" for each in outputs.values())
+        self._origin = origin if is_annotated else Origin()
         header = next(iter(outputs.values())).header
         self.index: int = header["frame"]
         self.camera: dict[str, Any] = header["camera"]

@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import JobWarning, reporting_io
+from ..errors import Error, JobWarning, reporting_io
+from ..frames import Frame
 from ..job import FilePath
 from ..job_folder import check_file_name
 from . import bop_poses as poses
-from .images import Image, Json, encode_png
+from .bop_models import model_files
+from .images import Image, Json, encode_png, images_of
 from .masks import decode_mask
 from .writer import Writer, read_json, to_json, write_file
 
@@ -23,6 +25,10 @@ IMAGES_PER_SCENE = 1000
 INDEX_FILES = ("scene_gt_info", "scene_camera", "scene_gt")  # loaders go by the last
 FARTHEST = 65535
 NO_BOX = [-1, -1, -1, -1]
+NO_SERVER = (
+    "meshes come from the frame's server, which must still be open. Render any job that has "
+    "these objects, and give its frame to add_models"
+)
 
 
 class Depth(NamedTuple):
@@ -73,6 +79,7 @@ class BopWriter(Writer):
         self._split = self._folder / check_file_name(split, "invalid_job")
         self._models_file = self._folder / "models/models_info.json"
         self._models = read_json(self._models_file)
+        self._lacks_mesh: dict[int, Error | None] = {}  # by label; None: no server to ask
         # The members of each index file, as JSON.
         self._index: dict[Path, list[str]] = defaultdict(list)
         self._stale: dict[Path, None] = {}  # in the order in which they are written
@@ -83,6 +90,48 @@ class BopWriter(Writer):
             for path in scene.glob(f"*/{number:06}[._]*"):
                 path.unlink()
 
+    def add_models(self, frame: Frame) -> None:
+        """Adds only the models of a frame's labelled objects, seen or not, as a batch needs."""
+        models, files = dict(self._models), dict[Path, bytes]()
+        image = images_of(frame)[0]
+        for entry in image.annotations:
+            if entry["bounds"]:
+                self._add_model(image, entry, poses.split_placement(entry)[1], models, files)
+        self._write_files(models, files)
+
+    def close(self) -> None:
+        super().close()
+        lacking, self._lacks_mesh = self._lacks_mesh, {}
+        if lacking:
+            label = min(lacking)
+            more = f" and {len(lacking) - 1} more" if len(lacking) > 1 else ""
+            cause = lacking[label] or NO_SERVER
+            message = f"{self._mesh_file(label)}{more} could not be written: {cause}"
+            warnings.warn(message, JobWarning, stacklevel=3)
+
+    def _mesh_file(self, label: int) -> Path:
+        return self._models_file.with_name(f"obj_{label:06}.ply")
+
+    def _add_model(
+        self, image: Image, entry: Json, scale: poses.Matrix, models: Json, files: dict[Path, bytes]
+    ) -> None:
+        label, model = entry["label"], poses.model_info(entry, scale)
+        poses.check_same_model(entry, model, models.setdefault(str(label), model))
+        path = self._mesh_file(label)
+        if path in files or self._lacks_mesh.get(label) or path.exists():
+            return
+        try:
+            mesh = image.origin.mesh(image.header["frame"], entry["id"])
+        except Error as error:
+            self._lacks_mesh[label] = error
+            return
+        if mesh is None:
+            self._lacks_mesh[label] = None
+            return
+        self._lacks_mesh.pop(label, None)
+        for name, content in model_files(mesh, scale, path.stem).items():
+            files[path.with_name(name)] = content
+
     def _scene_and_number(self) -> tuple[Path, int]:
         scene, number = divmod(len(self), IMAGES_PER_SCENE)
         return self._split / f"{scene:06}", number
@@ -91,6 +140,10 @@ class BopWriter(Writer):
         # Whatever is refused is refused before anything is written.
         models, files = dict(self._models), dict[Path, bytes]()
         records = [self._convert(image, models, files) for image in images]
+        self._write_files(models, files)
+        return records
+
+    def _write_files(self, models: Json, files: dict[Path, bytes]) -> None:
         for path, content in files.items():
             write_file(path, content)
         if len(models) > len(self._models):
@@ -98,7 +151,6 @@ class BopWriter(Writer):
             ordered = sorted(models.items(), key=lambda item: (len(item[0]), item[0]))
             write_file(self._models_file, json.dumps(dict(ordered), indent=2).encode())
             self._models = models
-        return records
 
     def _convert(self, image: Image, models: Json, files: dict[Path, bytes]) -> Json:
         """Adds to `models` and `files`, and returns the image's member of each index file."""
@@ -118,8 +170,7 @@ class BopWriter(Writer):
         truths, infos = [], []
         for place, entry in enumerate(each for each in image.annotations if each["full_pixels"]):
             rigid, scale = poses.split_placement(entry)
-            model = poses.model_info(entry, scale)
-            poses.check_same_model(entry, model, models.setdefault(str(entry["label"]), model))
+            self._add_model(image, entry, scale, models, files)
             pose = poses.rotation_and_shift(to_camera @ rigid, "m2c")
             truths.append({"obj_id": entry["label"], **pose})
 

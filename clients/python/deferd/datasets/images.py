@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import Error, reporting_io
-from ..frames import Frame, Output
+from ..frames import Frame, Origin, Output
 from ..job_folder import RESULT_FILE, UNREADABLE_RESULT, check_file_name
 
 Json = dict[str, Any]
@@ -44,6 +44,7 @@ class Image:
 
     view: str | None
     outputs: list[Output]
+    origin: Origin
 
     def output(self, channel: str, *formats: str) -> Output:
         """In the first of `formats` that is there; without any, in whichever."""
@@ -71,16 +72,16 @@ class Image:
         return ".png", encode_png(color.array)
 
 
-def _by_view(outputs: Iterable[Output]) -> list[Image]:
+def _by_view(outputs: Iterable[Output], origin: Origin) -> list[Image]:
     views: dict[str | None, list[Output]] = {}
     for output in outputs:
         if not output.header.get("stack"):
             views.setdefault(output.header.get("view"), []).append(output)
-    return [Image(view, listed) for view, listed in views.items()] or [Image(None, [])]
+    return [Image(*view, origin) for view in views.items()] or [Image(None, [], origin)]
 
 
 def images_of(frame: Frame) -> list[Image]:
-    return _by_view(frame.values())
+    return _by_view(frame.values(), frame._origin)
 
 
 def _frames_of_job(folder: Path) -> list[list[Json]]:
@@ -111,4 +112,4 @@ def images_of_batch(top: Path) -> Iterator[tuple[Path, list[Image]]]:
         raise Error("io_error", f"{top}: no folder in it has a {RESULT_FILE}, as a batch's jobs do")
     for folder in folders:
         for headers in _frames_of_job(folder):
-            yield folder, _by_view(_read_output(folder, header) for header in headers)
+            yield folder, _by_view((_read_output(folder, each) for each in headers), Origin())
