@@ -324,6 +324,8 @@ def test_a_faulty_joint_is_refused_before_any_frame(client, fields, path, words)
     "urdf, joints, words",
     [
         (arm("revolute", None, tag("limit", lower=-2, upper=2)), {"j": 90}, "in radians"),
+        (arm("revolute", None, tag("limit", upper=2)), {"j": -90}, "its limits, 0 to 2"),
+        (arm("fixed", rpy="0 1.57 0 0"), {}, "the fourth number was ignored"),
         (arm("revolute"), {"tool": 1}, '"tool" is fixed'),
         (arm("revolute", [0, 0, 0]), {}, "its axis is zero"),
         (arm("revolute", None, tag("mimic", joint="k")), {}, 'mimics "k"'),
@@ -336,6 +338,26 @@ def test_a_faulty_joint_is_refused_before_any_frame(client, fields, path, words)
 def test_what_is_left_out_gets_a_warning(show, urdf, joints, words):
     (warning,) = show(urdf, joints=joints).warnings
     assert words in warning
+
+
+@pytest.mark.parametrize("limits", [{"effort": 1}, {"lower": 0, "upper": -1}])
+def test_limits_that_leave_no_room_are_none(show, limits):
+    assert show(arm("revolute", None, tag("limit", **limits)), joints={"j": 90}).warnings == []
+
+
+def test_meshes_that_share_a_fault_share_its_warning(show):
+    names = ["a.obj", "b.obj", "c.obj"]
+    urdf = robot(link("a", *(visual(tag("mesh", filename=name)) for name in names)))
+    mesh = b"usemtl gone\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"
+    (warning,) = show(urdf, dict.fromkeys(names, mesh)).warnings
+    assert "a.obj and 2 more: no MTL file" in warning
+
+
+def test_collision_shapes_are_shown_only_where_the_file_has_no_visual(show):
+    bumper = link("a", tag("collision", tag("geometry", tag("box", size=[1, 2, 3]))))
+    np.testing.assert_allclose(np.ptp(bounds(show(robot(bumper))), axis=0), [1, 2, 3])
+    both = robot(bumper, link("b", visual()), joint("j", "fixed", "a", "b"))
+    np.testing.assert_allclose(np.ptp(bounds(show(both)), axis=0), 0.1)
 
 
 PACKAGES = "robots/panda/"

@@ -85,14 +85,27 @@ static void name_materials(const struct model *model, const struct model_pose *r
     string_set_release(&addresses);
 }
 
-static struct mesh_file flatten(struct loader *loader, const char *reference,
+static void note_warning(struct mesh_files *files, const char *reference, const char *text)
+{
+    size_t known = files->warnings.count, place = string_set_add(&files->warnings, text);
+    files->warned =
+        memory_reserve(files->warned, &files->warned_capacity, place + 1, sizeof *files->warned);
+    if (place == known)
+        files->warned[place] = (struct warned_meshes){reference, 0};
+    files->warned[place].count++;
+}
+
+static struct mesh_file flatten(struct mesh_files *files, const char *reference,
                                 const struct model *model)
 {
+    struct loader *loader = files->loader;
+    for (size_t i = 0; i < model->warnings.count; i++)
+        note_warning(files, reference, model->warnings.items[i]);
     if (!loader_charge_kept(loader, reference, (double)model_deformable_bytes(model)))
         return (struct mesh_file){0};
     struct model_pose rest = model_pose(model, POSE_NONE, 0, POSE_NONE, loader->arena);
     if (rest.camera_count || rest.light_count)
-        LOADER_WARN(loader, "%s: its cameras and lights were left out", reference);
+        note_warning(files, reference, "its cameras and lights were left out");
     struct piece *pieces = ARENA_NEW(&loader->scratch, struct piece, rest.instance_count);
     const struct mesh **unpainted =
         ARENA_NEW(&loader->scratch, const struct mesh *, rest.instance_count);
@@ -141,9 +154,7 @@ static struct mesh_file load(struct mesh_files *files, const struct element *mes
         loader_set_error(loader, cause.code, "", "%s", cause.message);
     if (!model || !loader_charge_kept(loader, reference, (double)model->bytes))
         return (struct mesh_file){0};
-    for (size_t i = 0; i < model->warnings.count; i++)
-        LOADER_WARN(loader, "%s: %s", reference, model->warnings.items[i]);
-    return flatten(loader, arena_strdup(loader->arena, reference), model);
+    return flatten(files, arena_strdup(loader->arena, reference), model);
 }
 
 const struct mesh_file *mesh_files_load(struct mesh_files *files, const struct element *mesh)
@@ -158,8 +169,22 @@ const struct mesh_file *mesh_files_load(struct mesh_files *files, const struct e
     return &files->files[place];
 }
 
+void mesh_files_warn(const struct mesh_files *files)
+{
+    for (size_t i = 0; i < files->warnings.count; i++) {
+        struct warned_meshes meshes = files->warned[i];
+        const char *text = files->warnings.items[i];
+        if (meshes.count > 1)
+            LOADER_WARN(files->loader, "%s and %zu more: %s", meshes.first, meshes.count - 1, text);
+        else
+            LOADER_WARN(files->loader, "%s: %s", meshes.first, text);
+    }
+}
+
 void mesh_files_release(struct mesh_files *files)
 {
+    string_set_release(&files->warnings);
+    free(files->warned);
     string_set_release(&files->references);
     free(files->files);
 }

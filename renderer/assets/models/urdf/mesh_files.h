@@ -24,8 +24,16 @@ struct mesh_files {
     struct mesh_file *files; /* for each */
     size_t capacity;
     bool wants_more; /* the client has yet to send something that one of them refers to */
+    struct string_set warnings;
+    struct warned_meshes {
+        const char *first;
+        size_t count;
+    } * warned; /* for each warning */
+    size_t warned_capacity;
 };
 
 /* That of a <mesh>, valid until the next call. It is empty if it waits for files, or has failed. */
 const struct mesh_file *mesh_files_load(struct mesh_files *files, const struct element *mesh);
+/* Passes on their warnings, each once: one exporter made them all, and there may be a hundred. */
+void mesh_files_warn(const struct mesh_files *files);
 void mesh_files_release(struct mesh_files *files);

@@ -14,6 +14,7 @@ struct robot_node {
 struct robot {
     struct loader *loader;
     const struct element *root;
+    const char *shown; /* "visual" or "collision" */
 
     /* The links, each after the one above it, and then a node for each mesh that they show. */
     struct robot_node *nodes;

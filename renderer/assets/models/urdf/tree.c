@@ -113,14 +113,25 @@ static void read_axis(struct loader *loader, const struct element *element,
     }
 }
 
-/* No picture depends on a limit, so one that is no number, such as "inf", counts as none. */
-static void read_limit(const struct element *joint, const char *name, double *limit)
+/* An end that is left out is 0, as the specification says. */
+static double read_limit(const struct element *limit, const char *name)
 {
-    const char *text = element_attribute(element_child(joint, "limit"), name);
+    const char *text = element_attribute(limit, name);
     char *end = NULL;
-    double value = text ? strtod(text, &end) : NAN;
-    if (isfinite(value) && end != text)
-        *limit = value;
+    double value = text ? strtod(text, &end) : 0;
+    return text && end == text ? NAN : value;
+}
+
+/* No picture depends on limits, so those that leave no room or are no numbers count as none.
+ * Exporters write 0 to 0 for that, and Bullet's files 0 to -1. */
+static void read_limits(const struct element *element, struct model_joint *joint)
+{
+    const struct element *limit = element_child(element, "limit");
+    double lower = read_limit(limit, "lower"), upper = read_limit(limit, "upper");
+    if (lower < upper) {
+        joint->lower = lower;
+        joint->upper = upper;
+    }
 }
 
 static bool read_joint(struct tree *tree, const struct element *element, size_t place)
@@ -134,11 +145,8 @@ static bool read_joint(struct tree *tree, const struct element *element, size_t 
         .name = names->items[place], .leader = -1, .lower = -INFINITY, .upper = INFINITY};
     if (!read_type(loader, element, &joint->type))
         return false;
-    if (joint_is_single(joint) &&
-        strcasecmp(element_attribute(element, "type"), "continuous") != 0) {
-        read_limit(element, "lower", &joint->lower);
-        read_limit(element, "upper", &joint->upper);
-    }
+    if (joint_is_single(joint) && strcasecmp(element_attribute(element, "type"), "continuous") != 0)
+        read_limits(element, joint);
     if (joint_is_single(joint) || joint->type == JOINT_PLANAR)
         read_axis(loader, element, joint);
     return connect(tree, element, place) && !loader->failed;

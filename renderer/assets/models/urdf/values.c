@@ -51,16 +51,23 @@ int urdf_numbers(struct loader *loader, const struct element *element, const cha
         return 0;
     const char *at = text + strspn(text, blanks);
     int count = 0;
-    for (char *end; *at && count < most; at = end + strspn(end, blanks)) {
+    for (char *end; *at; at = end + strspn(end, blanks)) {
         double value = strtod(at, &end);
         if (end == at || !isfinite(value))
             break;
         end += *end == ','; /* as in "1, 2, 3"; "0,5" may be a half, and is refused */
         if (!strchr(blanks, *end))
             break;
-        values[count++] = value;
+        if (count < most)
+            values[count] = value;
+        count++;
     }
-    if (!*at && count >= least)
+    if (!*at && count == 4 && most == 3) { /* Bullet reads such files, and ships some */
+        LOADER_WARN(loader, "line %lu: <%s %s=\"%.80s\">: the fourth number was ignored",
+                    element->line, element->name, name, text);
+        return most;
+    }
+    if (!*at && count >= least && count <= most)
         return count;
     urdf_set_error(loader, element, "<%s %s=\"%.80s\">: expected %d number%s", element->name, name,
                    text, most, most > 1 ? "s with blanks between them" : "");

@@ -169,9 +169,9 @@ static void add_visual(struct visuals *visuals, const struct element *element, s
         }
     }
     LOADER_WARN(visuals->loader,
-                "line %lu: a <visual> was left out, since its geometry is no mesh, box, cylinder, "
+                "line %lu: a <%s> was left out, since its geometry is no mesh, box, cylinder, "
                 "sphere or capsule",
-                element->line);
+                element->line, element->name);
 }
 
 /* Before any is read, so that none is read again for want of another. */
@@ -179,7 +179,7 @@ static bool ask_for_meshes(struct robot *robot)
 {
     bool wanted = false;
     FOR_CHILDREN (link, robot->root, "link") {
-        FOR_CHILDREN (visual, link, "visual") {
+        FOR_CHILDREN (visual, link, robot->shown) {
             const struct element *geometry = geometry_of_visual(visual);
             if (!geometry || strcmp(geometry->name, "mesh") != 0)
                 continue;
@@ -207,9 +207,19 @@ static void store_meshes(const struct visuals *visuals)
     data->primitives = primitives;
 }
 
+/* A file made for physics alone is shown as simulators show it. */
+static const char *element_to_show(const struct element *root)
+{
+    FOR_CHILDREN (link, root, "link")
+        if (element_child(link, "visual"))
+            return "visual";
+    return "collision";
+}
+
 bool urdf_read_visuals(struct robot *robot)
 {
     struct loader *loader = robot->loader;
+    robot->shown = element_to_show(robot->root);
     if (!ask_for_meshes(robot))
         return false;
     struct visuals visuals = {.robot = robot,
@@ -218,12 +228,13 @@ bool urdf_read_visuals(struct robot *robot)
                               .plain = urdf_plain_paint(loader)};
     urdf_list_materials(robot);
     for (size_t link = 0, count = robot->node_count; link < count; link++)
-        FOR_CHILDREN (visual, robot->nodes[link].element, "visual")
+        FOR_CHILDREN (visual, robot->nodes[link].element, robot->shown)
             if (!loader->failed)
                 add_visual(&visuals, visual, link);
     if (!loader->failed && visuals.files.wants_more)
         loader_fail_missing(loader);
     store_meshes(&visuals);
+    mesh_files_warn(&visuals.files);
     mesh_files_release(&visuals.files);
     string_set_release(&visuals.pairs);
     string_set_release(&visuals.noted_materials);
