@@ -5,7 +5,6 @@ import os
 import pty
 import signal
 import subprocess
-import time
 import warnings
 
 import numpy as np
@@ -13,7 +12,9 @@ import pytest
 from PIL import Image
 
 import deferd
-from command import DEFERCTL, centre_of, deferctl, environment, names_in, write, write_cube
+from command import DEFERCTL, all_shown, centre_of, deferctl, environment, names_in
+from command import write, write_cube
+from service import wait_until
 from wire import PATIENCE
 
 RED, GREEN, BLUE = (220, 30, 30), (30, 200, 60), (20, 40, 230)
@@ -179,12 +180,11 @@ def test_one_private_daemon_serves_a_batch_under_a_progress_bar(tmp_path):
     script = f'#!/bin/sh\necho >>starts\nexec "{DEFERCTL.with_name("deferd")}" "$@"\n'
     program = write(tmp_path / "deferd", script.encode())
     program.chmod(0o755)
-    terminal, stderr = pty.openpty()
+    screen, terminal = pty.openpty()
     command = [DEFERCTL, "render", "shop", "--size", "8x8"]
     variables = environment(DEFERD_PROGRAM=str(program))
-    out = subprocess.check_output(command, stderr=stderr, cwd=tmp_path, env=variables)
-    shown = os.read(terminal, 1 << 16).decode()
-    os.close(terminal), os.close(stderr)
+    out = subprocess.check_output(command, stderr=terminal, cwd=tmp_path, env=variables)
+    shown = all_shown(screen, terminal)
     assert all(f"] {done}/3 models" in shown for done in range(4))
     assert (out, (tmp_path / "starts").read_text()) == (b"renders\n", "\n")
     assert names_in(tmp_path / "renders") == ["a.png", "b.png", "c.png"]
@@ -196,9 +196,7 @@ def test_an_interrupted_batch_leaves_nothing_unfinished(daemon, tmp_path):
     old = write(tmp_path / "out/a.mp4", b"earlier")
     flags = ["--format=mp4", "--spin=9999", "--size=64x64", f"--server=127.0.0.1:{daemon.port}"]
     run = subprocess.Popen([DEFERCTL, "render", "shop", "-o", "out", *flags], cwd=tmp_path)
-    deadline = time.monotonic() + PATIENCE
-    while len(names_in(old.parent)) < 3 and run.poll() is None and time.monotonic() < deadline:
-        time.sleep(0.01)
+    wait_until(lambda: len(names_in(old.parent)) >= 3 or run.poll() is not None)
     run.terminate()
     assert run.wait(PATIENCE) == -signal.SIGTERM
     assert names_in(old.parent) == ["a.mp4"] and old.read_bytes() == b"earlier"

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 
 from command import BOX, DEFERCTL, centre_of, deferctl, environment, names_in, pixels_of
-from command import obey_permissions, write, write_cube
+from command import all_shown, obey_permissions, write, write_cube
 from wire import BUILD, Daemon
 
 
@@ -218,6 +218,4 @@ def test_a_terminal_gets_a_progress_bar_and_a_pipe_does_not(ctl, daemon, tmp_pat
     screen, terminal = pty.openpty()
     env = environment(DEFERD_SERVER=f"127.0.0.1:{daemon.port}")
     subprocess.run([DEFERCTL, *arguments], cwd=tmp_path, env=env, stderr=terminal, check=True)
-    assert b"3/3 frames" in os.read(screen, 4096)
-    os.close(screen)
-    os.close(terminal)
+    assert "3/3 frames" in all_shown(screen, terminal)

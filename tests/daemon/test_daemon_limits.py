@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 
 import pytest
@@ -23,14 +24,18 @@ from service import (
     sha256,
     small_job,
     status,
+    suspend,
     triangle_files,
     wait_until,
     wait_until_no_jobs,
     wait_until_paused,
     worker_pid,
 )
+from skipping_clock import SkippingDaemon
 from wire import BUILD, PATIENCE, Daemon
 
+DEADLINE = 1000
+SLOW = [f"--limit=request_seconds={DEADLINE}", "--frame-timeout=3600"]
 LIMITS = {
     "job_bytes": 100_000,
     "input_bytes": 200_000,
@@ -40,7 +45,6 @@ LIMITS = {
     "connections": 12,
     "client_jobs": 6,
     "queued_jobs": 8,
-    "request_seconds": 2,
 }
 
 
@@ -113,7 +117,7 @@ def test_variables_configure_it_and_flags_win(tmp_path):
 @pytest.fixture(scope="module")
 def daemon():
     flags = [f"--limit={name}={value}" for name, value in LIMITS.items()]
-    with Daemon("--workers", 1, *flags) as running:
+    with SkippingDaemon("--workers", 1, *SLOW, *flags) as running:
         yield running
 
 
@@ -146,7 +150,7 @@ def test_the_store_evicts_the_least_recently_used_but_nothing_that_a_job_names(d
         assert client.render(job).frames
 
     pid = worker_pid(daemon)
-    os.kill(pid, signal.SIGSTOP)
+    suspend(pid)
     client.send(render_request(job, "pinning"))
     for filler in b"def":
         client.put(bytes([filler]) * 3000)
@@ -188,6 +192,7 @@ def test_clients_that_trickle_hold_little_memory_and_not_for_long(daemon, client
         wait_until(lambda: metrics(daemon)["input_bytes"] > 190_000)
         assert refusal(job_of_size(50_000)).code == "busy"
         assert client.render(small_job()).frames
+        daemon.skip(DEADLINE + 1)
         assert [first.receive()[0]["code"], second.receive()[0]["code"]] == ["timeout"] * 2
         assert client.render(job_of_size(50_000)).frames
 
@@ -197,6 +202,7 @@ def test_a_silent_upload_gives_its_room_back(daemon, client):
     with daemon.connect() as first, daemon.connect() as second:
         for stalled in first, second:
             stalled.send(put_request(stalled_file), stalled_file[:-1])
+        daemon.skip(DEADLINE + 1)
         for stalled in first, second:
             reply = stalled.receive()[0]
             assert reply["code"] == "timeout" and "request_seconds" in reply["message"]
@@ -239,15 +245,14 @@ class Sender:
 
 @pytest.mark.parametrize("way", ["tcp", "put", "form"])
 def test_an_upload_that_trickles_loses_its_room_and_a_slow_one_does_not(way):
-    limits = ["--limit=request_seconds=2", "--limit=store_bytes=9000"]
-    with Daemon(*limits) as daemon, daemon.connect() as client:
+    with SkippingDaemon(*SLOW, "--limit=store_bytes=9000") as daemon, daemon.connect() as client:
         slow = Sender(daemon, "tcp" if way == "tcp" else "put", b"s")
         trickler = Sender(daemon, way, b"t")
         wait_until(lambda: status(daemon)["store"]["size"] >= 6000)
         content = bytes(4000)
         assert client.ask(put_request(content), content)["code"] == "busy"
         for _ in range(25):
-            time.sleep(0.1)
+            daemon.skip(DEADLINE // 20)
             slow.send(30)
             trickler.send(1)
         wait_until(lambda: client.ask(put_request(content), content)["type"] == "done")
@@ -258,8 +263,8 @@ def test_an_upload_that_trickles_loses_its_room_and_a_slow_one_does_not(way):
 def test_a_job_that_is_never_read_gives_up_its_files_when_their_room_is_needed(door):
     held, other = b"h" * 4000, b"o" * 4000
     job = endless_job(files={"held.bin": sha256(held)})
-    limits = ["--limit=request_seconds=2", "--limit=store_bytes=6000"]
-    with Daemon(*limits) as daemon, daemon.connect() as stalled, daemon.connect() as client:
+    daemon = SkippingDaemon(*SLOW, "--limit=store_bytes=6000")
+    with daemon, daemon.connect() as stalled, daemon.connect() as client:
         stalled.put(held)
         if door == "tcp":
             stalled.send(render_request(job))
@@ -268,7 +273,7 @@ def test_a_job_that_is_never_read_gives_up_its_files_when_their_room_is_needed(d
             web.request("POST", "/v1/render", json.dumps(job))
         wait_until_paused(daemon)
         assert client.ask(put_request(other), other)["code"] == "busy"
-        time.sleep(2.5)
+        daemon.skip(DEADLINE + 1)
         assert status(daemon)["queue"]["running"] == 1
         wait_until(lambda: client.ask(put_request(other), other)["type"] == "done")
         if door == "tcp":
@@ -278,11 +283,11 @@ def test_a_job_that_is_never_read_gives_up_its_files_when_their_room_is_needed(d
             web.close()
 
 
-def test_a_slow_upload_may_take_longer_than_the_deadline(client):
+def test_a_slow_upload_may_take_longer_than_the_deadline(daemon, client):
     content = bytes(range(30))
     client.send(put_request(content))
     for byte in content:
-        time.sleep(0.1)
+        daemon.skip(DEADLINE // 20)
         client.socket.sendall(bytes([byte]))
     assert client.receive()[0]["type"] == "done"
 
@@ -297,15 +302,24 @@ def test_a_stalled_reader_is_dropped_when_replies_take_too_much_memory(daemon, c
             assert b'"type":"done"' not in stalled.reader.read()
 
 
-def test_a_slow_reader_of_a_large_frame_is_not_dropped(daemon, client):
-    with daemon.connect() as slow:
-        slow.send(render_request(small_job(width=2048, height=2048, outputs=["color:npy"])))
+def test_a_slow_reader_of_a_large_frame_is_not_dropped():
+    """The kernel times a reader, so this takes real seconds. Each of the other client's frames has
+    the daemon look for stalled readers."""
+
+    def read_slowly():
         left = json.loads(slow.reader.readline())["bytes"]
-        for _ in range(30):
-            left -= len(slow.reader.read(200_000))
-            time.sleep(0.1)
-            client.render(small_job())
-        assert len(slow.reader.read(left)) == left and slow.receive()[0]["type"] == "done"
+        for _ in range(150):
+            left -= len(slow.reader.read(40_000))
+            time.sleep(0.02)
+        return len(slow.reader.read(left)) == left and slow.receive()[0]["type"] == "done"
+
+    with Daemon("--limit=output_bytes=1") as daemon, ThreadPoolExecutor(1) as thread:
+        with daemon.connect() as slow, daemon.connect() as other:
+            slow.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 17)
+            slow.send(render_request(small_job(width=2048, height=2048, outputs=["color:npy"])))
+            reading = thread.submit(read_slowly)
+            wait_until(lambda: other.render(small_job()) and reading.done())
+            assert reading.result()
 
 
 def test_requests_are_left_unread_while_their_replies_are(daemon, client):
@@ -316,9 +330,10 @@ def test_requests_are_left_unread_while_their_replies_are(daemon, client):
 
 
 def test_a_stranger_cannot_keep_a_connection():
-    with Daemon("--token", "a", "--limit", "request_seconds=1") as daemon:
+    with SkippingDaemon("--token", "a", *SLOW) as daemon:
         with daemon.connect() as stranger, daemon.connect() as known:
             known.ask({"op": "auth", "token": "a"})
+            daemon.skip(DEADLINE + 1)
             assert stranger.receive()[0]["code"] == "unauthorized"
             assert stranger.reader.read() == b""
             assert known.render(small_job()).frames

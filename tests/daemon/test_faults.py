@@ -28,11 +28,13 @@ from service import (
     slow_job,
     small_job,
     status,
+    suspend,
     wait_until,
     wait_until_no_jobs,
     wait_until_paused,
     worker_pid,
 )
+from skipping_clock import SkippingDaemon
 from wire import PATIENCE, Daemon, JobError
 
 ONE_WORKER = ("--device", "cpu", "--workers", 1)
@@ -61,7 +63,7 @@ def start_slow_frame(daemon, client):
 @contextmanager
 def stopped_worker(daemon):
     pid = worker_pid(daemon)
-    os.kill(pid, signal.SIGSTOP)
+    suspend(pid)
     try:
         yield pid
     finally:
@@ -124,7 +126,7 @@ def test_many_stalled_readers_all_carry_on_where_they_were(daemon, client):
         for reader in readers:
             reader.send(render_request(job))
             wait_until_paused(daemon)
-        assert status(daemon)["queue"] == {"waiting": 2, "running": 16}
+        wait_until(lambda: status(daemon)["queue"] == {"waiting": 2, "running": 16})
         for reader in readers[:3]:
             assert [frame["color"].data for frame in reader.collect().frames] == expected
 
@@ -142,26 +144,26 @@ def test_an_http_client_that_leaves_while_it_waits_cancels_its_job(daemon):
 def test_a_stopped_worker_and_an_endless_frame_time_out():
     with Daemon(*ONE_WORKER, "--frame-timeout", 3) as daemon, daemon.connect() as client:
         pid = worker_pid(daemon)
-        os.kill(pid, signal.SIGSTOP)
+        suspend(pid)
         assert client.ask(render_request(small_job()))["code"] == "timeout"
         assert client.ask(render_request(slow_job()))["code"] == "timeout"
         assert is_gone(pid) and worker_pid(daemon)
         assert status(daemon)["workers"][0]["restarts"] == 2
 
 
-def test_frames_that_overrun_do_not_count_against_a_job_that_waits_behind_them(daemon, client):
-    assert_renders(client)  # fills Mesa's disk cache, so that a fresh worker is quick
-    with Daemon(*ONE_WORKER, "--frame-timeout", 1.5) as strict, ExitStack() as stack:
+def test_frames_that_overrun_do_not_count_against_a_job_that_waits_behind_them():
+    with SkippingDaemon(*ONE_WORKER, "--frame-timeout", 1000) as strict, ExitStack() as stack:
+        stack.callback(strict.process.kill)  # it would wait for the last hog's frame
         *hogs, seventh = [stack.enter_context(strict.connect()) for _ in range(7)]
+        turns = [(hog, slow_job(), id) for id in (1, 2) for hog in hogs]
+        for connection, job, id in [*turns, (seventh, small_job(), 1)]:
+            connection.send(render_request(job, id))
+            assert connection.ask({"op": "status", "id": "s"})["type"] == "status"
         for hog in hogs:
-            hog.send(render_request(slow_job(), 1))
-            assert hog.ask({"op": "status", "id": "s"})["type"] == "status"
-        for hog in hogs:
-            hog.send(render_request(slow_job(), 2))
-        seventh.send(render_request(small_job(width=64, height=64)))
-        assert last_reply(seventh)["type"] == "done"
-        assert status(strict)["workers"][0]["restarts"] <= 7  # it did not wait for their next jobs
-        assert [hog.receive()[0]["code"] for hog in hogs] == ["timeout"] * 6
+            wait_for_work(worker_pid(strict))
+            strict.skip(1001)
+            assert hog.receive()[0]["code"] == "timeout"
+        assert last_reply(seventh)["type"] == "done"  # without waiting for their next jobs
 
 
 def test_a_crash_among_two_jobs_fails_neither_until_it_comes_again(daemon, client):
@@ -173,7 +175,7 @@ def test_a_crash_among_two_jobs_fails_neither_until_it_comes_again(daemon, clien
             wait_until(lambda: status(daemon)["queue"]["waiting"] == 1)
             client.send(render_request(slow_job()))
             wait_until(lambda: status(daemon)["queue"]["waiting"] == 2)
-            daemon.process.send_signal(signal.SIGSTOP)
+            suspend(daemon.process.pid)
         try:
             wait_for_work(pid, 150)
             os.kill(pid, signal.SIGKILL)
@@ -201,7 +203,7 @@ def test_the_wait_behind_another_clients_frame_is_counted(daemon, client):
 
 
 def test_a_job_that_does_not_wait_does_not_count_its_own_frame(daemon, client):
-    wait_until_no_jobs(daemon)
+    assert_renders(client)  # so that the worker has started, and has nothing else to do
     stats = client.render({**slow_job(), "width": 128, "height": 128}).done["stats"]
     assert stats["queue_ms"] < stats["job_ms"] / 2
 
@@ -302,10 +304,11 @@ def test_running_out_of_descriptors_spares_the_clients_that_it_has(daemon, clien
     highest = max(map(int, os.listdir(f"/proc/{front}/fd")))
     resource.prlimit(front, resource.RLIMIT_NOFILE, (highest + 3, limits[1]))
     with ExitStack() as crowd:
-        for port in [daemon.port] * (highest + 5) + [daemon.ready["http_port"]] * 5:
-            last = crowd.enter_context(socket.create_connection(("127.0.0.1", port), PATIENCE))
-        with suppress(ConnectionResetError):
-            assert last.recv(1) == b""
+        for port, count in (daemon.port, highest + 5), (daemon.ready["http_port"], 5):
+            for _ in range(count):
+                last = crowd.enter_context(socket.create_connection(("127.0.0.1", port), PATIENCE))
+            with suppress(ConnectionResetError):
+                assert last.recv(1) == b""
         assert_renders(client)
         assert client.ask(put_request(b"new"), b"new")["code"] == "busy"
     resource.prlimit(front, resource.RLIMIT_NOFILE, limits)

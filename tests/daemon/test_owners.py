@@ -19,6 +19,7 @@ from service import (
     render_request,
     sha256,
     small_job,
+    suspend,
     wait_until,
 )
 from wire import PATIENCE, Daemon
@@ -143,7 +144,7 @@ def test_a_user_is_the_same_at_any_address_of_the_machine(env, address):
 
 def test_a_client_that_has_closed_its_socket_does_not_pass_for_root(env):
     with Daemon(env=env) as daemon:
-        daemon.process.send_signal(signal.SIGSTOP)
+        suspend(daemon.process.pid)
         with user(ANN), daemon.connect() as client:
             client.send(render_request(small_job(comment="Ann's")))
         daemon.process.send_signal(signal.SIGCONT)

@@ -40,6 +40,16 @@ def deferctl(*arguments, status=0, env=None, program=DEFERCTL, **options):
     return run
 
 
+def all_shown(screen, terminal):
+    """Closes a pty's two ends. One read may give only a part of what was written."""
+    os.close(terminal)
+    shown = b""
+    with contextlib.suppress(OSError), open(screen, "rb", 0) as reader:  # EIO ends it
+        while part := reader.read(4096):
+            shown += part
+    return shown.decode()
+
+
 def obey_permissions():
     """For preexec_fn: also root's program then keeps to a file's mode."""
     drop_capability, override_permissions = 24, 1  # PR_CAPBSET_DROP, CAP_DAC_OVERRIDE

@@ -4,6 +4,8 @@ import hashlib
 import http.client
 import io
 import json
+import os
+import signal
 import tarfile
 import time
 from dataclasses import dataclass
@@ -101,6 +103,17 @@ def process_fields(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     except OSError:
         return None
+
+
+def suspend(pid):
+    """Each thread runs on until it is scheduled and sees the signal."""
+    os.kill(pid, signal.SIGSTOP)
+
+    def has_stopped(thread):
+        fields = process_fields(f"{pid}/task/{thread}")
+        return not fields or fields[0] == "T"
+
+    wait_until(lambda: all(map(has_stopped, os.listdir(f"/proc/{pid}/task"))))
 
 
 def is_gone(pid):
