@@ -1,7 +1,6 @@
 """Folders of models, and videos: each test holds for deferctl and for the Python package."""
 
 import json
-import os
 import pty
 import signal
 import subprocess

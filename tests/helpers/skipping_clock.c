@@ -13,7 +13,10 @@ static const volatile int32_t *skipped_seconds;
 
 __attribute__((constructor)) static void map_file(void)
 {
-    int file = open(getenv("SKIPPED_SECONDS"), O_RDONLY);
+    const char *path = getenv("SKIPPED_SECONDS");
+    if (!path)
+        abort();
+    int file = open(path, O_RDONLY);
     skipped_seconds = mmap(NULL, sizeof *skipped_seconds, PROT_READ, MAP_SHARED, file, 0);
     close(file);
 }
