@@ -53,6 +53,7 @@ export const state = {
 
   /** @type {string | null} null until something is opened */ title: null,
   /** As it is typed. */ text: "",
+  /** Whether it waits for a pause in the typing, to be sent. */ isTyping: false,
   /** Whether the user has typed in it since it was opened. */ isEdited: false,
   /** @type {{title: string, text: string, sources: Sources} | null} an edited job that another has replaced */ replaced: null,
   /** What `job` was made from. */ acceptedText: "",

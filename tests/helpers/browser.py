@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import time
+from contextlib import contextmanager, suppress
 from urllib.parse import urljoin
 
 import numpy as np
@@ -67,7 +68,26 @@ class Page:
         """As in a new tab, which has no job to bring back."""
         self.driver.get(urljoin(url, "icon.svg"))
         self.run("sessionStorage.clear()")
+        # Firefox drops a move to where it last had the pointer, even on an earlier page.
+        self.driver.execute(Command.W3C_CLEAR_ACTIONS)
         self.driver.get(url)
+
+    def reload(self):
+        """Once the page has stored its files, and so would not ask first."""
+        self.until(lambda: self.run(
+            "return dispatchEvent(new Event('beforeunload', {cancelable: true}))"))
+        self.driver.refresh()
+
+    @contextmanager
+    def without_errors(self):
+        """Those of leaving a page, which cuts off its requests and its storing, are no test's."""
+        self.console_errors()
+        try:
+            yield self
+            errors = self.console_errors()
+        finally:
+            self.driver.get("about:blank")
+        assert errors == []
 
     def run(self, script, *arguments):
         return self.driver.execute_script(script, *arguments)
@@ -176,13 +196,9 @@ class Page:
 
     def hover(self, dx, dy):
         """Returns the column and row that the status line gives for the pointer's place."""
-        def place():
-            # Again each time: in Firefox, the page has missed a single move.
-            self.mouse((dx + 5, dy), (dx, dy))
-            self.redraw()
-            return re.match(r"(\d+), (\d+):", self.text("readout"))
-
-        return tuple(map(int, self.until(place).groups()))
+        self.mouse((dx, dy))
+        place = self.until(lambda: re.match(r"(\d+), (\d+):", self.text("readout")))
+        return tuple(map(int, place.groups()))
 
     def pick(self, dx=0, dy=0):
         """Clicks, and returns the column and row that the page says it hit."""
@@ -194,9 +210,18 @@ class Page:
         return tuple(map(int, self.text("picked-place").split(",")))
 
     def download(self, name, *clicks):
+        """A browser makes and renames files on the way, so only the whole size tells the end."""
+        self.run("""const real = URL.createObjectURL;
+            window.offered = 0;
+            URL.createObjectURL = (file) => ((window.offered = file.size), real(file))""")
         self.click(*clicks)
-        path = self.downloads / name
-        self.until(lambda: list(self.downloads.iterdir()) == [path] and path.stat().st_size)
+        path, size = self.downloads / name, self.until(lambda: self.run("return window.offered"))
+
+        def is_whole():
+            with suppress(FileNotFoundError):
+                return list(self.downloads.iterdir()) == [path] and path.stat().st_size == size
+
+        self.until(is_whole)
         content = path.read_bytes()
         path.unlink()
         return content
@@ -302,4 +327,5 @@ class Firefox(Page):
     def console_errors(self):
         lines = self.log.read_text(errors="replace").splitlines()[self.lines_read:]
         self.lines_read += len(lines)
-        return [line for line in lines if line.startswith("JavaScript error: http://127.0.0.1")]
+        return [line for line in lines if line.startswith("JavaScript error: http://127.0.0.1")
+                and "due to page navigation" not in line]

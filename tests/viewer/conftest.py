@@ -25,24 +25,23 @@ def firefox(tmp_path_factory):
 
 @pytest.fixture(params=["chromium", "firefox"])
 def page(request):
-    opened = request.getfixturevalue(request.param)
-    yield opened
-    opened.driver.get("about:blank")
-    assert opened.console_errors() == []
+    with request.getfixturevalue(request.param).without_errors() as opened:
+        yield opened
 
 
 @pytest.fixture
-def show(page, daemon, tmp_path):
+def show(page, daemon, tmp_path_factory):
     """Opens a job, or its text, through the file chooser."""
 
     def open_job(job, files={}, valid=True, on=daemon, **screen):
         text = job if isinstance(job, str) else json.dumps(job, indent=1)
         files = {"job.json": text.encode(), **files}
+        folder = tmp_path_factory.mktemp("drop")  # the browser may still be copying the last one
         for name, content in files.items():
-            (tmp_path / name).write_bytes(content)
+            (folder / name).write_bytes(content)
         if not page.driver.current_url.startswith(url_of(on)):
             page.visit(url_of(on), **screen)
-        page.choose_files(*(tmp_path / name for name in files))
+        page.choose_files(*(folder / name for name in files))
         page.until(lambda: page.job_text() == text.lstrip("\ufeff").replace("\r\n", "\n"))
         if valid:
             page.wait_for_picture()

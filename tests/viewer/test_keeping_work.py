@@ -4,6 +4,7 @@ import io
 import json
 import os
 import signal
+import socket
 import subprocess
 import tarfile
 import time
@@ -23,8 +24,15 @@ RED, GREEN, BLUE = [255, 0, 0], [0, 255, 0], [0, 0, 255]
 PAINTED = ball_job(color_map="paint.png", unlit=True)
 
 
-def same_ports(daemon):
-    return "--port", daemon.port, "--http-port", daemon.ready["http_port"], "--workers", 1
+@pytest.fixture
+def restartable():
+    """Starts daemons on the same two ports, which no other test is given in between."""
+    with socket.socket() as tcp, socket.socket() as http:
+        for holder in tcp, http:
+            holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            holder.bind(("127.0.0.1", 0))
+        ports = "--port", tcp.getsockname()[1], "--http-port", http.getsockname()[1]
+        yield lambda: Daemon(*ports, "--workers", 1)
 
 
 def type_in_name(page, keys):
@@ -47,8 +55,8 @@ def viewing(path, *flags):
             view.terminate()
 
 
-def test_work_outlasts_a_reload_a_restart_and_a_hang(page, show, tmp_path):
-    with Daemon("--workers", 1) as first:
+def test_work_outlasts_a_reload_a_restart_and_a_hang(page, show, restartable):
+    with restartable() as first:
         show(PAINTED, {"paint.png": png([[GREEN]])}, on=first)
         page.drag(30, 10)
         camera = page.export()["camera"]
@@ -56,20 +64,21 @@ def test_work_outlasts_a_reload_a_restart_and_a_hang(page, show, tmp_path):
     page.keys("s")
     assert "Nothing was saved" in page.text("banner")
 
-    with Daemon(*same_ports(first)):
+    with restartable():
         type_in_name(page, "big")
         text = page.job_text()
-        page.driver.refresh()
+        page.reload()
         page.wait_for_picture()
         assert page.job_text() == text and '"bigball"' in text
         assert page.export()["camera"] == camera and page.middle_colour() == GREEN
         # The next restart is to pass unnoticed, as a quick one does.
         page.run("""const real = window.fetch;
             window.fetch = (url, init) => (url.includes("status") && window.deaf
-                ? Promise.resolve(Response.json({})) : real(url, init));
-            window.deaf = true""")
+                ? Promise.resolve(Response.json({asked: ++window.deaf})) : real(url, init));
+            window.deaf = 1""")
+        page.until(lambda: page.run("return window.deaf > 1"))  # so no real one is under way
 
-    with Daemon(*same_ports(first)) as third:
+    with restartable() as third:
         page.select("channel", "albedo")
         assert page.middle_colour() == GREEN and not page.shows("notice")
         page.run("""window.deaf = false;
@@ -81,6 +90,30 @@ def test_work_outlasts_a_reload_a_restart_and_a_hang(page, show, tmp_path):
         finally:
             third.process.send_signal(signal.SIGCONT)
         page.until(lambda: not page.shows("notice"))
+
+
+def test_a_page_that_is_slow_itself_says_that_it_is_busy_and_blames_no_server(page, show, tmp_path):
+    show(ball_job(color="#ff0000", unlit=True))
+    page.run("""const real = window.fetch, {text} = Blob.prototype, {timeout} = AbortSignal;
+        window.states = [];
+        new MutationObserver(() => states.push(document.body.dataset.connection))
+            .observe(document.body, {attributeFilter: ["data-connection"]});
+        AbortSignal.timeout = () => ((AbortSignal.timeout = timeout), AbortSignal.abort());
+        window.fetch = (url, init) => {
+            window.askedAgain ||= url.includes("status") && window.late && !init.signal.aborted;
+            window.late ||= url.includes("status") && init.signal.aborted;
+            return real(url, init);
+        };
+        Blob.prototype.text = function () {
+            return new Promise((go) => (window.finishReading = go)).then(() => text.call(this));
+        }""")
+    (tmp_path / "blue.json").write_text(json.dumps(ball_job(color="#0000ff", unlit=True)))
+    page.choose_files(tmp_path / "blue.json")
+    page.until(lambda: page.run("return window.askedAgain"))
+    assert page.text("activity") == "Reading the files"
+    page.run("finishReading()")
+    page.settle()
+    assert page.middle_colour() == BLUE and set(page.run("return states")) == {"online"}
 
 
 def test_typing_outlasts_the_job_being_sent_and_another_being_opened(page, show):
@@ -107,11 +140,11 @@ def test_typing_outlasts_the_job_being_sent_and_another_being_opened(page, show)
     assert json.loads(page.job_text()) == ball_job("abcde", unlit=True)
 
 
-def test_deferctl_view_tells_the_page_everything(page, tmp_path):
+def test_deferctl_view_tells_the_page_everything(page, restartable, tmp_path):
     path, texture = tmp_path / "job.json", tmp_path / "paint.png"
     path.write_text(json.dumps(PAINTED))
     texture.write_bytes(png([[RED]]))
-    first = Daemon("--workers", 1)
+    first = restartable()
     with viewing(path, "--server", f"127.0.0.1:{first.port}") as (view, url):
         with first:
             page.visit(url)
@@ -132,9 +165,9 @@ def test_deferctl_view_tells_the_page_everything(page, tmp_path):
                 assert tar.extractfile("paint.png").read() == texture.read_bytes()
             page.type(Keys.ESCAPE)
 
-        with Daemon(*same_ports(first)) as second:
+        with restartable() as second:
             page.until(lambda: any(
-                not job.get("error") for job in fetch(second, "GET", "/v1/jobs").json["jobs"]))
+                job["state"] == "done" for job in fetch(second, "GET", "/v1/jobs").json["jobs"]))
             type_in_name(page, "my")
             page.until(lambda: page.shows("watching") and not page.shows("notice"))
             path.write_text(json.dumps(ball_job(color="#0000ff", unlit=True)))
@@ -150,23 +183,22 @@ def test_deferctl_view_tells_the_page_everything(page, tmp_path):
             assert not page.shows("watching")
 
 
-def test_deferctl_view_with_its_own_daemon(chromium, tmp_path):
+@pytest.mark.parametrize("page", ["chromium"], indirect=True)
+def test_deferctl_view_with_its_own_daemon(page, tmp_path):
     path = tmp_path / "job.json"
     path.write_text(json.dumps(ball_job(color="#ff0000", unlit=True)))
     with viewing(path) as (_, url):
-        chromium.visit(url)
-        chromium.wait_for_picture()
-        chromium.drag(30, 0)
-        camera = chromium.export()["camera"]
-        chromium.driver.refresh()
-        chromium.wait_for_picture()
-        assert chromium.export()["camera"] == camera and chromium.shows("watching")
+        page.visit(url)
+        page.wait_for_picture()
+        page.drag(30, 0)
+        camera = page.export()["camera"]
+        page.reload()
+        page.wait_for_picture()
+        assert page.export()["camera"] == camera and page.shows("watching")
         path.write_text(json.dumps({"scene": {"objects": [{"model": "gone.glb"}]}}))
-        chromium.until(lambda: "gone.glb" in chromium.text("notice") + chromium.text("banner"))
-    chromium.until(lambda: "deferctl view has ended" in chromium.text("notice"))
-    assert not chromium.shows("watching")
-    chromium.driver.get("about:blank")
-    assert chromium.console_errors() == []
+        page.until(lambda: "gone.glb" in page.text("notice") + page.text("banner"))
+    page.until(lambda: "deferctl view has ended" in page.text("notice"))
+    assert not page.shows("watching")
 
 
 def test_the_token(page):

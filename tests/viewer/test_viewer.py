@@ -57,9 +57,8 @@ def room(faulty):
 
 @pytest.fixture
 def page(chromium):
-    yield chromium
-    chromium.driver.get("about:blank")
-    assert chromium.console_errors() == []
+    with chromium.without_errors():
+        yield chromium
 
 
 def test_pure_modules():

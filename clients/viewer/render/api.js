@@ -8,7 +8,7 @@ import { state, update } from "../state.js";
 
 const TOKEN_KEY = "deferd token", RENDER = "v1/render?unlisted";
 /** The daemon answers a GET at once, however busy its workers are. */
-const SILENCE_MS = 5000;
+const SILENCE_MS = 4000;
 
 export class Failure extends Error {
   /** @param {Problem} problem */
@@ -37,16 +37,20 @@ function setConnection(connection) {
   if (state.connection !== connection) update({ connection });
 }
 
-/**
- * @param {unknown} error of fetch or of a body
- * @returns {never}
- */
-function lost(error) {
-  const isSilent = error instanceof DOMException && error.name === "TimeoutError";
-  if (!isSilent && !(error instanceof TypeError)) throw error;
-  setConnection(isSilent ? "silent" : "offline");
+/** @type {(connection: "offline" | "silent") => never} */
+function lose(connection) {
+  setConnection(connection);
   throw new Failure({ code: "offline", message: "the server does not answer" });
 }
+
+/**
+ * For a fetch or a body that fails. Browsers differ in what they throw, so the signal tells why.
+ * @param {AbortSignal | null} [signal]
+ */
+const lostUnless = (signal) => () => {
+  signal?.throwIfAborted();
+  return lose("offline");
+};
 
 /**
  * Browsers log each 4xx as a fault of the page, so this asks for errors with the status 200.
@@ -59,20 +63,34 @@ async function request(path, init) {
   const typed = (sessionStorage.getItem(TOKEN_KEY) ?? "").replace(/\p{Cc}/gu, "?");
   const token = String.fromCharCode(...new TextEncoder().encode(typed));
   const headers = { ...init?.headers, ...(token && { Authorization: `Bearer ${token}` }) };
+  const lost = lostUnless(init?.signal);
   const response = await fetch(`${path}${path.includes("?") ? "&" : "?"}always_ok`, { ...init, headers }).catch(lost);
   const isJson = response.headers.get("Content-Type") === "application/json";
   const json = isJson ? await response.json().catch(lost) : undefined;
   if (json?.code === "unauthorized") setConnection("locked");
   if (json?.type === "error") throw new Failure(json);
-  if (!response.ok) lost(new TypeError()); // the words of a proxy, whose server is gone
+  if (!response.ok) lose("offline"); // the words of a proxy, whose server is gone
   return { response, json };
 }
 
-/** @param {string} path */
-export const getJson = async (path) => (await request(path, { signal: AbortSignal.timeout(SILENCE_MS) })).json;
+/**
+ * Asks twice, since the time also runs out while the page is busy or its machine asleep.
+ * @param {string} path
+ */
+export async function getJson(path) {
+  for (let tries = 2; tries--; ) {
+    const signal = AbortSignal.timeout(SILENCE_MS);
+    try {
+      return (await request(path, { signal })).json;
+    } catch (error) {
+      if (error !== signal.reason) throw error;
+    }
+  }
+  return lose("silent");
+}
 
 /** @param {string} name */
-export const getExample = async (name) => (await fetch(`examples/${encodeURIComponent(name)}`).catch(lost)).text();
+export const getExample = async (name) => (await fetch(`examples/${encodeURIComponent(name)}`).catch(lostUnless())).text();
 
 /** @type {(hash: string, file: File, signal?: AbortSignal) => Promise<void>} */
 export async function putFile(hash, file, signal) {
@@ -133,7 +151,7 @@ export async function tryOut(job, signal) {
  * @returns {Promise<{outputs: {header: Json, file: Uint8Array}[], done: Json}>}
  */
 export async function render(job, signal) {
-  const body = await (await postAccepted(RENDER, job, signal)).response.arrayBuffer().catch(lost);
+  const body = await (await postAccepted(RENDER, job, signal)).response.arrayBuffer().catch(lostUnless(signal));
   const files = readTar(new Uint8Array(body));
   const { frames, done, error } = JSON.parse(new TextDecoder().decode(files.get("result.json")));
   if (error) throw new Failure(error);

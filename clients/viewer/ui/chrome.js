@@ -58,7 +58,7 @@ export function drawChrome() {
   setText("server", state.connection === "online" ? state.status?.renderer : state.connection);
   document.body.dataset.connection = state.connection;
   document.body.classList.toggle("blank", state.title === null);
-  byId("stage").ariaBusy = String(Boolean(state.loading || state.activity) || state.moving || state.playing);
+  byId("stage").ariaBusy = String(Boolean(state.loading || state.activity) || state.isTyping || state.moving || state.playing);
   byId("reset-camera").ariaDisabled = String(!state.orbit); // a disabled button would lose the focus
   setPressed(byId("tool-camera"), state.tool === "camera");
   setPressed(byId("tool-picture"), state.tool === "picture");

@@ -65,11 +65,12 @@ export const drawEditor = () => draw(state.text, state.problem);
 function apply() {
   clearTimeout(timer);
   void applyText(state.text);
+  update({ isTyping: false });
 }
 
 // The state follows every key, so that drawing it can never bring back an older text.
 area.addEventListener("input", () => {
-  update({ text: area.value, isEdited: true, title: state.title ?? "New job" });
+  update({ text: area.value, isTyping: true, isEdited: true, title: state.title ?? "New job" });
   clearTimeout(timer);
   timer = setTimeout(apply, TYPING_REST_MS);
 });

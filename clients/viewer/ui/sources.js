@@ -3,13 +3,13 @@
 import { lowerCaseKeys } from "../core/job.js";
 import { getExample, getJson, report } from "../render/api.js";
 import { openFiles, openRecord, openText } from "../render/open.js";
-import { memo, state } from "../state.js";
+import { memo, state, update } from "../state.js";
 import { byId, element } from "./dom.js";
 
 /** @import {Json} from "../core/job.js" */
 /** @import {Dropped} from "../render/files.js" */
 
-const REFRESH_MS = 2000, MOST_FILES = 20000;
+const REFRESH_MS = 2000, MOST_FILES = 20000, READING = "Reading the files";
 
 const dialog = byId("open-dialog", HTMLDialogElement), sources = byId("sources");
 const chooser = byId("chooser", HTMLInputElement);
@@ -17,11 +17,13 @@ const chooser = byId("chooser", HTMLInputElement);
 /** @param {() => unknown} open */
 async function choose(open) {
   dialog.close();
+  update({ loading: READING });
   try {
     await open();
   } catch (error) {
     report(error);
   }
+  if (state.loading === READING) update({ loading: "" });
 }
 
 /** @param {Json} record */
