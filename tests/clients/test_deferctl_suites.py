@@ -56,6 +56,8 @@ def test_one_change_is_accepted_alone(run, tmp_path):
         (["room[2]"], ["room[2]"]),
         (["?oom", "*é*"], ["room", "café <b>"]),
         (["{folder}/room.json"], ["room"]),
+        (["{folder}/../{folder.name}/room.json", "./room 2"], ["room", "room 2"]),
+        (["ROOM", "cafe\u0301 <b>.json"], ["room", "café <b>"]),
     ],
 )
 def test_words_choose_jobs(run, tmp_path, words, chosen):

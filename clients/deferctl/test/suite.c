@@ -1,6 +1,7 @@
 #include "clients/deferctl/test/suite.h"
 
 #include "base/memory.h"
+#include "base/path_match.h"
 #include "clients/deferctl/session/disk.h"
 #include "clients/deferctl/session/terminal.h"
 #include "clients/deferctl/test/recording.h"
@@ -18,7 +19,7 @@
 enum { MOST_LISTED = 8 };
 
 /* How well a word of the command line fits a job. Only those that it fits best are chosen. */
-enum fit { FIT_NONE, FIT_PATTERN, FIT_LOOSELY, FIT_EXACTLY };
+enum fit { FIT_NONE, FIT_RESPELT, FIT_PATTERN, FIT_LOOSELY, FIT_EXACTLY };
 
 struct candidate {
     struct suite_job job;
@@ -167,6 +168,13 @@ static bool claim_baseline(struct search *search, const char *name)
            (view[0] ? string_set_find(&owner->cameras, view, NULL) : !owner->cameras.count);
 }
 
+/* As in another letter case, or with accents as another system types them. */
+static bool is_respelt(const char *word, const char *name)
+{
+    long common = path_common_tail(word, name);
+    return common == path_common_tail(word, word) && common == path_common_tail(name, name);
+}
+
 static enum fit fit_of(const char *word, const char *name, const char *file)
 {
     size_t length = strlen(word);
@@ -177,15 +185,26 @@ static enum fit fit_of(const char *word, const char *name, const char *file)
         return FIT_LOOSELY;
     char *stem = memory_printf("%.*s", (int)(strlen(file) - strlen(name_extension(file))), file);
     bool matches = fnmatch(word, stem, 0) == 0 || fnmatch(word, file, 0) == 0;
+    bool respelt = is_respelt(word, stem) || is_respelt(word, file);
     free(stem);
-    return matches ? FIT_PATTERN : FIT_NONE;
+    return matches ? FIT_PATTERN : respelt ? FIT_RESPELT : FIT_NONE;
 }
 
-/* A shell completes and expands paths, which start with the folder. */
+/* A shell completes and expands paths, which start with some spelling of the folder's. */
 static const char *without_folder(const struct search *search, const char *word)
 {
-    size_t length = strlen(search->folder);
-    return strncmp(word, search->folder, length) == 0 ? word + length : word;
+    char *folder = realpath(search->folder, NULL);
+    const char *rest = word;
+    for (const char *slash = word; folder && (slash = strchr(slash, '/'));) {
+        char *start = memory_printf("%.*s", (int)(++slash - word), word);
+        char *real = realpath(start, NULL);
+        if (real && strcmp(real, folder) == 0)
+            rest = slash;
+        free(real);
+        free(start);
+    }
+    free(folder);
+    return strncmp(rest, "./", 2) == 0 ? rest + 2 : rest;
 }
 
 static bool is_job(const struct search *search, const struct candidate *candidate)
