@@ -49,7 +49,27 @@ def pictures_in(page):
 def test_depth_is_bright_where_it_is_near(server, output):
     frame = server.render(job(output))
     assert frame._repr_html_() is None
-    assert played(frame._repr_png_())[0, 4, [0, 4, 12], 0].tolist() == [0, 255, 51]
+    assert played(frame._repr_png_())[0, 4, [0, 4, 12], 0].tolist() == [0, 255, 40]
+
+
+@pytest.mark.parametrize("channel", ["color", "id", "flow", "uv", "normal", "albedo"])
+def test_values_get_the_colours_of_the_servers_picture(server, channel):
+    outputs = [{"channel": channel, "format": kind, "name": kind} for kind in ("png", "exr")]
+    moved = {"objects": {"<b>": {"position": [-0.7, 0.4, 1]}}}
+    scene = job(*outputs, "depth", frames=[{}, moved])
+    scene["scene"]["objects"][1]["material"] = {"color": "#4080c0"}
+    frame, _ = server.stream(scene)
+    shown, picture = (played(frame[kind]._repr_png_())[0] for kind in ("exr", "png"))
+    counted = frame["depth"].array > 0 if channel == "flow" else ...
+    assert np.abs(shown.astype(int) - picture)[counted].max() <= 1
+
+
+@pytest.mark.parametrize("channel", ["color", "depth"])
+def test_outputs_of_different_sizes_play_together(server, channel):
+    small, large = (server.render(job(channel, width=width))[channel] for width in (16, 20))
+    shown = played(deferd.show([small, large])._repr_png_())
+    assert (shown[0, :, :16] == played(small._repr_png_())[0]).all()
+    assert (shown[1] == played(large._repr_png_())[0]).all()
 
 
 def test_a_frame_shows_every_output_of_every_camera(server):

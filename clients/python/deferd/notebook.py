@@ -117,6 +117,7 @@ class Gallery:
         return f"<deferd.show: {[panel.name for panel in self._panels]}>"
 
 
-def show(frames: Iterable[Mapping[str, Shown]]) -> Gallery:
-    """For a notebook: any frames as one moving picture for each output."""
-    return Gallery([frames] if isinstance(frames, Mapping) else frames)
+def show(frames: Iterable[Mapping[str, Shown] | Shown]) -> Gallery:
+    """For a notebook: any frames, or an output of each, as one moving picture for each output."""
+    items = [frames] if isinstance(frames, Mapping) else frames
+    return Gallery(it if isinstance(it, Mapping) else {it.header["name"]: it} for it in items)

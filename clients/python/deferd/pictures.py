@@ -1,4 +1,4 @@
-"""Any channel's values as a picture for the eye, and pictures as a PNG that plays."""
+"""Values as a picture in the colours of the server's `png`, and pictures as a PNG that plays."""
 
 from __future__ import annotations
 
@@ -17,6 +17,9 @@ METRES = ("depth", "distance")
 DIRECTIONS = ("normal", "clearcoat_normal", "anisotropy_direction")
 LINEAR_COLORS = ("radiance", "albedo", "emission")
 FRACTIONS = ("metallic", "roughness", "occlusion", "ssao")
+NAME_STEPS = (3518319155, 2882110345, 2360945575)  # of 2^32, for red, green and blue
+HUES = np.array([[1, -0.5, -0.5], [0, 0.866025, -0.866025]])  # red, green and blue's directions
+DARKEST = 40 / 255
 
 
 def _spread(values: NDArray[Any], counted: NDArray[np.bool_]) -> NDArray[Any]:
@@ -25,21 +28,37 @@ def _spread(values: NDArray[Any], counted: NDArray[np.bool_]) -> NDArray[Any]:
     return np.asarray((values - low) / (high - low) if high > low else counted)
 
 
+def _srgb(linear: NDArray[Any]) -> NDArray[Any]:
+    linear = linear.clip(0, 1)
+    return np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+def _flow(motion: NDArray[Any]) -> NDArray[Any]:
+    speed = np.linalg.norm(motion, axis=-1, keepdims=True)
+    hue = (0.5 + motion @ HUES / np.where(speed, speed, 1)).clip(0, 1)
+    return np.asarray(1 - speed / (speed.max() or 1) * (1 - hue))
+
+
 def _levels(values: NDArray[Any], channel: str) -> NDArray[Any]:
-    if channel in NAMES:  # Knuth's multiplicative hash
-        hashed = values.astype(np.int64) * 2654435761 >> np.array([8, 16, 24])
-        return np.asarray(hashed % 256 / 255)
+    if channel == "color":  # EXR's is linear, and multiplied by its alpha if it has one
+        alpha = values[..., 3:] if values.shape[-1] == 4 else np.ones_like(values[..., :1])
+        return np.concatenate([_srgb(values[..., :3] / np.where(alpha, alpha, 1)), alpha], -1)
+    values = values[..., :3]
+    if channel in NAMES:
+        phases = (values.astype(np.int64) * NAME_STEPS + (np.arange(3) << 30)) % 2**32
+        return np.where(values, 48 + ((phases >> 16) * 208 >> 16), 0) / 255
     values = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
     surface = np.broadcast_to(values.any(axis=-1, keepdims=True), values.shape)
     if channel in METRES:
-        return np.where(surface, 0.2 + 0.8 * _spread(-values, surface), 0)
+        return np.where(surface, DARKEST + (1 - DARKEST) * _spread(-values, surface), 0)
     if channel in DIRECTIONS:
         return np.where(surface, values / 2 + 0.5, 0)
     if channel in LINEAR_COLORS or channel.endswith("_color"):
-        linear = values.clip(0, 1)
-        return np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
+        return _srgb(values)
     if channel == "flow":
-        return np.asarray(0.5 + 0.5 * values / (np.abs(values).max() or 1))
+        return _flow(values[..., :2])
+    if channel == "uv":
+        return np.where((values < 0) | (values > 1), values % 1, values)
     if channel in FRACTIONS or (values.min() >= 0 and values.max() <= 1):
         return values
     return np.where(surface, _spread(values, surface), 0)
@@ -69,16 +88,22 @@ def shrink(values: NDArray[Any], channel: str, longest_side: int) -> NDArray[Any
 
 
 def _rgba(pixels: Pixels) -> Pixels:
-    rgba = np.full((*pixels.shape[:2], 4), (0, 0, 128, 255), np.uint8)
+    rgba = np.full((*pixels.shape[:2], 4), (0, 0, 0, 255), np.uint8)
     rgba[..., :3 if pixels.shape[2] == 1 else pixels.shape[2]] = pixels
     return rgba
+
+
+def _stacked(frames: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """Smaller ones are filled up with zeros."""
+    shape = np.max([frame.shape for frame in frames], axis=0)
+    return np.stack([np.pad(one, [(0, more) for more in shape - one.shape]) for one in frames])
 
 
 def draw(frames: Sequence[NDArray[Any]], channel: str) -> list[Pixels]:
     """RGBA pictures of what `shrink` gave, all on one scale."""
     if _is_picture(frames[0], channel):
-        return [_rgba(frame) for frame in frames]
-    levels = _levels(np.stack(frames)[..., :3], channel)
+        return list(_stacked([_rgba(frame) for frame in frames]))
+    levels = _levels(_stacked(frames), channel)
     return [_rgba(np.rint(255.0 * frame.clip(0, 1)).astype(np.uint8)) for frame in levels]
 
 
