@@ -48,6 +48,10 @@ NEED_HEADER([squish.h], [libsquish-dev])
 AC_LANG_POP([C++])
 AS_IF([test -n "$missing"],
       [AC_MSG_ERROR([libraries are missing. On Debian or Ubuntu: apt-get install$missing])])
+AC_PREPROC_IFELSE([AC_LANG_SOURCE([[#include <meshoptimizer.h>
+#if MESHOPTIMIZER_VERSION < 160
+#error meshopt_simplify does not give its error
+#endif]])], [], [too_old="$too_old meshoptimizer (deferd needs 0.16)"])
 AS_IF([test -n "$too_old"], [AC_MSG_ERROR([libraries are too old:$too_old])])
 
 dnl assimp is large, so it is loaded only when a model needs it.

@@ -53,10 +53,12 @@ def test_installing_from_source_without_a_tool_names_the_command(tmp_path):
 
 def test_configure_names_a_library_that_is_too_old(tmp_path):
     write(tmp_path / "libuv.pc", b"Name: libuv\nDescription: old\nVersion: 1.40.0\n")
-    variables = environment(PKG_CONFIG_PATH=str(tmp_path))
+    write(tmp_path / "meshoptimizer.h", b"#define MESHOPTIMIZER_VERSION 150\n")
+    variables = environment(PKG_CONFIG_PATH=str(tmp_path), CPPFLAGS=f"-I{tmp_path}")
     command = [ROOT / "configure", "--quiet", "--disable-dependency-tracking"]
     run = subprocess.run(command, cwd=tmp_path, env=variables, capture_output=True, text=True)
     assert run.returncode and "too old: libuv 1.40.0 (deferd needs 1.43)" in run.stderr
+    assert "meshoptimizer (deferd needs 0.16)" in run.stderr
 
 
 def test_a_program_that_needs_a_newer_glibc_than_the_tag_is_refused(tool, tmp_path):

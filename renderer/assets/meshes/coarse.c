@@ -21,7 +21,11 @@ bool mesh_coarsen(struct mesh *coarse, const struct mesh *mesh, double error, st
         meshopt_optimizeVertexFetch(positions, indices, count, mesh->attributes[ATTRIBUTE_POSITION],
                                     mesh->vertex_count, POSITION_BYTES);
     count = meshopt_simplify(indices, indices, count, positions, vertex_count, POSITION_BYTES, 0,
-                             (float)error, meshopt_SimplifyLockBorder, NULL);
+                             (float)error,
+#if MESHOPTIMIZER_VERSION >= 180 /* before it, borders move too, within the error */
+                             meshopt_SimplifyLockBorder,
+#endif
+                             NULL);
     bool saves = count > 0 && count < mesh->index_count / 4 * 3;
     if (saves) {
         uint32_t *ordered = ARENA_NEW(arena, uint32_t, count);
