@@ -241,6 +241,27 @@ def test_bop_s_models_can_follow_and_leave_the_user_s_own(daemon, frames, tmp_pa
     assert len(list(tmp_path.glob("models/*.ply"))) == 3 and own.read_text() == "mine"
 
 
+def test_each_frame_of_a_list_may_bring_its_own_model(server, tmp_path):
+    corners = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0]], np.float32)
+    files = {
+        "far.obj": b"mtllib far.mtl\nusemtl m\nv 0 0 0\nv 3 0 0\nv 0 3 0\nf 1 2 3\n",
+        "far.mtl": b"newmtl m\nKd 1 0 0\n",
+    }
+    larger = {"mesh": {"positions": 2 * corners}, "label": 2}
+    changes = [{}, larger, {"model": "far.obj", "label": 3}]
+    first = {"name": "it", "mesh": {"positions": corners}, "label": 1, "position": [0, 0, -4]}
+    job = seen([first], OUTPUTS[:3], [{"objects": {"it": each}} for each in changes], **SMALL)
+    write(BopWriter, tmp_path, server.stream({**job, "files": files}))
+    for label in 1, 2, 3:
+        _, vertices, _ = read_ply(tmp_path / f"models/obj_{label:06}.ply")
+        assert np.array_equal(vertices[:, :3], 1000 * label * corners)
+    assert vertices[0, 6:].tolist() == [255, 0, 0]
+
+    (models := tmp_path / "models/models_info.json").unlink()  # as if killed before it was written
+    write(BopWriter, tmp_path, [])
+    assert [each["size_x"] for each in read(models).values()] == [1000, 2000, 3000]
+
+
 def test_the_mesh_of_an_unknown_id_is_refused(client):
     reply = client.ask({"op": "mesh", "id": 1, "job": moving(1), "of": 99})
     assert reply["code"] == "bad_request" and "nothing has that id" in reply["message"]

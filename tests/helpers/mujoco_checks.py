@@ -78,7 +78,7 @@ def calls():
     with Renderer(model, 30, 40) as renderer:
         assert not renderer.render().std(axis=(0, 1)).any()
         with mock.patch.object(Connection, "put", autospec=True, side_effect=Connection.put) as put:
-            model.tex_data[:] = np.frombuffer(os.urandom(len(model.tex_data)), np.uint8)
+            model.tex_data[:] = np.random.default_rng(0).integers(256, size=len(model.tex_data))
             renderer.reload_assets()
             color, depth, _ = scenes.images(renderer, data)
             uploads = [call.args[1].sha256 for call in put.call_args_list]

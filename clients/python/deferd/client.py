@@ -123,11 +123,13 @@ class Server:
     def _origin_of(self, job: PreparedJob) -> Origin:
         weak = weakref.ref(self)  # a frame does not keep a private daemon running
 
-        def ask(question: str, **members: Any) -> Reply | None:
-            server = weak()
-            return server._ask(job, question, **members) if server and server._close.alive else None
+        def mesh(frame: int, of: int) -> Reply | None:
+            if not (server := weak()) or not server._close.alive:
+                return None
+            cut, frame = job.cut_to(frame)
+            return dict(server._ask(cut, "mesh", frame=frame, of=of)["mesh"])
 
-        return Origin(ask)
+        return Origin(mesh)
 
     def _prepare(self, job: Job, base: FilePath | None) -> PreparedJob:
         return PreparedJob(job, base, self._file_limit)

@@ -120,18 +120,14 @@ class Output:
 
 
 class Origin:
-    """The job that a frame came from, for as long as its server is open in this process."""
+    """The job that a frame came from. `mesh(frame, id)` asks that question of its server, and is
+    None unless that is open in this process."""
 
-    def __init__(self, ask: Callable[..., dict[str, Any] | None] | None = None) -> None:
-        self._ask = ask
+    def __init__(self, mesh: Callable[[int, int], dict[str, Any] | None] = lambda *_: None) -> None:
+        self.mesh = mesh
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Origin, ()
-
-    def mesh(self, frame: int, of: int) -> dict[str, Any] | None:
-        """The answer to the question `mesh`, or None if there is no server to ask."""
-        done = self._ask("mesh", frame=frame, of=of) if self._ask else None
-        return done["mesh"] if done else None
 
 
 class Frame(Mapping[str, Output]):

@@ -159,6 +159,7 @@ class PreparedJob:
 
         fields = dict(job)
         self._take_given_files(fields)
+        self._given = list(self.hashes)
         for role, value in _file_fields(fields, FILE_FIELDS):
             self._note_file(role, value)
         outputs = fields.get(key := _key_of(fields, "outputs"), ["color"])
@@ -175,6 +176,26 @@ class PreparedJob:
         """The same for jobs that have the same local models."""
         models = sorted((name, path, self.hashes[name]) for name, path in self.models.items())
         return hashlib.sha256(ascii(models).encode()).digest()
+
+    @cached_property
+    def _fields(self) -> dict[str, Any]:
+        return dict(json.loads(f"{{{self._members}}}"))
+
+    def cut_to(self, frame: int) -> tuple[PreparedJob, int]:
+        """A job with the same objects as this frame, which costs no more for a long list of frames
+        than for a short one; and the frame's number in it."""
+        key = _key_of(self._fields, "frames")
+        if not _is_list(self._fields.get(key)) or _key_of(self._fields, "only_frame"):
+            return self, frame
+        fields = {**self._fields, key: [self._fields[key][frame]]}
+        named = [value for _, value in _file_fields(fields, FILE_FIELDS) if isinstance(value, str)]
+        names = [name for name in self._given + named if name in self.hashes]
+        cut = PreparedJob({}, self.base, self.file_limit)
+        cut._members, cut.named = self._to_json(fields)[1:-1], self.named.intersection(named)
+        cut.hashes = {name: self.hashes[name] for name in names}
+        cut.uploads = {name: self.uploads[name] for name in names if name in self.uploads}
+        cut.models = {name: self.models[name] for name in names if name in self.models}
+        return cut, 0
 
     def add(self, name: str, upload: Upload | Offer | None) -> None:
         self.hashes[name] = files_entry(upload)

@@ -62,6 +62,11 @@ def _ground_truth_info(entry: Json, valid_pixels: int) -> Json:
     }
 
 
+def _write_files(files: dict[Path, bytes]) -> None:
+    for path, content in files.items():
+        write_file(path, content)
+
+
 def _ending(view: str | None) -> str:
     """Of the files and folders of one of several cameras."""
     return "" if view is None else f"_{check_file_name(view, 'bad_reply')}"
@@ -79,6 +84,7 @@ class BopWriter(Writer):
         self._split = self._folder / check_file_name(split, "invalid_job")
         self._models_file = self._folder / "models/models_info.json"
         self._models = read_json(self._models_file)
+        self._has_new_models = False
         self._lacks_mesh: dict[int, Error | None] = {}  # by label; None: no server to ask
         # The members of each index file, as JSON.
         self._index: dict[Path, list[str]] = defaultdict(list)
@@ -92,12 +98,14 @@ class BopWriter(Writer):
 
     def add_models(self, frame: Frame) -> None:
         """Adds only the models of a frame's labelled objects, seen or not, as a batch needs."""
-        models, files = dict(self._models), dict[Path, bytes]()
+        models, files = dict[str, Json](), dict[Path, bytes]()
         image = images_of(frame)[0]
         for entry in image.annotations:
             if entry["bounds"]:
                 self._add_model(image, entry, poses.split_placement(entry)[1], models, files)
-        self._write_files(models, files)
+        _write_files(files)
+        self._take_models(models)
+        self._write_index()
 
     def close(self) -> None:
         super().close()
@@ -116,7 +124,8 @@ class BopWriter(Writer):
         self, image: Image, entry: Json, scale: poses.Matrix, models: Json, files: dict[Path, bytes]
     ) -> None:
         label, model = entry["label"], poses.model_info(entry, scale)
-        poses.check_same_model(entry, model, models.setdefault(str(label), model))
+        known = self._models.get(str(label)) or models.setdefault(str(label), model)
+        poses.check_same_model(entry, model, known)
         path = self._mesh_file(label)
         if path in files or self._lacks_mesh.get(label) or path.exists():
             return
@@ -138,22 +147,18 @@ class BopWriter(Writer):
 
     def _write_images(self, images: list[Image]) -> list[Json]:
         # Whatever is refused is refused before anything is written.
-        models, files = dict(self._models), dict[Path, bytes]()
+        models, files = dict[str, Json](), dict[Path, bytes]()
         records = [self._convert(image, models, files) for image in images]
-        self._write_files(models, files)
+        _write_files(files)
+        records[0] |= {"models": models} if models else {}
         return records
 
-    def _write_files(self, models: Json, files: dict[Path, bytes]) -> None:
-        for path, content in files.items():
-            write_file(path, content)
-        if len(models) > len(self._models):
-            models |= read_json(self._models_file)  # with what another split's writer has added
-            ordered = sorted(models.items(), key=lambda item: (len(item[0]), item[0]))
-            write_file(self._models_file, json.dumps(dict(ordered), indent=2).encode())
-            self._models = models
+    def _take_models(self, models: Json) -> None:
+        for label, model in models.items():
+            self._has_new_models |= self._models.setdefault(label, model) is model
 
     def _convert(self, image: Image, models: Json, files: dict[Path, bytes]) -> Json:
-        """Adds to `models` and `files`, and returns the image's member of each index file."""
+        """Adds new `models` and `files`, and returns the image's member of each index file."""
         scene, number = self._scene_and_number()
         ending, depth = _ending(image.view), _depth_of(image)
         lens = poses.pinhole_of(image.header["camera"])
@@ -197,12 +202,18 @@ class BopWriter(Writer):
     def _index_images(self, records: list[Json]) -> None:
         scene, number = self._scene_and_number()
         for record in records:
+            self._take_models(record.get("models", {}))
             for stem in INDEX_FILES:
                 path = scene / f"{stem}{_ending(record['view'])}.json"
                 self._index[path].append(f'"{number}":{to_json(record[stem])}')
                 self._stale[path] = None
 
     def _write_index(self) -> None:
+        if self._has_new_models:
+            self._models |= read_json(self._models_file)  # what another split's writer has added
+            ordered = sorted(self._models.items(), key=lambda item: (len(item[0]), item[0]))
+            write_file(self._models_file, json.dumps(dict(ordered), indent=2).encode())
+            self._has_new_models = False
         for path in list(self._stale):
             write_file(path, ("{\n" + ",\n".join(self._index[path]) + "\n}\n").encode())
             del self._stale[path]

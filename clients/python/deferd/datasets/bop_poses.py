@@ -71,5 +71,6 @@ def check_same_model(entry: Json, info: dict[str, float], known: Json) -> None:
                 "unsupported",
                 f"BOP has one rigid model for each label, but {describe_entry(entry)} has the "
                 f"{key} {value:.6g} mm, and label {entry['label']} had {known.get(key, 0):.6g}; "
-                "give each model and each scale a label of its own",
+                "give each model and each scale a label of its own, and none to what joints or "
+                "an animation move",
             )
