@@ -94,7 +94,7 @@ def test_work_outlasts_a_reload_a_restart_and_a_hang(page, show, restartable):
 
 def test_a_page_that_is_slow_itself_says_that_it_is_busy_and_blames_no_server(page, show, tmp_path):
     show(ball_job(color="#ff0000", unlit=True))
-    page.run("""const real = window.fetch, {text} = Blob.prototype, {timeout} = AbortSignal;
+    page.run("""const real = window.fetch, {timeout} = AbortSignal;
         window.states = [];
         new MutationObserver(() => states.push(document.body.dataset.connection))
             .observe(document.body, {attributeFilter: ["data-connection"]});
@@ -104,13 +104,14 @@ def test_a_page_that_is_slow_itself_says_that_it_is_busy_and_blames_no_server(pa
             window.late ||= url.includes("status") && init.signal.aborted;
             return real(url, init);
         };
-        Blob.prototype.text = function () {
-            return new Promise((go) => (window.finishReading = go)).then(() => text.call(this));
+        const read = Blob.prototype.arrayBuffer;
+        Blob.prototype.arrayBuffer = function () {
+            return new Promise((go) => (window.finishReading = go)).then(() => read.call(this));
         }""")
     (tmp_path / "blue.json").write_text(json.dumps(ball_job(color="#0000ff", unlit=True)))
     page.choose_files(tmp_path / "blue.json")
     page.until(lambda: page.run("return window.askedAgain"))
-    assert page.text("activity") == "Reading the files"
+    page.until(lambda: page.text("activity") == "Reading the files")
     page.run("finishReading()")
     page.settle()
     assert page.middle_colour() == BLUE and set(page.run("return states")) == {"online"}

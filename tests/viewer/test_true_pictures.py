@@ -55,13 +55,14 @@ def test_frame_n_is_the_server_s_frame_n(page, show, client):
         (tiny(BOX, frames=moves, post=["motion_blur"]), {}, None),
         (tiny({"model": "square.glb"}, frames={"animate": {"fps": 3}}), sliding_square(), None),
         (tiny(BOX, POST, frames={"turntable": 3}), {}, None),
-        (tiny(BOX, POST, frames={"spin": 3}, cameras={"front": {}, "side": side}), {}, "side"),
+        (tiny(BOX, POST, frames={"spin": 3}, cameras={"front": {}, "2": side}), {}, "2"),
     ]
     for job, files, view in cases:
         expected = frames_of(client, job, files, view)
         assert len(expected) == 3 and abs(expected[1] - expected[2]).max() > 20
         show(job, files)
-        if view:
+        if view:  # a name that JavaScript would put first, with its target as the pivot
+            assert page["camera"].get_property("value") == "front"
             page.select("camera", view)
         assert_shows(page, expected[0])
         page.keys("b")
@@ -100,7 +101,9 @@ def test_clips_play_joints_boxes_and_flow(page, show, client):
     page.click("play")
     page.until(lambda: page["frame"].get_property("value") != "0")
     page.click("play", "tab-settings")
-    page.driver.find_element("name", "j").send_keys(Keys.END)
+    page.driver.find_element("name", "j").send_keys(Keys.END, "g")  # a slider takes only its keys
+    page.until(lambda: not page.shows("stage"))
+    page.keys("g")
     page.fill("frame", 2)
     job = tiny({**square, "animation": 1}, {**robot, "joints": {"j": 1.5}}, frames={"animate": {}})
     plain = page.picture(*SIZE)
@@ -127,6 +130,11 @@ def test_clips_play_joints_boxes_and_flow(page, show, client):
 def test_what_is_exported_and_saved_is_what_is_shown(page, show, client, tmp_path):
     files = {"paint é.png": png([[[0, 255, 0], [200, 0, 90]]])}
     show(tiny({**BOX, "material": {"color_map": "paint é.png"}}, POST), files)
+    page.select("channel", "metallic")
+    page.keys("a")
+    assert not page.picture(*SIZE).any()  # all 0, which Auto must not make white
+    page.fill("black", -1)
+    assert_shows(page, frames_of(client, page.export(), files)[0])
     for channel, keys, white in ("position", "", ""), ("normal", "2", "0.5"), ("color", "1", "99"):
         page.select("channel", channel)
         page.keys(*keys)
@@ -172,6 +180,14 @@ def test_what_cannot_be_done_gets_a_message(page, show, tmp_path):
     (tmp_path / "chair.blend").write_bytes(b"BLENDER")
     page.choose_files(tmp_path / "chair.blend")
     page.until(lambda: "chair.blend" in page.text("banner") and "glTF" in page.text("banner"))
+    text = json.dumps(tiny({**BOX, "name": "boîte"}), ensure_ascii=False)
+    for encoding in "latin-1", "utf-16":
+        (tmp_path / f"{encoding}.json").write_text(text, encoding)
+    page.choose_files(tmp_path / "latin-1.json")
+    page.until(lambda: "latin-1.json is not UTF-8" in page.text("banner"))
+    page.choose_files(tmp_path / "utf-16.json")
+    page.until(lambda: page.job_text() == text)
+    page.wait_for_picture()
     page.click("tab-job")
     page["job-text"].send_keys("}")
     page.until(lambda: page.shows("notice"))

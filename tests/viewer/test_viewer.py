@@ -257,11 +257,13 @@ def test_a_dropped_model_finds_the_best_match_of_its_texture(page, daemon, tmp_p
     write_model(tmp_path / "meshes/a.gltf", "package://kit/Textures/red_paint.tga")
     write_texture(tmp_path / "materials/textures/Red Paint.png", GREEN)
     write_texture(tmp_path / "meshes/red_paint.tga", RED)
+    write_model(tmp_path / "meshes/b.gltf", "red_paint.tga")
     page.visit(url_of(daemon))
     page.until(lambda: page.shows("empty"))
     drop(page, tmp_path)
     page.wait_for_picture()
     assert tuple(page.middle_colour()) == GREEN
+    assert "first of 2 models" in page.text("banner") and "meshes/b.gltf" in page.text("banner")
 
 
 def test_a_dropped_workspace_opens_its_robot(page, daemon, tmp_path):

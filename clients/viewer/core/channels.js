@@ -12,6 +12,7 @@
  * @property {"srgb" | "heat" | "repeat" | "false"} [colouring]
  * @property {boolean} [bytes] its PNG holds the values themselves
  * @property {boolean} [everywhere] it has values where there is no surface
+ * @property {boolean} [unmasked] its PNG shows the lack of a surface as the value 0, and not always as black
  * @property {boolean} [nearIsBright]
  * @property {boolean} [zeroIsBlack]
  * @property {boolean} [inspected] it is among a picked pixel's decoded values
@@ -29,15 +30,15 @@ export const BYTE = [0, 255];
 
 /** @type {Record<string, Partial<Channel>>} */
 const LOOKS = {
-  bytes: { levels: BYTE, bytes: true },
+  bytes: { levels: BYTE, bytes: true, unmasked: true },
   light: { levels: UNIT, colouring: "srgb" },
-  fraction: { levels: UNIT },
+  fraction: { levels: UNIT, unmasked: true },
   direction: { levels: [-1, 1] },
   repeating: { levels: UNIT, colouring: "repeat" },
   low_bright: { nearIsBright: true },
   false_color: { colouring: "false" },
   motion: { colouring: "false", components: "" },
-  ramp: { colouring: "heat" },
+  ramp: { colouring: "heat", unmasked: true },
 };
 
 /** @type {Record<string, Channel>} in the order shown; empty until the server has answered */

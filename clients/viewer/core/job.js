@@ -158,7 +158,8 @@ export const objectsOf = (job) => (job.scene?.objects ?? []).map((/** @type {Jso
 });
 
 /** @type {(object: Json, index: number) => string} */
-export const nameOf = (object, index) => object.name ?? `${object.model ?? object.shape ?? "mesh"} (objects[${index}])`;
+export const nameOf = (object, index) =>
+  object.name ?? `${object.model?.split("/").at(-1) ?? object.shape ?? "mesh"} (objects[${index}])`;
 
 /**
  * What the job says about the surfaces that have one id.

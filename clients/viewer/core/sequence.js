@@ -48,7 +48,7 @@ const sizeless = (camera) => camera && keeping(camera, (key) => key !== "width" 
  * The job with one of its `cameras`, by default the first, as its `camera`, and at that one's size.
  * @type {(job: Json, chosen: string | null) => Json}
  */
-function oneCamera({ cameras, ...job }, chosen) {
+export function oneCamera({ cameras, ...job }, chosen) {
   const name = chosen ?? Object.keys(cameras ?? {})[0], own = cameras ? cameras[name] : job.camera;
   const { width = job.width, height = job.height } = own ?? {};
   return withFrames({ ...job, width, height, camera: sizeless(own) }, ({ cameras: changes, ...frame }) =>

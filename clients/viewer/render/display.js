@@ -27,7 +27,7 @@ export const levelsForPng = (channel) => state.levels[channel] ?? CHANNELS[chann
 export function fittedLevels({ min, max }, key) {
   const channel = CHANNELS[key], span = max - min || Math.abs(max) || 1;
   if (!channel || channel.zeroIsBlack) return [0, max || 1];
-  if (channel.levels) return [max - span, max];
+  if (channel.levels) return min || max ? [max - span, max] : channel.levels;
   return channel.nearIsBright ? [min + (1 + DIMMEST) * span, min] : [max - (1 + DIMMEST) * span, max];
 }
 
@@ -88,7 +88,7 @@ function describe(picture, wantsDifference, component, chosen) {
     : picture.exact ? { levels, colouring: isPlain ? channel.colouring : undefined }
     : { levels: levelsInBytes(picture.channel, levels, isDifference) };
   const images = (falseColours ?? rasters).map((raster, i) => new ImageData(
-    paint(raster, { ...look, component, coverage: coverage[i], keepAlpha: key === "color" }), raster.width));
+    paint(raster, { ...look, component, coverage: channel.unmasked ? null : coverage[i], keepAlpha: key === "color" }), raster.width));
   return { rasters, coverage, key, share, range, levels, images, hasLevels: CHANNELS[key]?.colouring !== "false" };
 }
 

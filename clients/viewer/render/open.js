@@ -3,7 +3,7 @@
 import { CONTROLS } from "../core/controls.js";
 import { lowerCaseKeys } from "../core/job.js";
 import { findPath, formatJson, JsonFault, scanJson } from "../core/json_text.js";
-import { cameraIn, oneFrame, withClip } from "../core/sequence.js";
+import { cameraIn, oneCamera, oneFrame, withClip } from "../core/sequence.js";
 import { state, tell, update } from "../state.js";
 import { ask, Failure, report } from "./api.js";
 import { supplyFiles } from "./files.js";
@@ -41,6 +41,15 @@ function parse(text) {
 }
 
 /**
+ * From the text, since an object puts keys that are numbers before the others.
+ * @param {string} text of a valid job
+ */
+function firstCameraIn(text) {
+  const [, cameras] = [...scanJson(text).members ?? []].find(([key]) => key.toLowerCase() === "cameras") ?? [];
+  return [...cameras?.members?.keys() ?? []][0] ?? null;
+}
+
+/**
  * The job as it is written, so that any fault in it is found, but tiny if its size is in order.
  * @param {Json} job
  */
@@ -55,12 +64,13 @@ function trialOf(job) {
  * What the user has set stays, unless the new text changes that very thing.
  * @param {Json} job
  * @param {Json} outline
+ * @param {string | null} firstCamera
  */
-function whatStays(job, { frames, models }) {
+function whatStays(job, { frames, models }, firstCamera) {
   const old = state.job, objects = job.scene?.objects;
   const isFrameNew = job.only_frame !== undefined && (old ? old.only_frame !== job.only_frame : !state.frame);
   const frame = Math.min(isFrameNew ? job.only_frame : state.frame, frames - 1);
-  const camera = Object.hasOwn(job.cameras ?? {}, state.camera ?? "") ? state.camera : null;
+  const camera = Object.hasOwn(job.cameras ?? {}, state.camera ?? "") ? state.camera : firstCamera;
   const joints = Object.fromEntries(Object.entries(state.joints).flatMap(([place, values]) => {
     const object = objects?.[place], written = old ? old.scene.objects[place].joints : object?.joints;
     /** @param {[string, number]} entry */
@@ -103,10 +113,11 @@ export async function applyText(text, wantedClip = state.clip) {
   try {
     const written = parse(text);
     const job = /** @type {Json} */ ({ ...written, files: await supplyFiles(trialOf(written), known, dropped, signal) });
-    const { outline, clip } = await outlineWith(job, wantedClip, signal);
+    const firstCamera = firstCameraIn(text);
+    const { outline, clip } = await outlineWith(oneCamera(job, firstCamera), wantedClip, signal);
     // It is the first camera's target, and must not follow another camera.
     if (outline.pivot) job.frames = { ...job.frames, pivot: outline.pivot };
-    update({ ...whatStays(job, outline), job, outline, clip, acceptedText: text, problem: null, loading: "" });
+    update({ ...whatStays(job, outline, firstCamera), job, outline, clip, acceptedText: text, problem: null, loading: "" });
   } catch (error) {
     if (signal.aborted) return;
     update({ loading: "" });
@@ -182,22 +193,40 @@ function sayUnused(paths) {
 }
 
 /**
+ * Windows' programs save UTF-16 with its mark. Any other encoding could only be guessed.
+ * @param {Blob} file
+ */
+async function readText(file) {
+  const bytes = new Uint8Array(await file.arrayBuffer()), encoding = bytes[0] === 0xFF && bytes[1] === 0xFE ? "utf-16le" : "utf-8";
+  try {
+    return { text: new TextDecoder(encoding, { fatal: true }).decode(bytes), isSound: true };
+  } catch {
+    return { text: new TextDecoder(encoding).decode(bytes), isSound: false };
+  }
+}
+
+/**
  * Opens the job or else the model among the files. Other files, and a model that a failed job
  * names, are added to the open job.
  * @param {Dropped} dropped
  */
 export async function openFiles(dropped) {
-  const paths = [...dropped.keys()].sort((a, b) => a.split("/").length - b.split("/").length);
-  const model = MODELS.map((kind) => paths.find((path) => kind.test(path))).find(Boolean);
+  const paths = [...dropped.keys()].sort().sort((a, b) => a.split("/").length - b.split("/").length);
+  const [model, ...others] = MODELS.map((kind) => paths.filter((path) => kind.test(path))).find(({ length }) => length) ?? [];
   const isAwaited = state.problem && model && state.text.includes(/** @type {File} */ (dropped.get(model)).name);
   for (const path of paths.filter((one) => JOB.test(one))) {
     const file = /** @type {File} */ (dropped.get(path)), limit = state.status?.limits.job_bytes;
-    const text = await file.slice(0, limit).text();
+    const { text, isSound } = await readText(file.slice(0, limit));
     if (paths.length > 1 && !/"scene"/i.test(text)) continue; // a model's folder may hold other JSON
     if (file.size > limit) throw new Failure({ code: "limit", message: `${file.name} is larger than a job may be, ${limit} bytes` });
+    if (!isSound) return tell(`${file.name} is not UTF-8; save it in that encoding.`);
     return openText(file.name, text, { dropped, jobPath: path });
   }
-  if (model && !isAwaited) return openText(model, `${formatJson({ scene: { objects: [{ model }] } })}\n`, { dropped });
+  if (model && !isAwaited) {
+    const opened = openText(model, `${formatJson({ scene: { objects: [{ model }] } })}\n`, { dropped });
+    if (others.length) tell(`This is the first of ${others.length + 1} models. To see another, such as ${others[0]}, name it in the Job tab.`);
+    return opened;
+  }
   if (state.title === null) return sayUnused(paths);
   update({ sources: { ...state.sources, dropped: new Map([...state.sources.dropped, ...dropped]) } });
   await applyText(state.text);

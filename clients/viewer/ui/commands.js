@@ -111,10 +111,12 @@ let hasKeyMoved = false;
 
 /** @param {KeyboardEvent} event */
 function onKey(event) {
-  const isTyping = event.target instanceof Element && event.target.matches("input:not([type=checkbox]), textarea, select");
-  if (isTyping || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  /** @param {string} selector */
+  const isIn = (selector) => event.target instanceof Element && event.target.matches(selector);
+  const isForField = isIn("[type=range]") ? /^(Arrow|Home)/.test(event.key) : isIn("input:not([type=checkbox]), textarea, select");
+  if (isForField || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = SHIFTED[event.key] ?? event.key, shortcut = SHORTCUTS.find(([keys]) => keys.includes(key));
-  const pressesControl = key === " " && event.target instanceof Element && event.target.matches("button, input");
+  const pressesControl = key === " " && isIn("button, [type=checkbox]");
   if (!shortcut || pressesControl || document.querySelector("dialog[open]")) return;
   event.preventDefault();
   const wasMoving = state.moving;

@@ -80,7 +80,8 @@ function describe(pixel, [shot, compared], channel, explained) {
       element("span", { id: "picked-place" }, Object.values(fullPixel(pixel)).join(", "))),
     valueTable(isListed ? lit : [...lit, channel], read),
     compared && section("In B", valueTable([channel], readerOf(pixel, compared))),
-    element("div", { id: "explanation", ariaBusy }, ...(explained ? describeExplanation(explained.shot.job, explained) : [])),
+    element("div", { id: "explanation", ariaBusy }, ...(explained ? describeExplanation(explained.shot.job, explained)
+      : [element("p", { className: "quiet" }, "Explaining the pixel. The first one takes seconds, while shaders compile.")])),
     id !== 0 && section("Decoded from the G-buffer", valueTable(decoded, read), normalNote(shot, pixel, read("normal"))),
     id !== 0 && bytesSection(shot.layout, read),
   ];
