@@ -55,6 +55,20 @@ static const char *reason_against_all(const struct layers *layers)
                                                      : "the surface is unlit";
 }
 
+/* For a light that nothing is found to keep from the layer. */
+static const char *last_reason(const struct layer *layer, const struct job_light *light)
+{
+    const struct inspection *found = &layer->found;
+    bool transmits = draw_lobes(layer->hit.draw) & LOBE_TRANSMISSION;
+    float diffuse = (1 - found->metallic[0]) * (transmits ? 1 - found->transmission[0] : 1);
+    if (diffuse < 0.01F && found->roughness[0] < 0.3F)
+        return "the surface is polished, and mirrors it elsewhere";
+    if (layer->hit.draw->surface->mapping == MAPPING_POM_SHADOW)
+        return "shadowed by the surface's own relief";
+    return light->shadows ? "shadowed: it lies at the edge of a shadow"
+                          : "the surface reflects none of it";
+}
+
 static bool add_reason(cJSON *entry, const struct picking *picking, const struct layers *layers,
                        const struct job_light *light, struct error *err)
 {
@@ -77,14 +91,9 @@ static bool add_reason(cJSON *entry, const struct picking *picking, const struct
         draw_describe(cJSON_AddObjectToObject(entry, "blocker"), picking->request, blocker);
         free(text);
         free(name);
-    } else if (reason) {
-        cJSON_AddStringToObject(entry, "reason", reason);
     } else {
-        bool relief = layer && layer->hit.draw->surface->mapping == MAPPING_POM_SHADOW;
         cJSON_AddStringToObject(entry, "reason",
-                                relief           ? "shadowed by the surface's own relief"
-                                : light->shadows ? "shadowed: it lies at the edge of a shadow"
-                                                 : "the surface reflects none of it");
+                                layer && !reason ? last_reason(layer, light) : reason);
     }
     return true;
 }

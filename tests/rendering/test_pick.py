@@ -203,6 +203,12 @@ def test_a_light_that_gives_nothing_says_why(pick):
     assert pick(flat([card(0, unlit=True)]), *MIDDLE)["lights"][0]["reason"].endswith("unlit")
 
 
+def test_polished_glass_beside_its_highlight_is_not_called_shadowed(pick):
+    glass = card(0, transmission=1, roughness=0, emission=[1, 1, 1])
+    job = flat([glass], [{**HEAD_ON, "direction": [1, 0, -1], "intensity": 0.1, "shadows": True}])
+    assert "mirrors it elsewhere" in pick(job, *MIDDLE)["lights"][0]["reason"]
+
+
 def test_very_many_lights_still_add_up(pick, render):
     near = [{"type": "point", "position": [i / 300, 0, 2], "range": 5} for i in range(300)]
     far = [{"type": "point", "position": [3, 3, i / 300], "range": 1} for i in range(300)]
