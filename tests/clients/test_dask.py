@@ -19,7 +19,6 @@ from deferd.dask import BatchError, render_batch
 from deferd.datasets import BopWriter, CocoWriter
 from python_support import GREEN, RED, middle, script_environment, small_job
 from python_support import write_model, write_texture
-from service import wait_until
 from stored_data import VERSION_1, copy_version_1
 from urdf_files import showing
 from wire import PATIENCE
@@ -49,22 +48,25 @@ def files_in(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
 
 
-def test_a_batch_survives_a_killed_worker(cluster, daemon, tmp_path):
+def test_a_batch_survives_a_killed_worker(cluster, daemon, tmp_path, monkeypatch):
+    monkeypatch.setattr("deferd.dask.TASKS_IN_FLIGHT", 30)
     model, out = write_model(tmp_path / "model.gltf", "wood.png"), tmp_path / "out"
     write_texture(tmp_path / "wood.png", (255, 0, 0))
     jobs = [
         small_job({"model": model, "rotation": [0, 0, turn]}, outputs=["color", "depth"])
-        for turn in range(200)
+        for turn in range(80)
     ]
     victim = next(iter(cluster.run(os.getpid).values()))
-    with ThreadPoolExecutor(1) as thread:
-        running = thread.submit(render_batch, jobs, out, client=cluster)
-        wait_until(lambda: running.done() or len(list(out.glob("0*"))) >= 20)
-        os.kill(victim, signal.SIGKILL)
-        assert len(list(out.glob("0*"))) < 200
-        batch = running.result(PATIENCE)
 
-    names = [f"{index:06}" for index in range(200)]
+    def jobs_and_a_kill():
+        yield from jobs[:50]  # the next is asked for when 21 have ended
+        os.kill(victim, signal.SIGKILL)
+        yield from jobs[50:]
+
+    with ThreadPoolExecutor(1) as thread:
+        batch = thread.submit(render_batch, jobs_and_a_kill(), out, client=cluster).result(PATIENCE)
+
+    names = [f"{index:06}" for index in range(80)]
     assert sorted(batch.rendered + batch.skipped) == sorted(os.listdir(out)) == names
     with deferd.connect(f"127.0.0.1:{daemon.port}") as server:
         for name, job in zip(names, jobs):
