@@ -11,15 +11,16 @@ import pytest
 from gltf_builder import square
 from service import fetch, last_reply, render_request, small_job
 from service import wait_until, wait_until_paused, worker_pid
-from wire import Daemon, JobError, Output
+from skipping_clock import SkippingDaemon
+from wire import JobError, Output
 
 LIMIT = 48 << 20
 
 
 @pytest.fixture(scope="module")
 def daemon():
-    limits = [f"--limit=stack_bytes={LIMIT}", "--limit=request_seconds=2"]
-    with Daemon("--workers=1", *limits) as running:
+    limits = [f"--limit=stack_bytes={LIMIT}", "--limit=request_seconds=1000"]
+    with SkippingDaemon("--workers=1", "--frame-timeout=3600", *limits) as running:
         yield running
 
 
@@ -124,9 +125,8 @@ def test_jobs_share_the_limit_and_an_unread_one_loses_its_share(daemon, client):
             client.send(render_request(large))
             return last_reply(client).get("code", "done")
 
-        endings = []
-        wait_until(lambda: endings.append(ending()) or endings[-1] == "done")
-        assert set(endings[:-1]) <= {"busy"}
+        assert ending() == "busy"
+        wait_until(lambda: daemon.skip(1001) or ending() == "done")
         assert last_reply(stalled)["code"] == "timeout"
     assert ending() == "done"
 
