@@ -78,7 +78,7 @@ export const state = {
   /** @type {"camera" | "picture"} what a drag moves */ tool: "camera",
   /** @type {{scale: number, x: number, y: number} | null} null fits the picture */ zoom: null,
   /** @type {{x: number, y: number} | null} */ picked: null,
-  /** @type {{x: number, y: number} | null} */ hovered: null,
+  /** @type {{x: number, y: number} | null} on the stage */ pointer: null,
   marks: true,
   boxes: false,
   grid: false,

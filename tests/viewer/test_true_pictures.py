@@ -96,11 +96,13 @@ def test_clips_play_joints_boxes_and_flow(page, show, client):
     square, robot = {"model": "square.glb"}, {"name": "arm", "model": "arm.urdf", "scale": 3}
     show(tiny(square, robot), files)
     assert page.texts("#clip option")[1:] == ["slide, 1 s", "jump, 0.2 s"]
+    page.click("tab-settings")
+    page.fill("set-time", 0.5)
     page.select("clip", "0 1")
-    assert page.text("frame-count") == "of 6, 0.00 s"
+    assert page.text("frame-count") == "of 6, 0.00 s" and "time" not in page.export()["scene"]
     page.click("play")
     page.until(lambda: page["frame"].get_property("value") != "0")
-    page.click("play", "tab-settings")
+    page.click("play")
     page.driver.find_element("name", "j").send_keys(Keys.END, "g")  # a slider takes only its keys
     page.until(lambda: not page.shows("stage"))
     page.keys("g")

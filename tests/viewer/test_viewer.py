@@ -166,6 +166,21 @@ def test_zooming_reaches_single_pixels(page, show):
     assert page.pick(160, -160) == (81, 44)
     page.keys(Keys.ARROW_LEFT)
     assert page.text("picked-place") == "80, 44"
+    page.keys("0")
+    under_the_resting_pointer = page.text("readout")
+    assert under_the_resting_pointer.startswith("{}, {}:".format(*page.pick(160, -160)))
+
+
+def test_a_picked_pixel_goes_with_a_size_that_changes_across_a_reload(page, show):
+    show(ball_job())
+    page.keys("p")
+    page.click("tab-job")
+    page.fill("job-text", '{"width": 8, "height": 8')
+    page.reload()
+    page.until(lambda: page.shows("job-fault"))
+    page["job-text"].send_keys("}")
+    page.wait_for_picture()
+    assert page.text("size") == "8×8" and not page.texts("#picked-place")
 
 
 def test_wipe_and_difference_between_layouts(page, show, render):

@@ -78,6 +78,9 @@ export function withOwnIds(job, partsToo = false) {
   return withFrames(withScene(job, { objects }), (frame) => ({ ...frame, objects: mapValues(frame.objects, plain) }));
 }
 
+/** A pixel's values take about 130 bytes, which bounds the size that a tab can hold. */
+export const MOST_PIXELS = 2560 * 1600;
+
 /**
  * The same picture in at most about this many pixels.
  * @type {(job: Json, pixels: number) => Json}

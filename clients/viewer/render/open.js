@@ -1,7 +1,7 @@
 /** From a job's text to a job that the server has accepted. */
 
 import { CONTROLS } from "../core/controls.js";
-import { lowerCaseKeys } from "../core/job.js";
+import { lowerCaseKeys, MOST_PIXELS, shrunk, sizeOf } from "../core/job.js";
 import { findPath, formatJson, JsonFault, scanJson } from "../core/json_text.js";
 import { cameraIn, oneCamera, oneFrame, withClip } from "../core/sequence.js";
 import { state, tell, update } from "../state.js";
@@ -80,8 +80,10 @@ function whatStays(job, { frames, models }, firstCamera) {
     return kept.length ? [[place, Object.fromEntries(kept)]] : [];
   }));
   const stays = { frame, camera, joints, playing: state.playing && frames === state.outline?.frames };
-  if (!old) return stays;
-  const before = oneFrame(old, state.frame, state.camera), after = oneFrame(job, frame, camera);
+  const after = oneFrame(job, frame, camera), { width, height } = sizeOf(shrunk(after, MOST_PIXELS)), { picked } = state;
+  // After a reload, the job in which the pixel was picked is not known.
+  if (!old) return { ...stays, ...(picked && (picked.x >= width || picked.y >= height) && { picked: null, zoom: null }) };
+  const before = oneFrame(old, state.frame, state.camera);
   const sameSize = before.width === after.width && before.height === after.height;
   return {
     ...stays,

@@ -4,7 +4,7 @@
  */
 
 import { CHANNELS, inspectedChannels, outputOf } from "../core/channels.js";
-import { draft, shrunk } from "../core/job.js";
+import { draft, MOST_PIXELS, shrunk } from "../core/job.js";
 import { mainLayer } from "../core/pick.js";
 import { clamp } from "../core/vector.js";
 import { memo, onUpdate, state, update } from "../state.js";
@@ -25,8 +25,6 @@ import { renderRasters, Shot } from "./shot.js";
  * @property {boolean} [yields] to anything that the user asks for
  */
 
-/** A pixel's values take about 130 bytes, which bounds the size that a tab can hold. */
-const MOST_PIXELS = 2560 * 1600;
 const THUMBNAIL_PIXELS = 160 * 90, GRID_PIXELS = 256 * 144, THUMBNAILS_AT_ONCE = 16;
 const DRAFT_SIZES = [160, 224, 320, 448, 640, 896, 1280].map((side) => (side * side * 9) / 16);
 const DRAFT_MS = { tooQuick: 30, tooSlow: 80 };

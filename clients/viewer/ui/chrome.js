@@ -6,6 +6,7 @@ import { currentDisplay } from "../render/display.js";
 import { memo, state, update } from "../state.js";
 import { button, byId, refill, setPressed, setText } from "./dom.js";
 import { fullPixel, fullSize, isolate, pictureSize, showChannel } from "./navigate.js";
+import { hoveredPixel } from "./stage.js";
 
 /** @import {Display} from "../render/display.js" */
 
@@ -32,7 +33,7 @@ const drawChannel = memo((known, channel, component) => {
 /** @param {Display | null} display */
 function describeValues(display) {
   if (!display?.range || !state.picture) return "";
-  const { range, rasters, share } = display, pixel = state.hovered;
+  const { range, rasters, share } = display, pixel = hoveredPixel();
   if (pixel && pixel.x < rasters[0].width && pixel.y < rasters[0].height) {
     const { x, y } = fullPixel(pixel);
     return `${x}, ${y}:  ${rasters.map((raster) => valuesAt(raster, pixel.x, pixel.y).map(exactText).join("  ")).join("  |  ")}`;

@@ -56,7 +56,7 @@ export function moveCamera(move, moving = true) {
     if (!view) return;
     orbit = orbitFrom(view, camera, box && boxCentre(box), scene.scene?.up);
   }
-  update({ orbit: spin(move(orbit), -turnOf(scene)), moving, picked: null, hovered: null });
+  update({ orbit: spin(move(orbit), -turnOf(scene)), moving, picked: null });
 }
 
 /** @type {(dx: number, dy: number, moving?: boolean) => void} */

@@ -45,6 +45,8 @@ function pixelAt(x, y) {
   return { x: Math.floor((x - left) / scale), y: Math.floor((y - top) / scale) };
 }
 
+export const hoveredPixel = () => state.pointer && pixelAt(state.pointer.x, state.pointer.y);
+
 /** @type {(scale: number, x: number, y: number) => void} */
 function setZoom(scale, x, y) {
   const { width, height } = pictureSize();
@@ -181,8 +183,8 @@ listenForGestures(canvas, {
   end: rest,
 });
 
-canvas.addEventListener("pointermove", ({ offsetX, offsetY, buttons }) => buttons || update({ hovered: pixelAt(offsetX, offsetY) }));
-canvas.addEventListener("pointerleave", () => update({ hovered: null }));
+canvas.addEventListener("pointermove", ({ offsetX: x, offsetY: y }) => update({ pointer: { x, y } }));
+canvas.addEventListener("pointerleave", () => update({ pointer: null }));
 new ResizeObserver(() => update({})).observe(canvas);
 
 wipe.addEventListener("pointerdown", (event) => wipe.setPointerCapture(event.pointerId));

@@ -43,7 +43,7 @@ export function togglePlay() {
 }
 
 /** @param {string} camera */
-const showCamera = (camera) => update({ camera, orbit: null, picked: null, hovered: null, zoom: null });
+const showCamera = (camera) => update({ camera, orbit: null, picked: null, zoom: null });
 
 export function nextCamera() {
   const names = Object.keys(state.job?.cameras ?? {});
@@ -92,5 +92,7 @@ number.addEventListener("change", () => {
 cameras.addEventListener("change", () => showCamera(cameras.value));
 clips.addEventListener("change", () => {
   const [object, animation] = clips.value.split(" ").map(Number);
+  // A still's clip gets the timeline, which then sets the time.
+  if (!state.job?.frames) update({ overrides: Object.fromEntries(Object.entries(state.overrides).filter(([key]) => key !== "time")) });
   void applyText(state.text, clips.value ? { object, animation } : null);
 });
