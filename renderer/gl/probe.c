@@ -49,14 +49,14 @@ bool abilities_probe(struct abilities *can, struct error *err)
     }
     const char *band_rows = getenv("DEFERD_BAND_ROWS");
     can->band_rows = band_rows ? (int)strtol(band_rows, NULL, 10) : 0;
-    GLint colors = 0, depths = 0;
+    GLint colors = 0, depths = 0, integers = 0;
     glGetIntegerv(GL_MAX_COLOR_TEXTURE_SAMPLES, &colors);
     glGetIntegerv(GL_MAX_DEPTH_TEXTURE_SAMPLES, &depths);
+    glGetIntegerv(GL_MAX_INTEGER_SAMPLES, &integers);
     /* A depth that the shader writes would be the same for all four samples. */
     can->multisampling = can->clip_control && colors >= 4 && depths >= 4 &&
-                         has_extension(extensions, "GL_OES_sample_shading");
-    if (can->multisampling)
-        ((PFNGLMINSAMPLESHADINGOESPROC)eglGetProcAddress("glMinSampleShadingOES"))(1);
+                         (integers >= 4 || !can->tuned_for_cpu) &&
+                         has_extension(extensions, "GL_OES_sample_variables");
     if (can->clip_control)
         ((PFNGLCLIPCONTROLEXTPROC)eglGetProcAddress("glClipControlEXT"))(GL_LOWER_LEFT_EXT,
                                                                          GL_ZERO_TO_ONE_EXT);

@@ -76,11 +76,16 @@ static void attach_shader(struct gl *gl, GLuint program, const char *name, const
     glDeleteShader(shader);
 }
 
+static bool is_multisampled(GLenum type)
+{
+    return type == GL_SAMPLER_2D_MULTISAMPLE || type == GL_UNSIGNED_INT_SAMPLER_2D_MULTISAMPLE;
+}
+
 static bool is_sampler(GLenum type)
 {
-    return type == GL_SAMPLER_2D || type == GL_SAMPLER_2D_SHADOW ||
-           type == GL_SAMPLER_2D_MULTISAMPLE || type == GL_UNSIGNED_INT_SAMPLER_2D ||
-           type == GL_SAMPLER_2D_ARRAY_SHADOW || type == GL_SAMPLER_2D_ARRAY;
+    return type == GL_SAMPLER_2D || type == GL_SAMPLER_2D_SHADOW || is_multisampled(type) ||
+           type == GL_UNSIGNED_INT_SAMPLER_2D || type == GL_SAMPLER_2D_ARRAY_SHADOW ||
+           type == GL_SAMPLER_2D_ARRAY;
 }
 
 /* Lists the uniforms outside blocks, and gives each sampler a texture unit. */
@@ -210,8 +215,8 @@ void program_bind(const struct gl *gl, const char *name, GLuint texture, GLuint 
     GLenum kind =
         uniform->type == GL_SAMPLER_2D_ARRAY_SHADOW || uniform->type == GL_SAMPLER_2D_ARRAY
             ? GL_TEXTURE_2D_ARRAY
-        : uniform->type == GL_SAMPLER_2D_MULTISAMPLE ? GL_TEXTURE_2D_MULTISAMPLE
-                                                     : GL_TEXTURE_2D;
+        : is_multisampled(uniform->type) ? GL_TEXTURE_2D_MULTISAMPLE
+                                         : GL_TEXTURE_2D;
     glActiveTexture(GL_TEXTURE0 + uniform->unit);
     glBindTexture(kind, texture);
     glBindSampler(uniform->unit, sampler);

@@ -55,9 +55,12 @@ static void create_texture(struct target *target)
 {
     glGenTextures(1, &target->texture);
     if (target->samples > 1) {
+        /* Rows whose length is a multiple of a page would compete for a few lines of a CPU's cache.
+         */
+        int padding = target->width % 256 ? 0 : 4;
         glBindTexture(GL_TEXTURE_2D_MULTISAMPLE, target->texture);
         glTexStorage2DMultisample(GL_TEXTURE_2D_MULTISAMPLE, target->samples, target->format,
-                                  target->width, target->height, GL_TRUE);
+                                  target->width + padding, target->height, GL_TRUE);
         return;
     }
     glBindTexture(GL_TEXTURE_2D, target->texture);

@@ -40,7 +40,7 @@ static struct tally collect(const struct blending *blending, struct rect region)
     float described[4];
     describe_region(blending, region, described);
     /* Nothing is written to it: it gives the rasteriser the G-buffer's samples. */
-    targets_attach(&run->reads[ROLE_PAINT], 1, NULL);
+    targets_attach(&run->reads[run->reads[ROLE_PACKED] ? ROLE_PACKED : ROLE_PAINT], 1, NULL);
     gl_set_state((struct gl_state){.scissor = &region, .no_color = true});
     meshes_draw(run, &(struct mesh_options){"forward.frag", blending->shading_defines, &region,
                                             .list_region = described});
@@ -64,6 +64,20 @@ static void use_composing(const struct blending *blending)
     backdrop_bind(run);
 }
 
+static void sort_lists(const struct blending *blending, const float described[4],
+                       uint32_t longest_list, bool by_order)
+{
+    struct gl *gl = blending->run->gl;
+    for (uint32_t run = 1; run < longest_list && run < MOST_IN_LIST; run *= 2) {
+        program_use_fullscreen(gl, "fragments_sort.frag", &blending->list_defines);
+        program_set(gl, "u_region", described);
+        program_set_int(gl, "u_run", (int)run);
+        program_set_int(gl, "u_by_order", by_order);
+        gl_draw_fullscreen(gl);
+        glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
+    }
+}
+
 static void compose(const struct blending *blending, struct rect region, uint32_t longest_list)
 {
     struct gl *gl = blending->run->gl;
@@ -71,13 +85,11 @@ static void compose(const struct blending *blending, struct rect region, uint32_
     describe_region(blending, region, described);
     run_attach(blending->run);
     gl_set_state((struct gl_state){.scissor = &region, .no_color = true});
-    for (uint32_t run = 1; run < longest_list && run < MOST_IN_LIST; run *= 2) {
-        program_use_fullscreen(gl, "fragments_sort.frag", &blending->list_defines);
-        program_set(gl, "u_region", described);
-        program_set_int(gl, "u_run", (int)run);
-        gl_draw_fullscreen(gl);
-        glMemoryBarrier(GL_SHADER_STORAGE_BARRIER_BIT);
-    }
+    /* Of three fragments, each may be level with the next but not with the third. Their order then
+     * depends on the list's, which on a GPU differs from run to run. */
+    if (!gl->device.can.software && longest_list > 2)
+        sort_lists(blending, described, longest_list, true);
+    sort_lists(blending, described, longest_list, false);
     gl_set_state((struct gl_state){.scissor = &region,
                                    .blend = blending->run->step->adds ? BLEND_ADD : BLEND_OFF});
     use_composing(blending);

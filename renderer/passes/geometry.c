@@ -46,11 +46,13 @@ void pass_mask(struct run *run)
         target_copy_depth(run->writes[ROLE_MASK], run->reads[ROLE_DEPTH], *covered);
         return;
     }
+    struct defines defines = run_defines(run);
+    define_if(&defines, run->step->index == MASK_EDGES, "EDGES");
+    define_if(&defines, run->step->index == MASK_CENTRES, "CENTRES");
     targets_attach(NULL, 0, run->writes[ROLE_MASK]);
     gl_set_state(
         (struct gl_state){.depth_test = GL_ALWAYS, .depth_write = true, .scissor = covered});
-    program_use_fullscreen(run->gl,
-                           run->reads[ROLE_SIGNATURE] ? "edges.frag" : "centre_depths.frag", NULL);
+    program_use_fullscreen(run->gl, "mask.frag", &defines);
     run_bind(run);
     gl_draw_fullscreen(run->gl);
 }

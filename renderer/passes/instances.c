@@ -10,7 +10,7 @@ struct instance {
     float rows[3][4]; /* of the model-view matrix */
     union {
         struct {
-            float row[3], number; /* of the normal matrix; the draw's mark, id and label */
+            float row[3], number; /* of the normal matrix; the draw's place, id and label */
         } normal[3];
         float last_row[4]; /* a shadow map's matrix has a perspective */
     };
@@ -29,21 +29,13 @@ static void store_row(float out[restrict 4], const double row[restrict 4])
         out[i] = (float)row[i];
 }
 
-/* Blended fragments are sorted by their draw's place. The signature wants neighbours far apart. */
-static float mark_of(const struct run *run, const struct draw *draw)
-{
-    double place = (double)(draw - run->plan->given.scene->draws), turns = place * 0.381966;
-    return (float)(run->step->meshes->use.purpose == MESHES_FORWARD ? place
-                                                                    : turns - (double)(long)turns);
-}
-
 static void store_normals(struct instance *instance, const struct run *run,
                           const struct placed_draw *placed)
 {
     struct mat4 matrix = mat4_normal_matrix(placed->model_view);
     for (int row = 0; row < 3; row++)
         vec3_store(VEC3_OF(matrix.m[row]), instance->normal[row].row);
-    instance->normal[0].number = mark_of(run, placed->draw);
+    instance->normal[0].number = (float)(placed->draw - run->plan->given.scene->draws);
     instance->normal[1].number = placed->draw->id;
     instance->normal[2].number = placed->draw->label;
 }

@@ -33,7 +33,7 @@ static void use_lighting(const struct run *run, bool tiled)
     run_use_fullscreen(run, "lighting.frag", &defines);
 }
 
-/* The classes of shaders/lighting/edges.frag.glsl, as twice their depth. */
+/* The classes of a MASK_EDGES, as twice their depth. */
 enum pixel_class { ANY_PIXEL, INSIDE, ON_EDGE };
 
 static void light_class(const struct run *run, struct rect area, enum pixel_class class)
@@ -44,7 +44,6 @@ static void light_class(const struct run *run, struct rect area, enum pixel_clas
     gl_set_state((struct gl_state){.depth_test = class == ANY_PIXEL ? GL_LESS : GL_EQUAL,
                                    .blend = run->step->adds ? BLEND_ADD : BLEND_OFF,
                                    .scissor = &area});
-    /* The shader tells the insides from the edges by the depth at which it is drawn. */
     glDepthRangef(0.5F * (float)class, 1);
     gl_draw_fullscreen(run->gl);
     glDepthRangef(0, 1);
@@ -52,10 +51,7 @@ static void light_class(const struct run *run, struct rect area, enum pixel_clas
 
 static void light_area(const struct run *run, struct rect area)
 {
-    bool classes = run->reads[ROLE_DEPTH]->samples > 1;
-    light_class(run, area, classes ? INSIDE : ANY_PIXEL);
-    if (classes)
-        light_class(run, area, ON_EDGE);
+    light_class(run, area, ANY_PIXEL);
 }
 
 /* llvmpipe runs a loop once even for an empty list, so it pays to shade such tiles without one. */

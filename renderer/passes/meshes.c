@@ -5,7 +5,6 @@
 #include "renderer/passes/material.h"
 #include "renderer/passes/variants.h"
 
-#include <GLES2/gl2ext.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -130,8 +129,7 @@ static void use_material(struct drawing *drawing, const struct mesh_call *call)
     drawing->last = draw;
     if (!last || program != run->gl->program) {
         program_use(run->gl, program);
-        PROGRAM_SET(run->gl, "u_focal_length",
-                    (float)(run->view.ortho_height ? -run->view.fy : run->view.fy));
+        program_set(run->gl, "u_sample_offsets", (const float *)run->gl->sample_offsets);
         if (drawing->options->set_uniforms)
             drawing->options->set_uniforms(run);
         if (drawing->options->list_region) {
@@ -156,18 +154,10 @@ static void draw_call(struct drawing *drawing, const struct mesh_call *call,
 {
     use_material(drawing, call);
     set_sides(drawing, call->placed->draw);
-    /* The edges of a cut-out lie within its triangles. */
-    const struct target *depth = drawing->run->writes[ROLE_DEPTH];
-    bool each_sample = depth && depth->samples > 1 &&
-                       call->placed->draw->surface->material.alpha_mode == ALPHA_MASK;
-    if (each_sample)
-        glEnable(GL_SAMPLE_SHADING_OES);
     if (call->placed->kept)
         draw_kept(drawing, call->placed, instances);
     else
         draw_instances(drawing, call->placed, instances);
-    if (each_sample)
-        glDisable(GL_SAMPLE_SHADING_OES);
 }
 
 void meshes_draw(const struct run *run, const struct mesh_options *options)

@@ -23,6 +23,9 @@ struct defines run_defines(const struct run *run)
                       run->plan->given.job->settings.reconstruct == RECONSTRUCT_FRUSTUM,
                   "RECONSTRUCT_FRUSTUM");
     }
+    const struct target *packed =
+        run->reads[ROLE_PACKED] ? run->reads[ROLE_PACKED] : run->writes[ROLE_PACKED];
+    define_if(&defines, packed && packed->format == GL_RGBA32UI, "PACKED_EMISSION");
     for (enum role role = 0; role < ROLE_COUNT; role++)
         define_if(&defines, run->reads[role] && roles[role].define, roles[role].define);
     return defines;

@@ -36,22 +36,19 @@ static void choose_layout(struct plan *plan)
     note(plan, "layout", layout_names[plan->layout], why);
 }
 
-static bool maps_overlap_much(const struct plan *plan)
-{
-    return plan->survey.mapped_layers > 3;
-}
-
 static const char *reason_against_multisampling(const struct plan *plan)
 {
     const struct plan_request *given = &plan->given;
-    enum { MOST_PIXELS = 3840 * 2160 };
+    enum { MOST_PIXELS = 3840 * 2160, MOST_SHADED_LAYERS = 7 };
     const struct job *job = given->job;
     if (job->settings.samples != 4)
         return "a G-buffer holds one sample or four";
     if (!given->can->multisampling)
         return "the device cannot multisample a G-buffer";
-    if (given->can->tuned_for_cpu && maps_overlap_much(plan))
-        return "many maps overlap, and llvmpipe would read them for hidden samples too";
+    /* Measured: with more, four passes that skip what is hidden are faster. */
+    if (given->can->tuned_for_cpu && plan->survey.mapped_layers > MOST_SHADED_LAYERS &&
+        plan->culling.method != CULL_BY_DEPTHS)
+        return "very many maps overlap, and llvmpipe would read them for hidden samples too";
     if ((size_t)job->width * job->height > MOST_PIXELS)
         return "so large a G-buffer would take too much memory four times over";
     return NULL;
@@ -72,6 +69,11 @@ static void choose_sampling(struct plan *plan)
         note(plan, "samples", "four in one G-buffer", "only edges are shaded more than once");
 }
 
+static bool maps_overlap_much(const struct plan *plan)
+{
+    return plan->survey.mapped_layers > 3;
+}
+
 /* Where maps overlap several times, drawing the triangles twice is cheaper for a CPU than reading
  * texels that end up hidden. */
 static void choose_depth_first(struct plan *plan)
@@ -81,9 +83,10 @@ static void choose_depth_first(struct plan *plan)
     for (size_t i = 0; i < given->scene->draw_count && maps_overlap_much(plan); i++)
         if (!rect_is_empty(plan->survey.rects[i]))
             covered = rect_union(covered, plan->survey.rects[i]);
-    const char *against = !given->can->tuned_for_cpu               ? "a GPU hides texels cheaply"
-                          : !given->can->clip_control              ? "shaders write the depth"
-                          : !maps_overlap_much(plan)               ? "few maps overlap"
+    const char *against = !given->can->tuned_for_cpu  ? "a GPU hides texels cheaply"
+                          : !given->can->clip_control ? "shaders write the depth"
+                          : !maps_overlap_much(plan)  ? "few maps overlap"
+                          : plan->multisampled ? "hidden samples would be shaded all the same"
                           : plan->culling.method == CULL_BY_DEPTHS ? "hidden triangles are culled"
                           : (double)plan->survey.vertex_count > rect_area(covered) / 2
                               ? "the vertices cost more than the texels"
@@ -122,8 +125,8 @@ static int choose_band_rows(struct plan *plan)
 int choose_for_frame(struct plan *plan)
 {
     choose_layout(plan);
-    choose_sampling(plan);
     choose_culling(plan);
+    choose_sampling(plan);
     choose_depth_first(plan);
     return choose_band_rows(plan);
 }

@@ -124,10 +124,10 @@ void plan_add_stats(const struct plan *plan, cJSON *stats)
                        step->pass == PASS_SKY_MAPS;
         volumes |= step->pass == PASS_VOLUMES;
         /* Further steps may fill the rest of a G-buffer, or add blended surfaces to it. */
-        if (step->pass == PASS_GEOMETRY &&
-            (step->writes[ROLE_DEPTH] != depth || step->writes[ROLE_PAINT]))
+        if (step->pass == PASS_GEOMETRY && (step->writes[ROLE_DEPTH] != depth ||
+                                            step->writes[ROLE_PAINT] || step->writes[ROLE_PACKED]))
             bytes = plan_target_bytes(depth = step->writes[ROLE_DEPTH]);
-        for (enum role role = 0; role <= ROLE_SIGNATURE; role++)
+        for (enum role role = 0; role <= ROLE_TRUTH; role++)
             bytes += plan_target_bytes(step->writes[role]);
         most_bytes = fmax(most_bytes, bytes);
     }

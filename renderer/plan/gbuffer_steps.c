@@ -22,27 +22,27 @@ static void add_targets(struct view_steps *steps, enum gbuffer_use use)
                  (any_emits(&draws->opaque) || (needs->data && any_emits(&draws->blended)));
     /* With a stencil, depth takes twice the memory. */
     bool stencil = steps->view->lights.method == LOCAL_VOLUMES && use != GBUFFER_FOR_FOUR_SAMPLES;
-    bool surfaces = needs->materials;
-    /* A compute shader finds the edges by itself, but the sky's shadows need them earlier. */
-    bool signs =
-        use == GBUFFER_FOR_FOUR_SAMPLES && (!steps->view->computed || steps->now[ROLE_SKY_MAPS]);
+    bool third = layout_rows[steps->plan->layout].target_count > 2;
+    bool emission = needs->emission && emits;
+    /* llvmpipe spends about as much on a multisampled target of 32 bits as on one of 128. */
+    bool packs = use == GBUFFER_FOR_FOUR_SAMPLES && given->can->tuned_for_cpu;
+    bool surfaces = needs->materials && !packs;
     const struct {
         enum target_format format;
         bool wanted, zeroed;
     } rows[ROLE_COUNT] = {
+        [ROLE_PACKED] = {third || emission ? TARGET_RGBA32UI : TARGET_RG32UI, packs},
         [ROLE_PAINT] = {TARGET_RGBA8, surfaces, raw},
         [ROLE_SURFACE] = {TARGET_RGBA8, surfaces, raw},
-        [ROLE_NORMAL] = {TARGET_RGBA8,
-                         surfaces && layout_rows[steps->plan->layout].target_count > 2, raw},
-        [ROLE_EMISSION] = {TARGET_RGBA8, needs->emission && emits},
+        [ROLE_NORMAL] = {TARGET_RGBA8, surfaces && third, raw},
+        [ROLE_EMISSION] = {TARGET_RGBA8, emission && !packs},
         [ROLE_RELIEF] = {TARGET_RGBA8, steps->view->lights.relief_count > 0},
         [ROLE_IDS] = {TARGET_RGBA8, data && needs->ids, true},
         [ROLE_PROBE] = {TARGET_RGBA32F, data && (needs->uvs || given->previous_scene)},
         [ROLE_TRUTH] = {TARGET_RGBA32F, data && needs->truth},
-        [ROLE_SIGNATURE] = {TARGET_RGBA8, signs, true},
         [ROLE_DEPTH] = {stencil ? TARGET_DEPTH_STENCIL : TARGET_DEPTH, true, true},
     };
-    for (enum role role = 0; role <= ROLE_SIGNATURE; role++)
+    for (enum role role = 0; role <= ROLE_TRUTH; role++)
         steps->now[role] = NULL;
     for (enum role role = 0; role < ROLE_COUNT; role++) {
         if (!rows[role].wanted)
@@ -67,7 +67,7 @@ static void add_geometry(struct view_steps *steps, const struct mesh_list *meshe
 {
     struct step *step = add_geometry_step(steps, meshes, why);
     int count = 0;
-    for (enum role role = 0; role <= ROLE_SIGNATURE; role++) {
+    for (enum role role = 0; role <= ROLE_TRUTH; role++) {
         if (!steps->now[role])
             continue;
         if (count == steps->plan->given.can->max_targets) {
@@ -116,10 +116,16 @@ struct plan_target *gbuffer_mask(struct view_steps *steps)
 {
     if (steps->now[ROLE_MASK])
         return steps->now[ROLE_MASK];
-    struct step *step =
-        add_step(steps->builder, PASS_MASK,
-                 steps->now[ROLE_SIGNATURE] ? "finds the edges" : "empty pixels are not shaded");
-    READ_ROLES(steps, step, ROLE_DEPTH, ROLE_SIGNATURE);
+    /* Volumes give one sum for each pixel, so the samples on edges take their lights from tiles. */
+    bool edges = steps->now[ROLE_DEPTH]->samples > 1 && steps->view->lights.method == LOCAL_VOLUMES;
+    struct step *step = add_step(steps->builder, PASS_MASK,
+                                 edges ? "finds the edges" : "empty pixels are not shaded");
+    step->index = edges ? MASK_EDGES : MASK_COVERAGE;
+    READ_ROLES(steps, step, ROLE_DEPTH);
+    if (edges) {
+        READ_ROLES(steps, step, ROLE_PACKED, ROLE_PAINT, ROLE_SURFACE, ROLE_EMISSION);
+        read_lit_lobes(steps, step);
+    }
     return steps->now[ROLE_MASK] = step->writes[ROLE_MASK] =
                add_target(steps->builder, "mask", steps->now[ROLE_DEPTH]->format);
 }

@@ -53,6 +53,8 @@ static void choose_coverage(struct mesh_call *call, struct mesh_use use, bool ev
         variant->mip_bias = use.one_of_several;
     }
     variant->alpha_test = call->alpha_cutoff > 0;
+    variant->cut_out = variant->alpha_test && use.purpose == MESHES_GBUFFER &&
+                       surface->material.alpha_mode == ALPHA_MASK;
     variant->fine_cuts = variant->alpha_test && !takes_solid_parts(use, draw) &&
                          (has_mipmaps(surface, MAP_COLOR) || has_mipmaps(surface, MAP_OPACITY));
     variant->vertex_colors = draw->geometry->mesh->attributes[ATTRIBUTE_COLOR];

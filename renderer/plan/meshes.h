@@ -25,6 +25,7 @@ enum mesh_purpose {
 
 /* A general shader takes these, and the maps, from each draw: see plan/variants.h. */
 #define MESH_SWITCHES(X)                \
+    X(cut_out, CUT_OUT)                 \
     X(fine_cuts, FINE_CUTS)             \
     X(map_transforms, MAP_TRANSFORMS)   \
     X(vertex_colors, VERTEX_COLORS)     \

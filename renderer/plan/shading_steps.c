@@ -24,7 +24,7 @@ void add_ssao(struct view_steps *steps)
         if (i)
             READ_ROLES(steps, step, ROLE_SSAO);
         else
-            READ_ROLES(steps, step, ROLE_SURFACE, ROLE_NORMAL, ROLE_DEPTH);
+            READ_ROLES(steps, step, ROLE_PACKED, ROLE_SURFACE, ROLE_NORMAL, ROLE_DEPTH);
         step->index = i == 2;
         step->reads[ROLE_MASK] = mask;
         steps->now[ROLE_SSAO] = step->writes[ROLE_RESULT] =
@@ -46,6 +46,7 @@ static struct plan_target *add_tiles(struct view_steps *steps, struct plan_targe
 static struct plan_target *add_centre_depths(struct view_steps *steps)
 {
     struct step *step = add_step(steps->builder, PASS_MASK, "the depths that volumes test against");
+    step->index = MASK_CENTRES;
     READ_ROLES(steps, step, ROLE_DEPTH);
     return step->writes[ROLE_MASK] =
                add_zeroed_target(steps->builder, "centre depths", TARGET_DEPTH_STENCIL);
@@ -54,8 +55,7 @@ static struct plan_target *add_centre_depths(struct view_steps *steps)
 void add_local_lights(struct view_steps *steps)
 {
     enum local_method method = steps->view->lights.method;
-    bool multisampled = steps->now[ROLE_SIGNATURE];
-    /* Volumes give one sum for each pixel, so the samples on edges take their lights from tiles. */
+    bool multisampled = steps->now[ROLE_DEPTH]->samples > 1;
     if (method == LOCAL_TILES || (method == LOCAL_VOLUMES && multisampled)) {
         steps->builder->stage = "tiles";
         steps->now[ROLE_TILE_LISTS] = add_tiles(steps, steps->now[ROLE_DEPTH]);
@@ -64,7 +64,7 @@ void add_local_lights(struct view_steps *steps)
         steps->builder->stage = "volumes";
         struct plan_target *mask = multisampled ? add_centre_depths(steps) : gbuffer_mask(steps);
         struct step *step = add_step(steps->builder, PASS_VOLUMES, "each light within its sphere");
-        READ_ROLES(steps, step, ROLE_PAINT, ROLE_SURFACE, ROLE_NORMAL, ROLE_DEPTH);
+        READ_ROLES(steps, step, ROLE_PACKED, ROLE_PAINT, ROLE_SURFACE, ROLE_NORMAL, ROLE_DEPTH);
         read_lit_lobes(steps, step);
         step->reads[ROLE_MASK] = mask;
         steps->now[ROLE_VOLUME_LIGHT] = step->writes[ROLE_RESULT] =
@@ -110,7 +110,8 @@ static void add_blended(struct view_steps *steps, const struct mesh_list *meshes
     step->splits = splits;
     step->meshes = meshes;
     step->tone_map = steps->plan->given.job->settings.tone_map;
-    READ_ROLES(steps, step, ROLE_PAINT, ROLE_DEPTH, ROLE_LIGHT_TABLE, ROLE_SHADOW_MAPS);
+    READ_ROLES(steps, step, ROLE_PACKED, ROLE_PAINT, ROLE_DEPTH, ROLE_LIGHT_TABLE,
+               ROLE_SHADOW_MAPS);
     READ_ROLES(steps, step, ROLE_SKY_MAPS, ROLE_OPENNESS, ROLE_GROUND);
     step->reads[ROLE_TILE_LISTS] = tiles;
     read_backdrop(steps, step);
@@ -129,8 +130,8 @@ static void add_lighting(struct view_steps *steps, struct plan_target **sums, bo
                                  view->plain ? "straight to the picture"
                                  : splits    ? "for the backdrop of glass"
                                              : "to the sums");
-    READ_ROLES(steps, step, ROLE_PAINT, ROLE_SURFACE, ROLE_NORMAL, ROLE_EMISSION, ROLE_RELIEF,
-               ROLE_DEPTH, ROLE_SSAO, ROLE_HIDING, ROLE_LIGHT_TABLE, ROLE_TILE_LISTS,
+    READ_ROLES(steps, step, ROLE_PACKED, ROLE_PAINT, ROLE_SURFACE, ROLE_NORMAL, ROLE_EMISSION,
+               ROLE_RELIEF, ROLE_DEPTH, ROLE_SSAO, ROLE_HIDING, ROLE_LIGHT_TABLE, ROLE_TILE_LISTS,
                ROLE_VOLUME_LIGHT, ROLE_SHADOW_MAPS, ROLE_SKY_MAPS, ROLE_OPENNESS);
     read_lit_lobes(steps, step);
     step->reads[ROLE_MASK] = mask;

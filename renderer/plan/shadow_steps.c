@@ -124,7 +124,7 @@ void add_openness(struct view_steps *steps)
         if (i)
             READ_ROLES(steps, step, ROLE_OPENNESS);
         else
-            READ_ROLES(steps, step, ROLE_SURFACE, ROLE_NORMAL, ROLE_SHEEN, ROLE_DEPTH,
+            READ_ROLES(steps, step, ROLE_PACKED, ROLE_SURFACE, ROLE_NORMAL, ROLE_SHEEN, ROLE_DEPTH,
                        ROLE_SKY_MAPS);
         step->index = i == 2;
         step->reads[ROLE_MASK] = mask;

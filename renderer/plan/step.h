@@ -50,6 +50,7 @@ struct plan_target {
 /* What a target is to a pass: its name in a plan; the sampler that reads it; and the define that
  * tells a shader that it is there, or at which location to write it. */
 #define ROLES(X)                                                                     \
+    X(PACKED, "packed", "u_packed_target", "PACKED_TARGET")                          \
     X(PAINT, "paint", "u_target0", "PAINT_TARGET")                                   \
     X(SURFACE, "surface", "u_target1", "SURFACE_TARGET")                             \
     X(NORMAL, "normal", "u_target2", "NORMAL_TARGET")                                \
@@ -70,7 +71,6 @@ struct plan_target {
     X(IDS, "ids", NULL, "IDS_TARGET")                                                \
     X(PROBE, "uv and motion", "u_probe_target", "PROBE_TARGET")                      \
     X(TRUTH, "truth", "u_truth_target", "TRUTH_TARGET")                              \
-    X(SIGNATURE, "signature", "u_signature_target", "SIGNATURE_TARGET")              \
     X(COLOR, "color", NULL, NULL)                                                    \
     X(RADIANCE, "radiance", NULL, "RADIANCE_LAYER")                                  \
     X(GLOW, "glow", NULL, "GLOW_LAYER")                                              \
@@ -93,10 +93,10 @@ struct plan_target {
     X(VOLUME_LIGHT, "volume light", "u_volume_light", "VOLUME_LIGHTS")               \
     X(SHADOW_MAPS, "shadow maps", "u_shadow_maps", NULL)
 
-/* Those up to SIGNATURE are the G-buffer, and those up to RESULT can be drawn to, in this order.
- * COLOR to GLOW are the layers of shaders/lighting/layers.glsl. MASK is a copy of the depth to test
- * against, since GLES forbids sampling what is attached; that of a multisampled G-buffer holds the
- * classes of shaders/lighting/edges.frag.glsl. */
+/* Those up to TRUTH are the G-buffer, and those up to RESULT can be drawn to, in this order. PACKED
+ * stands for the four after it, a word each. COLOR to GLOW are the layers of
+ * shaders/lighting/layers.glsl. MASK is a depth to test against, since GLES forbids sampling what
+ * is attached. */
 enum role {
 #define X(id, ...) ROLE_##id,
     ROLES(X)
@@ -144,6 +144,9 @@ enum pass {
         PASS_COUNT
 };
 
+/* What the mask of a multisampled G-buffer holds: see shaders/lighting/mask.frag.glsl. */
+enum mask_content { MASK_COVERAGE, MASK_EDGES, MASK_CENTRES };
+
 /* One of so many samples. A single one is at the pixel's centre. */
 struct aim {
     int sample, samples;
@@ -175,6 +178,6 @@ struct step {
     bool has_flags;         /* the G-buffer may hold unlit surfaces or catchers */
     int sum_of;             /* so many samples */
     enum role layer;
-    size_t index; /* of a shadow map, an axis, an effect or an output */
+    size_t index; /* of a shadow map, an axis, an effect or an output; or a mask_content */
     struct step *next;
 };

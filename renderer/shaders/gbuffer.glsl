@@ -56,6 +56,20 @@ vec3 normal_unpack(vec4 bytes)
 }
 #endif
 
+// As an RGBA8 target stores numbers from 0 to 1, and reads them. In llvmpipe, packUnorm4x8 and its
+// inverse are slower, and round otherwise.
+uint word_of(vec4 texel)
+{
+    ivec4 bytes = ivec4(roundEven(texel * 255.0));
+    return uint(bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24);
+}
+
+vec4 texel_of(uint word)
+{
+    // The min keeps Mesa from regrouping the product with later ones.
+    return min(vec4(ivec4(word) >> ivec4(0, 8, 16, 24) & 255) * (1.0 / 255.0), 1.0);
+}
+
 // Target 0
 struct Paint {
     vec3 color;
@@ -74,19 +88,18 @@ Paint paint_unpack(vec4 target0)
 
 // The emission target: three 9-bit mantissas and one exponent. llvmpipe writes these four bytes
 // much faster than half floats.
-vec4 emission_pack(vec3 emission)
+uint emission_pack(vec3 emission)
 {
     emission = min(emission, 65408.0);
     int exponent = max((floatBitsToInt(largest(emission) * (1.0 + 1.0 / 1023.0)) >> 23) - 111, 0);
     uvec3 mantissas = uvec3(emission * intBitsToFloat((151 - exponent) << 23) + 0.5);
     mantissas = min(mantissas, 511u);
-    return unpackUnorm4x8(mantissas.r | mantissas.g << 9 | mantissas.b << 18 | uint(exponent) << 27);
+    return mantissas.r | mantissas.g << 9 | mantissas.b << 18 | uint(exponent) << 27;
 }
 
-vec3 emission_unpack(vec4 texel)
+vec3 emission_unpack(uint word)
 {
-    uvec4 bytes = uvec4(ivec4(texel * 255.0 + 0.5));
-    int bits = int(bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24);
+    int bits = int(word);
     return vec3(ivec3(bits, bits >> 9, bits >> 18) & 511) *
            intBitsToFloat((((bits >> 27) & 31) + 103) << 23);
 }

@@ -57,7 +57,7 @@ def catalogue(varied):
 @pytest.mark.once
 def test_other_objects_materials_change_no_byte(client):
     camera = {"position": [0, 0, 9], "look_at": [0, 0, 0], "fov": 16}
-    settings = {"gbuffer": "precise96"}
+    settings = {"gbuffer": "precise96", "samples": 4}
     outputs = ["radiance", "target0", "target1", "target2"]
     scene = job([{"model": "model.glb"}], outputs, camera, (192, 56), settings)
     scene["scene"].update(lights=[sun([1, -1, -2])], environment="studio")

@@ -15,7 +15,7 @@ LACKING = {
     "clip control": "GL_EXT_clip_control GL_ARB_clip_control",
     "float blend": "GL_EXT_float_blend",
     "float filter": "GL_OES_texture_float_linear",
-    "sample shading": "GL_OES_sample_shading",
+    "sample variables": "GL_OES_sample_variables",
     "conveniences": "GL_EXT_disjoint_timer_query GL_EXT_buffer_storage",
     "draw buffers": "",
 }

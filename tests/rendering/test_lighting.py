@@ -145,7 +145,7 @@ def test_volumes_and_tiles_agree_with_four_samples_in_one_gbuffer(render):
 
     tiled, volumes = map(lit, METHODS)
     assert volumes.done["stats"]["lighting"] == "volumes"
-    assert volumes.done["stats"]["gbuffer_bytes"] == 160 * 120 * 4 * 16
+    assert volumes.done["stats"]["gbuffer_bytes"] == 160 * 120 * 4 * 12
     assert tiled["radiance"].max() > 0.02
     np.testing.assert_allclose(volumes["radiance"], tiled["radiance"], rtol=1e-3, atol=1e-6)
 

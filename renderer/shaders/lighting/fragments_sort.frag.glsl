@@ -3,12 +3,13 @@
 #include "lighting/fragment_lists.glsl"
 
 uniform int u_run;
+uniform bool u_by_order; // as if all were level
 layout(location = 0) out vec4 o_unused;
 
 bool is_in_front(uint a, uint b)
 {
     float lead = fragments[a].depth - fragments[b].depth;
-    bool level = abs(lead) <= max(fragments[a].slack, fragments[b].slack);
+    bool level = u_by_order || abs(lead) <= max(fragments[a].slack, fragments[b].slack);
     uvec2 ends = floatBitsToUint(vec2(fragments[a].slack, fragments[b].slack)) & 1023u;
     bool later = fragments[a].order == fragments[b].order ? ends.x > ends.y
                                                           : fragments[a].order > fragments[b].order;

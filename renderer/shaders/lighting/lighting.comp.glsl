@@ -49,44 +49,14 @@ void note_depths(vec2 pixel)
 }
 #endif
 
+bool has_surface(vec2 pixel)
+{
 #ifdef MULTISAMPLED
-vec4 apart(sampler2DMS target, vec2 pixel, int index)
-{
-    return 255.0 * abs(texelFetch(target, ivec2(pixel), index) - texelFetch(target, ivec2(pixel), 0));
-}
-
-// With the tolerances of edges.frag. A signature would cost a GPU more to write than this does.
-bool is_like_first_sample(vec2 pixel, int index)
-{
-    current_sample = 0;
-    vec3 first = position_from_depth(pixel, read_depth(pixel));
-    float width = distance(first, position_from_depth(pixel + vec2(0.0, 1.0), read_depth(pixel)));
-    Lobes lobes = read_lobes(pixel);
-    vec3 emission = read_emission(pixel);
-    current_sample = index;
-    return abs(position_from_depth(pixel, read_depth(pixel)).z - first.z) < 2.5 * width &&
-           all(lessThan(apart(u_target0, pixel, index), vec4(1.5))) &&
-           all(lessThan(apart(u_target1, pixel, index), vec4(3.5, 3.5, 0.5, 3.5))) &&
-           read_emission(pixel) == emission && read_lobes(pixel) == lobes;
-}
-
-bool has_surface(vec2 pixel, out bool on_edge)
-{
-    int covered = 0;
-    for (int i = 0; i < 4; i++)
-        covered += int(texelFetch(u_depth, ivec2(pixel), i).r > 0.0);
-    on_edge = covered < 4;
-    for (int i = 1; i < 4 && !on_edge; i++)
-        on_edge = !is_like_first_sample(pixel, i);
-    return covered > 0;
-}
+    return sample_depths(pixel) != vec4(0.0);
 #else
-bool has_surface(vec2 pixel, out bool on_edge)
-{
-    on_edge = false;
     return read_depth(pixel) > 0.0;
-}
 #endif
+}
 
 void main()
 {
@@ -108,7 +78,6 @@ void main()
         find_lights(thread);
     barrier();
 #endif
-    bool on_edge;
-    if (in_image && has_surface(pixel, on_edge))
-        imageStore(u_picture, ivec2(pixel), finish_picture(shade_pixel(pixel, on_edge)[0]));
+    if (in_image && has_surface(pixel))
+        imageStore(u_picture, ivec2(pixel), finish_picture(shade_pixel(pixel)[0]));
 }

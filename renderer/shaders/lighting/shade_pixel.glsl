@@ -1,4 +1,5 @@
 // One pixel of the G-buffer, with all of its samples.
+#include "lighting/leaders.glsl"
 #include "lighting/shade_gbuffer.glsl"
 
 uniform sampler2D u_hiding;
@@ -14,45 +15,34 @@ vec4 passing_shares(vec2 pixel)
 }
 
 #ifdef MULTISAMPLED
-vec2 sample_offset(int index)
+float smallest(vec4 v)
 {
-    vec4 pair = index < 2 ? sample_offsets()[0] : sample_offsets()[1];
-    return (index & 1) == 0 ? pair.xy : pair.zw;
+    return min(min(v.x, v.y), min(v.z, v.w));
 }
 
-vec3 sample_position(vec2 pixel, int index)
+// The mean of the pixel's samples. Those that show one surface are shaded once, in their middle.
+Layers shade_pixel(vec2 pixel)
 {
-    current_sample = index;
-    return position_from_depth(pixel + sample_offset(index), read_depth(pixel));
-}
-
-// The mean of the pixel's samples. One that shows a single surface is shaded once, midway between
-// two of them, which is its centre.
-Layers shade_pixel(vec2 pixel, bool on_edge)
-{
+    vec4 depths = sample_depths(pixel), leaders = find_leaders(pixel, depths);
     vec4 shares = 0.25 * passing_shares(pixel);
-    shares.x = on_edge ? shares.x : dot(shares, vec4(1.0));
-    mat4x3 samples = mat4x3(sample_position(pixel, 0), sample_position(pixel, 1),
-                            sample_position(pixel, 2), sample_position(pixel, 3));
+    mat4x2 offsets = mat4x2(sample_offsets()[0], sample_offsets()[1]);
     Layers sum = Layers(0.0);
-    int first = 0;
+    float leader = smallest(leaders);
     do {
-        current_sample = on_edge ? first : 3;
-        float depth = read_depth(pixel);
-        vec2 offset = sample_offset(current_sample);
-        current_sample = first;
-        depth = 0.5 * (depth + read_depth(pixel));
-        offset = 0.5 * (offset + sample_offset(first));
-        vec3 position = position_from_depth(pixel + offset, depth);
-        sample_positions = on_edge ? mat4x3(position, position, position, position) : samples;
-        Layers layers = shade(pixel, position) * shares.x;
-        sum += depth > 0.0 ? layers : Layers(0.0);
-        shares = shares.yzwx;
-    } while (++first < 4 && on_edge);
+        bvec4 led = equal(leaders, vec4(leader));
+        vec4 weights = vec4(led) * (1.0 / dot(vec4(led), vec4(1.0)));
+        vec3 position = position_from_depth(pixel + offsets * weights, dot(depths, weights));
+        for (int i = 0; i < 4; i++)
+            sample_positions[i] = led[i] ? position_from_depth(pixel + offsets[i], depths[i]) : position;
+        current_sample = int(leader) & 3;
+        sum += shade(pixel, position) * dot(shares, vec4(led));
+        leaders = mix(leaders, vec4(NO_LEADER), led);
+        leader = smallest(leaders);
+    } while (leader < NO_LEADER);
     return sum;
 }
 #else
-Layers shade_pixel(vec2 pixel, bool on_edge)
+Layers shade_pixel(vec2 pixel)
 {
     return shade(pixel, read_position(pixel)) * passing_shares(pixel).x;
 }

@@ -63,6 +63,7 @@ vec4 shadow_place(KeyLight key, int traits, vec3 p, vec4 finest)
     if (!parallel)
         p = vec3(p.xy, key.shadow.z) / p.z;
     outside = outside || max(abs(p.x), abs(p.y)) > 1.0 || kind == SHADOW_NONE;
+    p.xy = outside ? vec2(0.0) : p.xy; // one texel, which stays in the cache
     return vec4(p.xy * 0.5 + 0.5, outside ? -1.0 : layer, p.z);
 }
 

@@ -3,16 +3,24 @@
 // lint: VERTEX_NORMALS VERTEX_TANGENTS RELIEF RELIEF_MARCH RELIEF_LIGHTS=4 RELIEF_TARGET=2
 // lint: LAYOUT_XYZ96 NORMAL_TARGET=2 EMISSION_TARGET=3 EMISSION_MAP OCCLUSION_MAP OPACITY_MAP RELIEF
 // lint: LAYOUT_PRECISE96 NORMAL_TARGET=2 IDS_TARGET=3 PROBE_TARGET=4 TRUTH_TARGET=5 MOTION
-// lint: SPECULAR_GLOSSINESS ROUGHNESS_MAP VERTEX_COLORS SIGNATURE_TARGET=2 MIP_BIAS
+// lint: SPECULAR_GLOSSINESS ROUGHNESS_MAP VERTEX_COLORS MIP_BIAS
+// lint: MULTISAMPLED PACKED_TARGET=0 PACKED_EMISSION
 // lint: PAINT_TARGET=0 SURFACE_TARGET=1 SIGNED_CLIP_DEPTH COLOR_MAP OPACITY_MAP SHARP_COLOR_MAP FINE_CUTS PREMULTIPLIED
 // lint: GENERAL COLOR_MAP NORMAL_MAP OPACITY_MAP FINE_CUTS=0 MAP_TRANSFORMS=1 VERTEX_TANGENTS=2 PAINT_IS_ENCODED=3
 // lint: SPECULAR CLEARCOAT CLEARCOAT_NORMAL_MAP SHEEN SPECULAR_TARGET=0 CLEARCOAT_TARGET=1 CLEARCOAT_NORMAL_TARGET=2 SHEEN_TARGET=3
 // lint: IRIDESCENCE ANISOTROPY ANISOTROPY_MAP DIFFUSE_TRANSMISSION IRIDESCENCE_TARGET=0 ANISOTROPY_TARGET=1 DIFFUSE_TRANSMISSION_TARGET=2
 // lint: TRANSMISSION VOLUME OPTICS_TARGET=0 TRANSMISSION_TARGET=1 VOLUME_TARGET=2
+// lint: MULTISAMPLED ALPHA_TEST CUT_OUT=0 COLOR_MAP OPACITY_MAP VERTEX_COLORS=1 FINE_CUTS=2
+#if defined(MULTISAMPLED) && defined(CUT_OUT)
+#define CUTS_SAMPLES
+#endif
 #include "material/fragment_depth.glsl"
 #include "material/lobes_write.glsl"
 #include "material/material.glsl"
 
+#ifdef PACKED_TARGET
+layout(location = PACKED_TARGET) out uvec4 o_packed;
+#endif
 #ifdef PAINT_TARGET
 layout(location = PAINT_TARGET) out vec4 o_target0;
 layout(location = SURFACE_TARGET) out vec4 o_target1;
@@ -36,10 +44,6 @@ layout(location = PROBE_TARGET) out vec4 o_probe;
 #ifdef TRUTH_TARGET
 layout(location = TRUTH_TARGET) out vec4 o_truth;
 #endif
-#ifdef SIGNATURE_TARGET
-layout(location = SIGNATURE_TARGET) out vec4 o_signature;
-flat in vec2 v_signature;
-#endif
 #ifdef MOTION
 in vec4 v_previous_clip;
 #endif
@@ -54,6 +58,12 @@ void main()
         target0.rgb = material.paint.color;
 #endif
     surface_pack(material.surface, target1, target2);
+#ifdef PACKED_TARGET
+    o_packed = uvec4(word_of(saturate(target0)), word_of(saturate(target1)), word_of(target2), 0u);
+#endif
+#ifdef PACKED_EMISSION
+    o_packed.w = emission_pack(material.emission);
+#endif
 #ifdef PAINT_TARGET
     o_target0 = target0;
     o_target1 = target1;
@@ -62,7 +72,7 @@ void main()
     o_target2 = target2;
 #endif
 #ifdef EMISSION_TARGET
-    o_emission = emission_pack(material.emission);
+    o_emission = unpackUnorm4x8(emission_pack(material.emission));
 #endif
 #ifdef RELIEF_TARGET
     o_relief_shadows = material.relief_shadows;
@@ -70,13 +80,6 @@ void main()
     write_lobes(material.lobes);
 #ifdef IDS_TARGET
     o_ids = v_ids;
-#endif
-#ifdef SIGNATURE_TARGET
-    // What edges.frag compares, in one texel: the normal; which draw it is, and its colour; and
-    // depth in steps of a pixel's width. The last two wrap round. Red is 0 only where nothing is.
-    float steps = (v_signature.y < 0.0 ? v_position.z : log(-v_position.z)) * abs(v_signature.y);
-    float identity = v_signature.x + dot(target0.rgb, vec3(0.31, 0.53, 0.17));
-    o_signature = vec4(max(target1.r, 1.0 / 255.0), target1.g, fract(identity), fract(steps / 255.0));
 #endif
 #ifdef PROBE_TARGET
     vec2 motion = vec2(0.0);

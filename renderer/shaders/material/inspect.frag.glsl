@@ -46,7 +46,9 @@ void main()
     texels[@slot@] = @name@_texel(material.uv);
 #end
 #ifdef COLOR_MAP
-    texels[MAP_COLOR] = read_color_map(material.uv);
+    vec4 alphas = vec4(1.0);
+    texels[MAP_COLOR].rgb = read_color_map(material.uv, alphas);
+    texels[MAP_COLOR].a = alphas.x;
 #endif
     put(max(fragment_depth(), 0.0));
     put(v_position);

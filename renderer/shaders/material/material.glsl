@@ -1,4 +1,5 @@
 // A mesh's material at one fragment. passes/material.c sets the uniforms.
+#include "material/cut_out.glsl"
 #include "material/extensions.glsl"
 #include "material/filtering.glsl"
 #include "gbuffer.glsl"
@@ -85,56 +86,48 @@ void convert_specular(inout Material material, vec3 specular)
     material.surface.metallic = metallic;
 }
 
-vec4 read_color_map(vec2 uv0)
+vec3 read_color_map(vec2 uv0, inout vec4 alphas)
 {
 #ifdef SHARP_COLOR_MAP
     vec4 texel = read_along(u_color_map, map_uv(MAP_COLOR, uv0), map_footprint(MAP_COLOR));
 #else
     vec4 texel = color_map_texel(uv0);
 #endif
-    float alpha = texel.a;
-#ifdef FINE_CUTS
-    vec4 spot = read_spot(u_color_map, map_uv(MAP_COLOR, uv0), map_footprint(MAP_COLOR), vec4(0, 0, 0, 1));
-    if (IS_ON(FINE_CUTS)) {
-        alpha = cut_out_alpha(texel.a, spot.a);
-        texel += spot * saturate(1.0 - 16.0 * texel.a); // so faint a mean has lost its colour
-    }
+    vec4 densest;
+    alphas *= read_cuts(u_color_map, MAP_COLOR, uv0, vec4(0, 0, 0, 1), texel.a, densest);
+#if defined(FINE_CUTS) || defined(CUTS_SAMPLES)
+    texel += densest * saturate(1.0 - 16.0 * texel.a); // so faint a mean has lost its colour
 #endif
 #ifdef PREMULTIPLIED
     if (IS_ON(PREMULTIPLIED))
         texel.rgb *= 1.0 / max(texel.a, 1e-6);
 #endif
-    return vec4(texel.rgb, alpha);
+    return texel.rgb;
 }
 
-float read_opacity_map(vec2 uv0)
+// Returns the alpha of each sample: see cut_out.glsl.
+vec4 read_color(inout Material material)
 {
-    float opacity = opacity_map_texel(uv0).r;
-#ifdef FINE_CUTS
-    vec4 spot = read_spot(u_opacity_map, map_uv(MAP_OPACITY, uv0), map_footprint(MAP_OPACITY), vec4(1, 0, 0, 0));
-    if (IS_ON(FINE_CUTS))
-        opacity = cut_out_alpha(opacity, spot.r);
-#endif
-    return opacity;
-}
-
-void read_color(inout Material material)
-{
-    vec4 color = v_color_factor;
+    vec3 color = v_color_factor.rgb;
+    vec4 alphas = v_color_factor.aaaa, densest;
 #ifdef VERTEX_COLORS
-    if (IS_ON(VERTEX_COLORS))
-        color *= v_color;
+    if (IS_ON(VERTEX_COLORS)) {
+        color *= v_color.rgb;
+        alphas *= at_samples(v_color.a);
+    }
 #endif
 #ifdef COLOR_MAP
     if (HAS_MAP(MAP_COLOR))
-        color *= read_color_map(material.uv);
+        color *= read_color_map(material.uv, alphas);
 #endif
 #ifdef OPACITY_MAP
     if (HAS_MAP(MAP_OPACITY))
-        color.a *= read_opacity_map(material.uv);
+        alphas *= read_cuts(u_opacity_map, MAP_OPACITY, material.uv, vec4(1, 0, 0, 0),
+                            opacity_map_texel(material.uv).r, densest);
 #endif
-    material.paint.color = saturate(color.rgb);
-    material.alpha = saturate(color.a);
+    material.paint.color = saturate(color);
+    material.alpha = saturate(largest(vec3(alphas.xy, max(alphas.z, alphas.w))));
+    return saturate(alphas);
 }
 
 void read_finish(inout Material material)
@@ -195,10 +188,13 @@ Material material_at_fragment()
 #endif
     material.surface.normal = normal;
 
-    read_color(material);
+    vec4 alphas = read_color(material);
     read_finish(material);
     material.lobes = lobes_at_fragment(material.uv, frame, normal);
-#ifdef ALPHA_TEST
+#ifdef CUTS_SAMPLES
+    ivec4 kept = ivec4(greaterThanEqual(alphas, v_cutoff_and_bias.xxxx));
+    gl_SampleMask[0] = kept.x | kept.y << 1 | kept.z << 2 | kept.w << 3;
+#elif defined(ALPHA_TEST)
     if (material.alpha < v_cutoff_and_bias.x)
         discard;
 #endif

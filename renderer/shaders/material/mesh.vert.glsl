@@ -13,7 +13,7 @@ layout(location = 6) in vec3 a_previous_position;
 
 // Of the instance: see passes/instances.c. The matrices come row by row.
 layout(location = 7) in mat3x4 a_model_view; // for a shadow map, all the way to clip space
-layout(location = 10) in mat3x4 a_normal_matrix; // and in w, the draw's mark, id and label
+layout(location = 10) in mat3x4 a_normal_matrix; // and in w, the draw's place, id and label
 layout(location = 13) in mat3x4 a_own; // its first factors, or with MOTION its previous matrix
 
 uniform vec2 u_uv_scale;
@@ -23,10 +23,9 @@ uniform vec2 u_stroke;      // pixels: a point's size, or 0 for the view's; half
 // Passed on as they are, for the reason in constants.glsl.
 uniform vec4 u_factors[(@FACTOR_FLOATS@ + 3) / 4];
 uniform vec2 u_cutoff_and_flag;
-uniform float u_focal_length; // negative if orthographic
 flat out vec4 v_ids;
 flat out float v_flag, v_order, v_ceiling;
-flat out vec2 v_cutoff_and_bias, v_signature;
+flat out vec2 v_cutoff_and_bias;
 #for FACTOR
 flat out @type@ v_@name@_factor;
 #end
@@ -94,7 +93,6 @@ void main()
     uvec2 ids = uvec2(a_normal_matrix[1].w, a_normal_matrix[2].w);
     v_ids = unpackUnorm4x8(ids.x | ids.y << 16);
     v_order = a_normal_matrix[0].w;
-    v_signature = vec2(v_order, u_focal_length);
     v_cutoff_and_bias = vec2(u_cutoff_and_flag.x, view.mip_bias);
 #ifdef MOTION
     v_previous_clip = (transpose(a_own) * vec4(previous_position, 1.0)).xyzz;

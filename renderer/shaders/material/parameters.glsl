@@ -17,8 +17,21 @@ flat in vec2 v_cutoff_and_bias;
 uniform vec4 u_map_rows[2 * @MAP_COUNT@]; // for each map, what u and v take from both UV sets
 uniform vec2 u_map_offsets[@MAP_COUNT@];
 
+// In a multisampled pass, llvmpipe also shades the quads in which nothing is covered or in front.
+// They all read the same texel, once, which stays in the cache.
+vec2 unless_quad_is_idle(vec2 uv)
+{
+#ifdef PACKED_TARGET
+    float busy = float(!gl_HelperInvocation);
+    busy = max(busy, abs(dFdx(busy)));
+    uv *= max(busy, abs(dFdy(busy)));
+#endif
+    return uv;
+}
+
 vec2 map_uv(int slot, vec2 uv0)
 {
+    uv0 = unless_quad_is_idle(uv0);
 #ifdef MAP_TRANSFORMS
     vec4 sets = vec4(uv0, v_uv1);
     if (IS_ON(MAP_TRANSFORMS))
