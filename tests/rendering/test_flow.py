@@ -190,7 +190,9 @@ def test_the_matrix_takes_object_position_to_position(render, up):
     for number, entry in annotations(result).items():
         on = result["id"] == number
         placed = transformed(entry["matrix"], result["object_position"][on])
-        assert on.sum() > 200 and np.abs(placed - result["position"][on]).max() < 3e-3, number
+        rounding = 2 * np.spacing(np.abs(result["object_position"][on]).max())  # 4 mm at 20 km
+        error = np.abs(placed - result["position"][on]).max()
+        assert on.sum() > 200 and error < 1e-3 + rounding, number
 
 
 @pytest.mark.parametrize("visible", [True, False])
