@@ -51,16 +51,16 @@ static void make_room_for(struct gl *gl, const struct target *target)
     }
 }
 
-static void create_texture(struct target *target)
+static void create_texture(const struct abilities *can, struct target *target)
 {
     glGenTextures(1, &target->texture);
     if (target->samples > 1) {
         /* Rows whose length is a multiple of a page would compete for a few lines of a CPU's cache.
          */
-        int padding = target->width % 256 ? 0 : 4;
+        bool pads = can->software && target->width % 256 == 0 && target->width < can->max_side;
         glBindTexture(GL_TEXTURE_2D_MULTISAMPLE, target->texture);
         glTexStorage2DMultisample(GL_TEXTURE_2D_MULTISAMPLE, target->samples, target->format,
-                                  target->width + padding, target->height, GL_TRUE);
+                                  target->width + 4 * pads, target->height, GL_TRUE);
         return;
     }
     glBindTexture(GL_TEXTURE_2D, target->texture);
@@ -90,7 +90,7 @@ static struct target *take(struct gl *gl, GLenum format, int width, int height, 
         make_room_for(gl, target);
         target->next = gl->targets;
         gl->targets = target;
-        create_texture(target);
+        create_texture(&gl->device.can, target);
     }
     target->taken = true;
     target->idle_frames = 0;

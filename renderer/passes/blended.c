@@ -87,7 +87,7 @@ static void compose(const struct blending *blending, struct rect region, uint32_
     gl_set_state((struct gl_state){.scissor = &region, .no_color = true});
     /* Of three fragments, each may be level with the next but not with the third. Their order then
      * depends on the list's, which on a GPU differs from run to run. */
-    if (!gl->device.can.software && longest_list > 2)
+    if (!gl->device.can.tuned_for_cpu && longest_list > 2)
         sort_lists(blending, described, longest_list, true);
     sort_lists(blending, described, longest_list, false);
     gl_set_state((struct gl_state){.scissor = &region,
