@@ -64,9 +64,12 @@ Reflection direct_reflection(Shading s, vec2 pixel, vec4 relief_shadows, out vec
 #elif defined(TILED_LIGHTS)
     ivec2 list = tile_list(pixel);
     float share = list.x < list.y ? 1.0 : 0.0;
+    int entry = tile_entry(list.x);
     do {
-        add_light(sum, s, table_light(tile_entry(list.x)), TILED_LIGHTS, share);
-    } while (++list.x < list.y);
+        Light light = table_light(entry);
+        entry = tile_entry(++list.x); // a round early, so that a CPU need not wait for it
+        add_light(sum, s, light, TILED_LIGHTS, share);
+    } while (list.x < list.y);
 #endif
     return sum;
 }
