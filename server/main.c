@@ -129,8 +129,7 @@ static bool start(struct daemon *daemon, const struct sockaddr_storage *address,
     /* Images are recycled without page faults, and large jobs go back to the system. */
     mallopt(M_MMAP_THRESHOLD, 4 * MIB);
     mallopt(M_TRIM_THRESHOLD, 16 * MIB);
-    /* For the workers, which inherit it: huge pages take a sixth off the time to a first picture.
-     */
+    /* The workers inherit it. Huge pages take a sixth off the time to a first picture. */
     setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", false);
     fit_store_to_descriptors(&server->options.limits);
     server->loop = uv_default_loop();

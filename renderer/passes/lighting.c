@@ -49,11 +49,6 @@ static void light_class(const struct run *run, struct rect area, enum pixel_clas
     glDepthRangef(0, 1);
 }
 
-static void light_area(const struct run *run, struct rect area)
-{
-    light_class(run, area, ANY_PIXEL);
-}
-
 /* llvmpipe runs a loop once even for an empty list, so it pays to shade such tiles without one. */
 static bool much_is_unlit(const struct run *run, const struct lit_bands *bands)
 {
@@ -80,16 +75,16 @@ void pass_lighting(struct run *run)
         return;
     }
     if (!bands || !much_is_unlit(run, bands)) {
-        light_area(run, run->step->view->draws.covered);
+        light_class(run, run->step->view->draws.covered, ANY_PIXEL);
         return;
     }
     for (int i = 0; i < bands->count; i++)
-        light_area(run, bands->rects[i]);
+        light_class(run, bands->rects[i], ANY_PIXEL);
     use_lighting(run, false);
     for (int i = 0; i < bands->count; i++) {
         struct rect lit = bands->rects[i];
-        light_area(run, (struct rect){0, lit.top, lit.left, lit.bottom});
-        light_area(run, (struct rect){lit.right, lit.top, run->view.width, lit.bottom});
+        light_class(run, (struct rect){0, lit.top, lit.left, lit.bottom}, ANY_PIXEL);
+        light_class(run, (struct rect){lit.right, lit.top, run->view.width, lit.bottom}, ANY_PIXEL);
     }
 }
 

@@ -63,8 +63,8 @@ vec4 sample_depths(vec2 pixel)
 
 float centre_depth(vec2 pixel)
 {
-#ifdef MULTISAMPLED // midway between the first sample and the last
-    return 0.5 * (texelFetch(u_depth, ivec2(pixel), 0).r + texelFetch(u_depth, ivec2(pixel), 3).r);
+#ifdef MULTISAMPLED
+    return dot(sample_depths(pixel), vec4(0.25));
 #else
     return read_depth(pixel);
 #endif
