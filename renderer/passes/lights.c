@@ -86,6 +86,7 @@ void pass_light_table(struct run *run)
 
 void lights_define(const struct run *run, bool tiled, struct defines *defines)
 {
+    enum { FEW_LOCAL_LIGHTS = 32 };
     static const char *const key_names[UNROLLED_KEY_LIGHTS] = {"KEY_LIGHT_0", "KEY_LIGHT_1",
                                                                "KEY_LIGHT_2", "KEY_LIGHT_3"};
     const struct lights *lights = &run->step->view->lights;
@@ -103,6 +104,9 @@ void lights_define(const struct run *run, bool tiled, struct defines *defines)
         define_number(defines, "UNBOUNDED_LIGHTS", lights->unbounded_traits);
     if (tiled)
         define_number(defines, "TILED_LIGHTS", lights->local_traits);
+    define_if(defines,
+              tiled && run->gl->device.can.tuned_for_cpu && lights->local_count > FEW_LOCAL_LIGHTS,
+              "LIGHTS_IN_PAIRS");
     define_if(defines, lights->ambient, "AMBIENT");
     define_if(defines, lights->hemispheres, "HEMISPHERES");
     define_if(defines, run->plan->given.sky, "ENVIRONMENT");

@@ -144,7 +144,7 @@ void pass_tiles(struct run *run)
         table[i] = end;
     }
     table = memory_resize(table, end + 1, sizeof *table);
-    table[end] = 0; /* the shader reads one entry even of an empty list */
+    table[end] = 0; /* the shader reads one entry past a list */
     scatter(lights, &grid, table, table);
     run->writes[ROLE_TILE_LISTS] = target_from_table(run->gl, GL_R32UI, table, end + 1);
     run->writes[ROLE_TILE_LISTS]->notes = find_lit_bands(&grid, table);

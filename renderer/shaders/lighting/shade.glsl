@@ -64,12 +64,16 @@ Reflection direct_reflection(Shading s, vec2 pixel, vec4 relief_shadows, out vec
 #elif defined(TILED_LIGHTS)
     ivec2 list = tile_list(pixel);
     float share = list.x < list.y ? 1.0 : 0.0;
-    int entry = tile_entry(list.x);
     do {
-        Light light = table_light(entry);
-        entry = tile_entry(++list.x); // a round early, so that a CPU need not wait for it
-        add_light(sum, s, light, TILED_LIGHTS, share);
-    } while (list.x < list.y);
+#ifdef LIGHTS_IN_PAIRS // a CPU works on one while it waits for the other
+        ivec2 entries = ivec2(tile_entry(list.x), tile_entry(min(list.x + 1, list.y)));
+        Light one = table_light(entries.x), other = table_light(entries.y);
+        add_light(sum, s, one, TILED_LIGHTS, share);
+        add_light(sum, s, other, TILED_LIGHTS, float(++list.x < list.y));
+#else
+        add_light(sum, s, table_light(tile_entry(list.x)), TILED_LIGHTS, share);
+#endif
+    } while (++list.x < list.y);
 #endif
     return sum;
 }
