@@ -113,7 +113,9 @@ def test_a_late_error_ends_a_tar(daemon):
     connection = http_connect(daemon)
     connection.request("POST", "/v1/render", json.dumps(job))
     response = connection.getresponse()
-    os.kill(worker_pid(daemon), signal.SIGKILL)
+    pid = worker_pid(daemon)
+    wait_for_work(pid)  # between two frames, its death would cost the job nothing
+    os.kill(pid, signal.SIGKILL)
     assert b'"error":{"type":"error","id":null,"code":"worker_failed"' in response.read()
     connection.close()
 
