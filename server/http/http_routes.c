@@ -144,6 +144,8 @@ static bool read_question(const struct exchange *exchange, struct question *ques
         return FAIL(err, ERROR_BAD_REQUEST, "pick needs \"x\" and \"y\", as in ?x=160&y=120");
     if (!picks && (has_x || has_y || exchange_has_flag(exchange, "view")))
         return FAIL(err, ERROR_BAD_REQUEST, "only pick takes \"x\", \"y\" and \"view\"");
+    if (question->kind != QUESTION_MESH && exchange_has_flag(exchange, "of"))
+        return FAIL(err, ERROR_BAD_REQUEST, "only mesh takes \"of\"");
     return exchange_read_number(exchange, "frame", &question->frame, err) &&
            exchange_read_number(exchange, "of", &question->of, err) &&
            exchange_read_number(exchange, "x", &question->x, err) &&

@@ -33,6 +33,12 @@ def test_what_only_pick_takes_is_refused_as_over_tcp(daemon, target):
     assert reply.status == 400 and "only pick takes" in reply.json["message"]
 
 
+def test_only_mesh_takes_an_id(daemon):
+    reply = ask(daemon, "/v1/plan?of=1")
+    assert reply.status == 400 and "only mesh takes" in reply.json["message"]
+    assert ask(daemon, "/v1/mesh?of=1").json["mesh"]["pieces"]
+
+
 def test_other_ops_are_no_routes(daemon):
     assert ask(daemon, "/v1/cancel").status == 404
     assert fetch(daemon, "GET", "/v1/plan").status == 405
