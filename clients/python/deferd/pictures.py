@@ -28,7 +28,7 @@ def _spread(values: NDArray[Any], counted: NDArray[np.bool_]) -> NDArray[Any]:
     return np.asarray((values - low) / (high - low) if high > low else counted)
 
 
-def _srgb(linear: NDArray[Any]) -> NDArray[Any]:
+def to_srgb(linear: NDArray[Any]) -> NDArray[Any]:
     linear = linear.clip(0, 1)
     return np.where(linear < 0.0031308, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
 
@@ -42,7 +42,7 @@ def _flow(motion: NDArray[Any]) -> NDArray[Any]:
 def _levels(values: NDArray[Any], channel: str) -> NDArray[Any]:
     if channel == "color":  # EXR's is linear, and multiplied by its alpha if it has one
         alpha = values[..., 3:] if values.shape[-1] == 4 else np.ones_like(values[..., :1])
-        return np.concatenate([_srgb(values[..., :3] / np.where(alpha, alpha, 1)), alpha], -1)
+        return np.concatenate([to_srgb(values[..., :3] / np.where(alpha, alpha, 1)), alpha], -1)
     values = values[..., :3]
     if channel in NAMES:
         phases = (values.astype(np.int64) * NAME_STEPS + (np.arange(3) << 30)) % 2**32
@@ -54,7 +54,7 @@ def _levels(values: NDArray[Any], channel: str) -> NDArray[Any]:
     if channel in DIRECTIONS:
         return np.where(surface, values / 2 + 0.5, 0)
     if channel in LINEAR_COLORS or channel.endswith("_color"):
-        return _srgb(values)
+        return to_srgb(values)
     if channel == "flow":
         return _flow(values[..., :2])
     if channel == "uv":

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..pictures import to_srgb
 from .bop_poses import MM_PER_METRE, Matrix
 from .images import Json, encode_png
 
@@ -30,9 +31,7 @@ def _linear(encoded: Array) -> Array:
 
 
 def _encoded(linear: Array) -> Array:
-    linear = np.clip(linear, 0, 1)
-    values = np.where(linear < 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
-    return np.asarray(np.rint(values * 255), np.uint8)
+    return np.asarray(np.rint(to_srgb(linear) * 255), np.uint8)
 
 
 def _normals_of_faces(points: Array, triangles: Array) -> Array:
